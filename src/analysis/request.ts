@@ -1,0 +1,31 @@
+import type { Config } from "../config/config.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+export interface AnalysisRequest {
+  readonly workspace: Workspace;
+  readonly config: Config;
+  /** Folders or files to check. The whole workspace if absent. */
+  readonly paths?: readonly string[];
+  /** With a base, only what the change reaches is checked, and only what is new is reported. */
+  readonly base?: Base;
+  /** `--var-file`, as workspace paths, and `--var`. They replace the environments that would be found. */
+  readonly varFiles?: readonly string[];
+  readonly variables?: Readonly<Record<string, string>>;
+  /** Also compare the objects that the base and the change deploy. */
+  readonly withChanges?: boolean;
+  readonly onProgress?: (done: number, total: number) => void;
+}
+
+export interface Base {
+  readonly workspace: Workspace;
+  /** Every file that was added, changed or removed. */
+  readonly changes: readonly FileChange[];
+}
+
+export interface FileChange {
+  readonly path: string;
+  /** Where a renamed file was before. */
+  readonly previousPath?: string;
+  /** The lines of the new file that the diff shows. A fix that stays inside them is preferred. */
+  readonly hunks?: readonly { readonly line: number; readonly endLine: number }[];
+}

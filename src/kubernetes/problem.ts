@@ -1,0 +1,41 @@
+import type { Json, Path } from "../value/value.ts";
+
+export type Shape = "string" | "integer" | "number" | "boolean" | "list" | "map";
+
+/** Something in an object that fails the apply, or that is not stored as it was meant. */
+export interface Problem {
+  readonly code: ProblemCode;
+  /** `silent`: the apply passes. */
+  readonly outcome: "fails" | "silent";
+  /** The field, or for a missing one, where it would be. */
+  readonly path: Path;
+  /** Completes "Kubernetes needs ...", such as "a string" or "one of Always, Never". It never quotes the value. */
+  readonly needs: string;
+  /** The shapes that would fit at the path. */
+  readonly shapes?: readonly Shape[];
+  /** The members of an enum; or, for an unknown field, the fields that its parent has. */
+  readonly allowed?: readonly Json[];
+  /** What the server or the provider makes of the value, where that differs from it. */
+  readonly stored?: Json;
+}
+
+export type ProblemCode =
+  // The API server, whoever sends the object
+  | "wrong-type"
+  | "invalid-value"
+  | "invalid-key"
+  | "missing-field"
+  | "unknown-field"
+  | "null-value"
+  // The kubernetes provider
+  | "map-for-object"
+  | "list-for-tuple"
+  | "typed-collection"
+  | "null-vanishes"
+  | "null-becomes-object"
+  | "emptied-object"
+  | "number-text"
+  | "rewritten"
+  | "zero-dropped"
+  | "write-only"
+  | "forbidden-field";

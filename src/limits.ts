@@ -1,0 +1,22 @@
+/** Input past a stated limit. Its message names the limit, and the rest of the review goes on. */
+export class LimitError extends Error {
+  override readonly name = "LimitError";
+}
+
+/** Every limit on untrusted input. docs/security.md lists them, and a test keeps the two in step. */
+export const LIMITS = {
+  fileBytes: 5 * 1024 * 1024,
+  symlinkHops: 32,
+
+  // Parsing and evaluation
+
+  // Rendering
+
+  // Charts and modules from other hosts
+
+  // Analysis
+  experimentsPerRelease: 24,
+  rendersPerReview: 5000,
+
+  // The server
+} as const;

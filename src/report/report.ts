@@ -1,0 +1,141 @@
+import type { Phrase } from "./phrase.ts";
+import type { RuleName } from "./rule-names.ts";
+
+/** What the analysis hands to every output. Plain JSON, with workspace paths, and free of sensitive values. */
+export interface Report {
+  /** Against a base, only the new ones. Sorted by file and line. */
+  readonly findings: readonly Finding[];
+  /** Against a base, only those that the change reaches. */
+  readonly resources: readonly ResourceResult[];
+  /** Files, modules and settings that could not be read or followed. */
+  readonly notices: readonly Notice[];
+  /** How many errors and warnings of these resources the base had already. */
+  readonly oldFindings: number;
+  /** How many findings a `helmproof:ignore` comment silenced. */
+  readonly ignoredFindings: number;
+  /** Present if the request asked for it. */
+  readonly changes?: readonly ResourceChange[];
+  readonly counts: { readonly renders: number; readonly cacheHits: number };
+}
+
+export type Severity = "error" | "warning" | "note";
+
+/** Lines count from 1, and `endLine` is the last one. */
+export interface Lines {
+  readonly file: string;
+  readonly line: number;
+  readonly endLine: number;
+}
+
+export interface Finding extends Lines {
+  readonly rule: RuleName;
+  readonly severity: Severity;
+  /** Columns count from 1, and `endColumn` is the first one past the fault. */
+  readonly column: number;
+  readonly endColumn: number;
+  /** The address of the first instance that it hits. */
+  readonly resource: string;
+  /** The title and the journey as one line of plain text. */
+  readonly message: string;
+  /** The effect and its cause, in one sentence. */
+  readonly title: Phrase;
+  readonly journey: readonly JourneyRow[];
+  /** What to do: the fix in words, or advice where there is no fix. */
+  readonly remedy: Phrase;
+  /** How it was checked, such as "Checked by rendering metrics-server 3.13.1 with this change." */
+  readonly evidence: Phrase;
+  readonly fix: Fix | null;
+  /** The environments that it hits. Empty for a root module that has only one. */
+  readonly environments: readonly string[];
+  /** Other lines on the value's way, and the resource's own, nearest first. A change there can be the cause. */
+  readonly related: readonly Lines[];
+  /** The source lines hold a sensitive value, so no output may print them. */
+  readonly sensitiveSource: boolean;
+  /** Names the fault without its position, so that it stays the same when lines move. */
+  readonly fingerprint: string;
+}
+
+export interface JourneyRow {
+  /** Such as "You wrote", "Helm receives" or "Kubernetes needs". */
+  readonly label: string;
+  readonly text: Phrase;
+}
+
+/**
+ * A verified change. Findings that one change mends share a fix with one `id`. Fixes with different ids touch
+ * different lines, and were verified both alone and together.
+ */
+export interface Fix {
+  readonly id: string;
+  readonly edits: readonly LineEdit[];
+}
+
+/** Replaces whole lines, at least one: an insertion repeats its neighbour. Lines carry no line ending and no BOM. */
+export interface LineEdit extends Lines {
+  readonly before: readonly string[];
+  readonly after: readonly string[];
+}
+
+export type ResourceType = "helm_release" | "kubernetes_manifest" | "kubectl_manifest";
+
+export interface ResourceResult {
+  readonly address: string;
+  readonly type: ResourceType;
+  readonly file: string;
+  readonly line: number;
+  /** The root module's folder. */
+  readonly root: string;
+  readonly environments: readonly string[];
+  readonly checked: "full" | "partial" | "skipped";
+  /** A sentence, unless it was checked in full. */
+  readonly reason: string | null;
+  readonly reasonCode: ReasonCode | null;
+}
+
+export type ReasonCode =
+  | "chart-unknown"
+  | "chart-unavailable"
+  | "values-unknown"
+  | "render-failed"
+  | "unexplained-problem"
+  | "fault-hides-the-rest"
+  | "manifest-unknown"
+  | "schema-unknown"
+  | "evaluation-failed"
+  | "limit"
+  | "internal-error";
+
+export interface Notice {
+  readonly kind: "syntax" | "module" | "limit" | "config" | "unreadable";
+  readonly file: string;
+  readonly line: number;
+  readonly message: string;
+}
+
+/** What a change does to the objects of one release or manifest. */
+export interface ResourceChange {
+  readonly address: string;
+  readonly root: string;
+  readonly environments: readonly string[];
+  readonly objects: readonly ObjectChange[];
+  /** Changed fields that are not shown, by why not. */
+  readonly folded: { readonly versionLabels: number; readonly checksums: number; readonly random: number };
+  /** Why the two sides could not be compared, if so. */
+  readonly reason: string | null;
+}
+
+export interface ObjectChange {
+  readonly change: "added" | "removed" | "changed";
+  readonly kind: string;
+  readonly name: string;
+  readonly namespace: string | null;
+  /** Empty unless the object changed. */
+  readonly fields: readonly FieldChange[];
+}
+
+/** Each side is YAML text that is safe to show, or null where the field is absent. */
+export interface FieldChange {
+  readonly path: string;
+  readonly before: string | null;
+  readonly after: string | null;
+}

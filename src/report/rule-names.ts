@@ -1,0 +1,33 @@
+/** Users write these in settings and ignore comments, so a name never changes. Each has a page in docs/rules/. */
+export const RULE_NAMES = [
+  "chart-drops-quotes",
+  "hcl-octal",
+  "immutable-field",
+  "invalid-value",
+  "manifest-collection-type",
+  "manifest-null",
+  "manifest-rewritten",
+  "provider-syntax",
+  "set-collection",
+  "set-empty-list",
+  "set-forced-string",
+  "set-index-gap",
+  "set-literal",
+  "set-name-escaping",
+  "set-null",
+  "set-parent-shape",
+  "set-type-coercion",
+  "set-value-escaping",
+  "terraform-coercion",
+  "unknown-field",
+  "unread-key",
+  "values-not-yaml",
+  "wrong-shape",
+  "wrong-type",
+  "yaml-dropped-text",
+  "yaml-indentation",
+  "yaml-scalar-type",
+  "yaml-syntax",
+] as const;
+
+export type RuleName = (typeof RULE_NAMES)[number];

@@ -1,0 +1,84 @@
+import type { Attribute, Block, Diagnostic } from "../hcl/syntax.ts";
+import type { Notice, ResourceType } from "../report/report.ts";
+import type { Value } from "../value/value.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+/** A folder that Terraform can be run in. */
+export interface Root {
+  readonly folder: string;
+  /** At least one. */
+  readonly environments: readonly Environment[];
+}
+
+/** One set of inputs that a root module is applied with. */
+export interface Environment {
+  /** Empty where the root has only its one, unnamed environment. */
+  readonly name: string;
+  /** Workspace paths, weakest first, the automatically loaded ones included. */
+  readonly varFiles: readonly string[];
+  /** `terraform.workspace`, if known. */
+  readonly workspace?: string;
+  /** The terragrunt.hcl that gives its inputs. */
+  readonly terragrunt?: string;
+  /** `--var` flags. */
+  readonly variables?: Readonly<Record<string, string>>;
+}
+
+export interface Evaluation {
+  readonly resources: readonly ResourceInstance[];
+  readonly notices: readonly (Diagnostic & { readonly kind: Notice["kind"] })[];
+  /** The repository with the fetched modules mounted. Every span names a file in it. */
+  readonly files: Workspace;
+  /** The real path of every file that was read or looked for, and of every folder that was listed. */
+  readonly reads: ReadonlySet<string>;
+}
+
+export type ProviderMajor = 2 | 3;
+
+export interface ResourceInstance extends EvaluatedBody {
+  readonly type: ResourceType;
+  /** Such as `module.addon.helm_release.this["internal"]`. */
+  readonly address: string;
+  /** The folder that Terraform runs in. Relative paths in arguments start here. */
+  readonly rootFolder: string;
+  /** The module blocks that lead to it, outermost first. */
+  readonly calls: readonly Block[];
+  /** `off`: its `count` or `for_each`, or a calling module's, gives no instance. It was evaluated as if on. */
+  readonly enabled: "on" | "off" | "unknown";
+  /** The helm provider's major, if the lock file or the constraints settle it. */
+  readonly helmProvider?: ProviderMajor;
+}
+
+export interface EvaluatedBody {
+  /** For the body of a `dynamic` block, its `content` block. */
+  readonly block: Block;
+  readonly arguments: ReadonlyMap<string, EvaluatedArgument>;
+  /** In source order, with `dynamic` blocks expanded. */
+  readonly blocks: readonly NestedBlock[];
+}
+
+export interface EvaluatedArgument {
+  readonly attribute: Attribute;
+  /** Unknown where evaluation failed. */
+  readonly value: Value;
+  readonly failure?: EvaluationFailure;
+}
+
+export interface NestedBlock extends EvaluatedBody {
+  readonly type: string;
+  /** The `dynamic` block that made it, and the element of its `for_each`. An unknown `for_each` makes one block. */
+  readonly dynamic?: { readonly block: Block; readonly element: Value };
+}
+
+/** Terraform itself would stop here. */
+export interface EvaluationFailure extends Diagnostic {
+  /** The text that `yamldecode` or `manifest_decode` refused, and the offset in it. */
+  readonly yaml?: { readonly document: Value; readonly offset: number };
+}
+
+/** Gets a registry or git module. `files` is the whole package, and `folder` the module's place in it. */
+export type ModuleFetcher = (source: string, version: string | undefined) => Promise<FetchedModule>;
+
+export type FetchedModule =
+  | { readonly ok: true; readonly name: string; readonly files: Workspace; readonly folder: string }
+  | { readonly ok: false; readonly reason: string };

@@ -1,0 +1,48 @@
+export type EntryKind = "file" | "folder";
+
+export interface FolderEntry {
+  readonly name: string;
+  readonly kind: EntryKind;
+  readonly isLink: boolean;
+}
+
+/**
+ * A read-only file tree. Paths are POSIX and relative to its root, which is ".".
+ * Symlinks are followed inside the tree. A path or link that leads out of it does not exist.
+ */
+export interface Workspace {
+  /** The path with every link resolved. Spans always name real paths, so a linked file is one file. */
+  realPath(path: string): string | undefined;
+  kind(path: string): EntryKind | undefined;
+  /** Sorted by name. Empty if the path is no folder. */
+  list(folder: string): readonly FolderEntry[];
+  /** Throws a LimitError for a file over the size limit. */
+  read(path: string): Buffer | undefined;
+  /** Says which files are about to be read, so that a distant tree can get them in one go. */
+  prefetch(paths: readonly string[]): Promise<void>;
+}
+
+/** A BOM stays in the text, so that offsets and edits fit the file as it is stored. */
+export function readText(workspace: Workspace, path: string): string | undefined {
+  return workspace.read(path)?.toString("utf8");
+}
+
+export function childPath(folder: string, name: string): string {
+  return folder === "." ? name : `${folder}/${name}`;
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  return folder === "." || path === folder || path.startsWith(`${folder}/`);
+}
+
+/** Every file below a folder. Linked folders are not entered, since they could form a loop. */
+export function* filesBelow(
+  workspace: Workspace,
+  folder: string,
+  enters: (name: string) => boolean = () => true,
+): Generator<string> {
+  for (const { name, kind, isLink } of workspace.list(folder)) {
+    if (kind === "file") yield childPath(folder, name);
+    else if (!isLink && enters(name)) yield* filesBelow(workspace, childPath(folder, name), enters);
+  }
+}
