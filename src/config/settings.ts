@@ -1,0 +1,53 @@
+import { Ajv } from "ajv";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import schema from "../../schema/helmproof.schema.json" with { type: "json" };
+import { LIMITS } from "../limits.ts";
+import type { Path } from "../value/value.ts";
+import type { Config } from "./config.ts";
+import { describeMistake } from "./mistake.ts";
+
+export type Settings =
+  | { readonly ok: true; readonly config: Config }
+  | { readonly ok: false; readonly mistakes: readonly { readonly line: number; readonly message: string }[] };
+
+const validate = new Ajv({ allErrors: true, verbose: true, useDefaults: true, validateSchema: false }).compile<Config>(
+  schema,
+);
+
+export function readSettings(text: string): Settings {
+  if (Buffer.byteLength(text) > LIMITS.configBytes) {
+    return refuse(`The file is larger than the limit of ${LIMITS.configBytes / 1024} KiB.`);
+  }
+  const lineCounter = new LineCounter();
+  const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "error" });
+  const [syntaxError] = document.errors;
+  if (syntaxError) return refuse(`This is not valid YAML: ${syntaxError.message}.`, lineAt(syntaxError.pos[0]));
+
+  let data: unknown;
+  try {
+    data = document.toJS() ?? {};
+  } catch (error) {
+    return refuse(`This is not valid YAML: ${(error as Error).message}.`);
+  }
+  if (validate(data)) return { ok: true, config: data };
+  const mistakes = (validate.errors ?? [])
+    .flatMap((error) => describeMistake(error) ?? [])
+    .map(({ path, message }) => ({ line: lineAt(offsetOf(document, path)), message }));
+  return { ok: false, mistakes: mistakes.sort((a, b) => a.line - b.line) };
+}
+
+function refuse(message: string, line = 1): Settings {
+  return { ok: false, mistakes: [{ line, message }] };
+}
+
+/** Where the key or list item at the path starts; or its nearest parent, if an alias stands in between. */
+function offsetOf(document: Document, path: Path): number {
+  if (path.length === 0) return document.contents?.range?.[0] ?? 0;
+  const parentPath = path.slice(0, -1);
+  const parent = document.getIn(parentPath, true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === String(path.at(-1)))?.key
+    : document.getIn(path, true);
+  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, parentPath);
+}
