@@ -7,6 +7,7 @@ export class LimitError extends Error {
 export const LIMITS = {
   fileBytes: 5 * 1024 * 1024,
   symlinkHops: 32,
+  numberDigits: 1000,
   configBytes: 64 * 1024,
 
   // Parsing and evaluation

@@ -1,0 +1,175 @@
+import { bool, nullValue, number, string } from "../../value/build.ts";
+import { ANY, type Type } from "../../value/type.ts";
+import { hasMarker, isMarker, markerFor, unknown } from "../../value/unknown.ts";
+import type { Converter, Entry, Mapping, Origin, Sequence, Value } from "../../value/value.ts";
+import type { Span } from "../../workspace/span.ts";
+import { EvaluationError } from "../error.ts";
+import type { Constraint } from "./constraint.ts";
+import { numberText, parseNumber } from "./number.ts";
+import { inSetOrder } from "./order.ts";
+import { describeKind, elementsOf, sameType, typeOf } from "./type-of.ts";
+import { canConvert, unify } from "./unify.ts";
+
+export interface ConversionSite {
+  readonly span: Span;
+  readonly by: Converter;
+  /** The type was unified from values, not declared. A conditional's always is. */
+  readonly inferred?: boolean;
+}
+
+type ConstraintOf<Kind extends Constraint["kind"]> = Constraint & { readonly kind: Kind };
+
+const BOOLS = new Map(Object.entries({ true: true, 1: true, false: false, 0: false }));
+
+/** Terraform's conversion. Whatever changes its kind, at any depth, gets a `converted` step. */
+export function convert(value: Value, type: Constraint, site: ConversionSite): Value {
+  if (type.kind === "any") return value;
+  if (value.kind === "null" || value.kind === "unknown") {
+    if (!canConvert(value.type, type)) throw mismatch(value.type, type, site);
+    if (isUntyped(value) && isInferred(site) && type.kind !== "string") return value;
+    return { ...value, type: resolveAny(value.type, type) };
+  }
+  if ("items" in value) {
+    if (type.kind === "list" || type.kind === "set") return toCollection(value, type, site);
+    if (type.kind === "tuple" && value.kind === "tuple") return toTuple(value, type, site);
+  } else if ("entries" in value) {
+    if (type.kind === "map") return toCollection(value, type, site);
+    if (type.kind === "object") return toObject(value, type, site);
+  } else {
+    const converted = value.kind === type.kind ? value : toPrimitive(value, type, originAfter(value, type, site));
+    if (converted) return converted;
+  }
+  throw mismatch(value, type, site);
+}
+
+function toPrimitive(value: Value, type: Type, origin: Origin): Value | undefined {
+  const { sensitive } = value;
+  if (type.kind === "string" && (value.kind === "bool" || value.kind === "number")) {
+    const text = value.kind === "bool" ? String(value.value) : numberText(value.value);
+    return {
+      ...string(text, origin),
+      sensitive,
+      pieces: [{ kind: "computed", length: text.length, origin, sensitive }],
+    };
+  }
+  if (value.kind !== "string" || (type.kind !== "bool" && type.kind !== "number")) return undefined;
+  if (hasMarker(value.value)) {
+    const marker = isMarker(value.value) ? value.value : markerFor(value.value);
+    return { kind: "unknown", type, marker, origin, sensitive };
+  }
+  const read = type.kind === "bool" ? BOOLS.get(value.value) : parseNumber(value.value);
+  if (read === undefined) return undefined;
+  return { ...(typeof read === "boolean" ? bool(read, origin) : number(read, origin)), sensitive };
+}
+
+function toTuple(value: Sequence, type: ConstraintOf<"tuple">, site: ConversionSite): Value {
+  if (value.items.length !== type.elements.length) {
+    throw new EvaluationError(`A tuple of length ${type.elements.length} is required.`, site.span);
+  }
+  return { ...value, items: value.items.map((item, index) => convert(item, type.elements[index] ?? ANY, site)) };
+}
+
+function toObject(value: Mapping, type: ConstraintOf<"object">, site: ConversionSite): Value {
+  const entries = new Map<string, Entry>();
+  for (const [name, entry] of value.entries) {
+    const wanted = type.attributes.get(name);
+    if (wanted) entries.set(name, { key: entry.key, value: convert(entry.value, wanted, site) });
+  }
+  const unknownKey = [...value.entries.keys()].find(hasMarker);
+  const origin: Origin = { step: "written", span: site.span };
+  for (const [name, wanted] of type.attributes) {
+    if (entries.has(name)) continue;
+    if (!unknownKey && !type.optional?.has(name)) {
+      throw new EvaluationError(`The attribute "${name}" is required.`, site.span);
+    }
+    const absent = unknownKey ? unknown(`${unknownKey}.${name}`, origin, wanted) : nullValue(origin, wanted);
+    entries.set(name, { key: string(name, origin), value: absent });
+  }
+  return { kind: "object", entries, origin: originAfter(value, type, site), sensitive: value.sensitive };
+}
+
+function toCollection(
+  value: Sequence | Mapping,
+  type: ConstraintOf<"list" | "set" | "map">,
+  site: ConversionSite,
+): Value {
+  const declared = elementsOf(value).map((item) => convert(item, type.element, site));
+  const isOpen = type.element.kind === "any" || isInferred(site);
+  const { items, element } = unifyElements(isOpen ? withDoubt(declared) : declared, type, site);
+  const common = {
+    element: element ?? resolveAny(value.element ?? ANY, type.element),
+    origin: originAfter(value, type, site),
+    sensitive: value.sensitive,
+  };
+  if ("items" in value) {
+    return type.kind === "set"
+      ? { kind: "set", items: inSetOrder(items), ...common }
+      : { kind: "list", items, ...common };
+  }
+  const entries = Array.from(
+    value.entries,
+    ([name, { key, value }], at) => [name, { key, value: items[at] ?? value }] as const,
+  );
+  return { kind: "map", entries: new Map(entries), ...common };
+}
+
+/** Where the element type holds an `any`, the elements can still differ, and must now agree. */
+function unifyElements(items: Value[], type: Type, site: ConversionSite): { items: Value[]; element?: Type } {
+  const types = items.map(typeOf);
+  const element = unify(types);
+  if (types.every((each) => element && sameType(each, element))) return { items, element };
+  const isSettled = element && (element.kind !== "any" || type.kind === "map");
+  const unified = isSettled ? items.map((item) => convert(item, element, { ...site, inferred: true })) : items;
+  const [first, ...rest] = unified.map(typeOf).filter((each) => each.kind !== "any");
+  if (isSettled && rest.every((each) => first && sameType(each, first)))
+    return { items: unified, element: first ?? ANY };
+  // Terraform knows the type of a resource's attribute, and may find that the elements agree.
+  if (items.some(holdsUntyped)) return { items: unified, element: element ?? ANY };
+  throw new EvaluationError(`All elements of ${describeKind(type)} must have the same type.`, site.span);
+}
+
+/** Beside an unknown that may be a string, a bool or a number may become one. */
+function withDoubt(items: Value[]): Value[] {
+  const untyped = items.find(isUntyped);
+  if (untyped?.kind !== "unknown" || items.some((item) => item.kind === "string")) return items;
+  return items.map((item, index) =>
+    item.kind === "bool" || item.kind === "number"
+      ? { ...unknown(`${untyped.marker}[${index}]`, item.origin), sensitive: item.sensitive }
+      : item,
+  );
+}
+
+/** The wanted type, with each `any` replaced by what the given type has in its place. */
+function resolveAny(given: Type, wanted: Type): Type {
+  if (wanted.kind === "any") return given;
+  if ("element" in wanted && "element" in given) {
+    return { kind: wanted.kind, element: resolveAny(given.element, wanted.element) };
+  }
+  if (wanted.kind !== "object" || given.kind !== "object") return wanted;
+  const attributes = Array.from(
+    wanted.attributes,
+    ([name, type]) => [name, resolveAny(given.attributes.get(name) ?? ANY, type)] as const,
+  );
+  return { kind: "object", attributes: new Map(attributes) };
+}
+
+function isInferred(site: ConversionSite): boolean {
+  return site.inferred ?? site.by === "conditional";
+}
+
+function isUntyped(value: Value): boolean {
+  return value.kind === "unknown" && value.type.kind === "any";
+}
+
+/** Whether the value holds an unknown whose type Terraform may know, though helmproof does not. */
+export function holdsUntyped(value: Value): boolean {
+  return "items" in value || "entries" in value ? elementsOf(value).some(holdsUntyped) : isUntyped(value);
+}
+
+function originAfter(value: Value, type: Type, { span, by }: ConversionSite): Origin {
+  return value.kind === type.kind ? value.origin : { step: "converted", by, span, was: value, from: value.origin };
+}
+
+function mismatch(given: Type | Value, wanted: Type, site: ConversionSite): EvaluationError {
+  return new EvaluationError(`Terraform cannot convert this ${given.kind} to ${describeKind(wanted)}.`, site.span);
+}
