@@ -11,6 +11,7 @@ export const LIMITS = {
   configBytes: 64 * 1024,
 
   // Parsing and evaluation
+  syntaxNesting: 200,
 
   // Rendering
 
