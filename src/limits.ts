@@ -14,6 +14,16 @@ export const LIMITS = {
   syntaxNesting: 200,
 
   // Rendering
+  yamlDepth: 200,
+  yamlNodes: 1_000_000,
+  setIndex: 100_000,
+  chartBytes: 100 * 1024 * 1024,
+  chartFiles: 20_000,
+  subchartDepth: 10,
+  schemaSeconds: 10,
+  renderSeconds: 30,
+  renderMemoryBytes: 1024 * 1024 * 1024,
+  renderOutputBytes: 64 * 1024 * 1024,
 
   // Charts and modules from other hosts
 

@@ -1,0 +1,74 @@
+import { Composer, type CST, type ErrorCode, type ParsedNode, Parser, Scalar } from "yaml";
+import { LIMITS, LimitError } from "../limits.ts";
+import { DocumentEnd } from "./document-end.ts";
+import { YamlError } from "./error.ts";
+import { checkCharacters, checkLexeme, TabCheck } from "./go-scanner.ts";
+import { lexemesOf } from "./lexemes.ts";
+
+export interface ParsedDocument {
+  /** An empty scalar where there is nothing but comments. Scalars are not resolved yet. */
+  readonly root: ParsedNode;
+  /** Where go-yaml stops reading. */
+  readonly end: number;
+}
+
+const INDENTATION = "this line's indentation does not fit the lines above it";
+
+const MESSAGES: Partial<Record<ErrorCode, string>> = {
+  BAD_INDENT: INDENTATION,
+  BAD_SCALAR_START: "an unquoted value starts with a character that YAML reserves",
+  BLOCK_AS_IMPLICIT_KEY: "an unquoted value holds a colon and a space, or the next line is indented too far",
+  BLOCK_IN_FLOW: "a list or map without brackets stands inside brackets or braces",
+  MISSING_CHAR: "a colon, comma, dash, closing quote or closing bracket is missing",
+  MULTILINE_IMPLICIT_KEY: "a line is neither a key with its colon nor part of the value above it",
+  UNEXPECTED_TOKEN: "YAML does not expect this text here",
+};
+
+/** The library's complaints that go-yaml does not share, or that go-scanner.ts judges by its rules. */
+const TOLERATED: readonly ErrorCode[] = ["BAD_DQ_ESCAPE", "TAB_AS_INDENT", "BAD_DIRECTIVE"];
+
+/**
+ * Parses the document that starts at `start`, as go-yaml would. `layout` is the text with some characters replaced: it
+ * decides the structure, while scalars keep the real text.
+ */
+export function parseDocument(text: string, layout: string, start: number): ParsedDocument {
+  const parser = new Parser();
+  parser.offset = start;
+  const tokens: CST.Token[] = [];
+  const [documentEnd, tabs] = [new DocumentEnd(), new TabCheck()];
+  let end = text.length;
+  let refusal: YamlError | undefined;
+  for (const lexeme of lexemesOf(layout, start)) {
+    if (documentEnd.isReachedAt(lexeme)) {
+      end = lexeme.offset;
+      break;
+    }
+    refusal ??= checkLexeme(lexeme) ?? tabs.next(lexeme);
+    const { type, source, offset } = lexeme;
+    const isText = type === "block-scalar" || type === "double-quoted-scalar" || type === "single-quoted-scalar";
+    tokens.push(...parser.next(isText ? text.slice(offset, offset + source.length) : source));
+    if (parser.stack.length > LIMITS.yamlDepth) {
+      throw new LimitError(`The YAML is nested more than ${LIMITS.yamlDepth} levels deep.`);
+    }
+  }
+  tokens.push(...parser.end());
+  const root = compose(tokens, end, [checkCharacters(text, start, end), refusal]);
+  return { root: root ?? emptyScalar(start), end };
+}
+
+function compose(tokens: CST.Token[], end: number, refusals: readonly (YamlError | undefined)[]): ParsedNode | null {
+  const composer = new Composer({ schema: "failsafe", strict: false, uniqueKeys: false });
+  const documents = [...composer.compose(tokens, true, end)];
+  const errors = documents
+    .flatMap((document) => document.errors)
+    .filter(({ code }) => !TOLERATED.includes(code))
+    .map(({ code, pos }) => new YamlError(MESSAGES[code] ?? "this is not valid YAML", pos[0]));
+  const [first] = [...refusals, ...errors].filter((error) => error !== undefined).sort((a, b) => a.offset - b.offset);
+  if (first) throw first;
+  return documents[0]?.contents ?? null;
+}
+
+function emptyScalar(offset: number): Scalar.Parsed {
+  const range: Scalar.Parsed["range"] = [offset, offset, offset];
+  return Object.assign(new Scalar(""), { range, source: "", type: "PLAIN" as const });
+}
