@@ -26,6 +26,12 @@ export const LIMITS = {
   renderOutputBytes: 64 * 1024 * 1024,
 
   // Charts and modules from other hosts
+  downloadBytes: 100 * 1024 * 1024,
+  downloadBytesPerReview: 1024 * 1024 * 1024,
+  unpackedBytes: 200 * 1024 * 1024,
+  packageFiles: 50_000,
+  chartDependencyDepth: 8,
+  redirects: 10,
 
   // Analysis
   experimentsPerRelease: 24,

@@ -1,0 +1,24 @@
+/** Why a chart or module cannot be had. The message is a clause that follows "... could not be read:". */
+export class SourceError extends Error {}
+
+/** The host gave no answer about the thing itself, so an older copy is as good as it was. */
+export class UnreachableError extends SourceError {}
+
+export function messageOf(error: unknown): string {
+  return (error instanceof Error ? error.message : String(error)).split("\n", 1).join("");
+}
+
+/** A name or URL as it may be shown: on one line, short, and without the parts that can hold credentials. */
+export function shown(source: string | URL): string {
+  const text = String(source)
+    .slice(0, 4096)
+    .replace(/\/\/.*@(?=[^@/]*\/)|\/\/[^/]*@/s, "//")
+    .replace(/^[^/@:]*:[^/]*@/, "")
+    .replace(/[?#].*/s, "")
+    .replace(/\p{Cc}+/gu, " ");
+  return text.length > 200 ? `${text.slice(0, 200)}…` : text;
+}
+
+export function mebibytes(bytes: number): string {
+  return `${bytes / 2 ** 20} MiB`;
+}
