@@ -24,6 +24,15 @@ export function calculate(operator: ArithmeticOperator, left: Decimal, right: De
   return withinLimit(shortestDecimal(rounded(apply(operator, toBinary(left), toBinary(right)))));
 }
 
+/** The binary number that Terraform holds for a decimal. It decides which way a final 5 is rounded. */
+export function asStored(value: Decimal): Decimal {
+  return toDecimal(toBinary(value));
+}
+
+function toDecimal([numerator, denominator]: Ratio): Decimal {
+  return new Wide(numerator.toString()).dividedBy(denominator.toString());
+}
+
 function apply(operator: ArithmeticOperator, left: Ratio, right: Ratio): Ratio {
   const [a, b] = left;
   const [c, d] = right;
@@ -64,7 +73,7 @@ function rounded([numerator, denominator]: Ratio): Ratio {
 }
 
 function shortestDecimal([numerator, denominator]: Ratio): Decimal {
-  const exact = new Wide(numerator.toString()).dividedBy(denominator.toString());
+  const exact = toDecimal([numerator, denominator]);
   let [low, high] = [1, MOST_DIGITS];
   while (low < high) {
     const digits = (low + high) >> 1;
