@@ -1,5 +1,5 @@
 import { plainText } from "../report/phrase.ts";
-import type { Finding } from "../report/report.ts";
+import type { Finding, Report } from "../report/report.ts";
 
 /** Such as "1 error" or "2 errors". */
 export function counted(count: number, noun: string): string {
@@ -16,4 +16,22 @@ export function findingText({ title, journey, remedy, environments }: Finding): 
   ]
     .filter((line) => line !== "")
     .join("\n");
+}
+
+interface Shortfall {
+  readonly severity: "warning" | "note";
+  readonly file: string;
+  readonly line: number;
+  readonly message: string;
+}
+
+/** All that could not be read or checked, for formats that have no summary to say it in. */
+export function shortfalls({ notices, resources }: Report): Shortfall[] {
+  const unchecked = resources.filter(({ checked }) => checked !== "full");
+  return [
+    ...notices.map(({ file, line, message }): Shortfall => ({ severity: "warning", file, line, message })),
+    ...unchecked.map(({ address, file, line, reason }): Shortfall => {
+      return { severity: "note", file, line, message: `${address} was not checked in full. ${reason}` };
+    }),
+  ];
 }

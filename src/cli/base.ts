@@ -1,0 +1,47 @@
+import { structuredPatch } from "diff";
+import type { Base, FileChange } from "../analysis/request.ts";
+import { LimitError } from "../limits.ts";
+import { gitWorkspace } from "../workspace/git.ts";
+import { type ChangedPath, changesSince, mergeBase } from "../workspace/git-changes.ts";
+import { readText, type Workspace } from "../workspace/workspace.ts";
+import type { Checkout } from "./checkout.ts";
+
+/** What `--base` compares the working tree with: the same commit that a pull request would be compared with. */
+export function baseAt(checkout: Checkout, revision: string, head: Workspace): Base {
+  if (!checkout.isRepository) {
+    throw new Error(`Comparing with "${revision}" needs a git repository, and ${checkout.root} is not in one.`);
+  }
+  const commit = mergeBase(checkout.root, revision);
+  const changes = changesSince(checkout.root, commit);
+  const workspace = checkout.withVarFiles(gitWorkspace(checkout.root, commit, changes));
+  return { workspace, changes: changes.map((change) => withHunks(change, workspace, head)) };
+}
+
+/** Few of the changed files ever get a fix, so hunks are worked out on first use. */
+function withHunks(change: ChangedPath, base: Workspace, head: Workspace): FileChange {
+  let hunks: FileChange["hunks"];
+  return {
+    ...change,
+    get hunks() {
+      hunks ??= hunksOf(change, base, head);
+      return hunks;
+    },
+  };
+}
+
+function hunksOf({ path, previousPath = path }: ChangedPath, base: Workspace, head: Workspace): FileChange["hunks"] {
+  try {
+    const [before, after] = [readText(base, previousPath) ?? "", readText(head, path) ?? ""];
+    const patch = structuredPatch("", "", before, after, "", "", {
+      context: 3,
+      stripTrailingCr: true,
+      maxEditLength: 2000,
+    });
+    return patch?.hunks
+      .filter(({ newLines }) => newLines > 0)
+      .map(({ newStart, newLines }) => ({ line: newStart, endLine: newStart + newLines - 1 }));
+  } catch (error) {
+    if (error instanceof LimitError) return undefined;
+    throw error;
+  }
+}

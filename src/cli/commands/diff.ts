@@ -1,0 +1,18 @@
+import { formatJson } from "../../output/json.ts";
+import { changesText } from "../../output/text/changes.ts";
+import { Checkout } from "../checkout.ts";
+import { analyse, withEngine } from "../engine.ts";
+import { EXIT, type ExitCode, type ViewOptions } from "../options.ts";
+import { prepareRequest } from "../request.ts";
+import { viewOf } from "../terminal.ts";
+
+export async function diff(paths: readonly string[], options: ViewOptions): Promise<ExitCode> {
+  const checkout = new Checkout(process.cwd(), paths, options.varFile);
+  const { request, notices } = await prepareRequest(checkout, options);
+  const report = await withEngine(options, (engine) =>
+    analyse(engine, { request: { ...request, withChanges: true }, notices }),
+  );
+  const format = options.format === "json" ? formatJson : changesText;
+  process.stdout.write(format({ changes: [], ...report }, viewOf(checkout)));
+  return EXIT.passed;
+}

@@ -1,0 +1,18 @@
+import { rulePage } from "../../output/rule-page.ts";
+import { nearestName } from "../../report/nearest-name.ts";
+import { RULE_NAMES } from "../../report/rule-names.ts";
+import { EXIT, type ExitCode } from "../options.ts";
+
+export function explain(name: string | undefined): ExitCode {
+  process.stdout.write(name === undefined ? `${RULE_NAMES.join("\n")}\n` : pageOf(name));
+  return EXIT.passed;
+}
+
+function pageOf(name: string): string {
+  const rule = RULE_NAMES.find((known) => known === name);
+  if (rule) return rulePage(rule);
+  const near = nearestName(name, RULE_NAMES);
+  throw new Error(
+    `There is no rule "${name}"; ${near ? `did you mean ${near}?` : "`helmproof explain` lists them all."}`,
+  );
+}

@@ -1,0 +1,51 @@
+import type { AnalysisRequest } from "../analysis/request.ts";
+import { loadConfig } from "../config/load.ts";
+import type { Notice } from "../report/report.ts";
+import { filesBelow, type Workspace } from "../workspace/workspace.ts";
+import type { Checkout } from "./checkout.ts";
+import type { AnalysisOptions } from "./options.ts";
+
+export interface PreparedRequest {
+  readonly request: AnalysisRequest;
+  /** Mistakes in the settings file. */
+  readonly notices: readonly Notice[];
+}
+
+const TERRAFORM_FILE = /\.(tf|tofu)(\.json)?$|(^|\/)terragrunt\.hcl$/;
+
+/** A request for the files as they are now. Throws a sentence for the user if there is nothing to ask about. */
+export async function prepareRequest(checkout: Checkout, options: AnalysisOptions): Promise<PreparedRequest> {
+  const { paths, varFiles } = checkout;
+  const workspace = checkout.open();
+  if (!paths.some((path) => holdsTerraform(workspace, path))) {
+    const places = paths
+      .map((path) => checkout.display(path))
+      .map((path) => (path === "." ? "this folder" : `"${path}"`));
+    throw new Error(`There is no Terraform in ${places.join(" or ")}; name a folder that holds .tf files.`);
+  }
+  const { config, notices } = await loadConfig(workspace);
+  const request: AnalysisRequest = {
+    workspace,
+    config,
+    ...(!paths.includes(".") && { paths }),
+    ...(varFiles.length > 0 && { varFiles }),
+    ...(options.var && { variables: Object.fromEntries(options.var.map(parseVariable)) }),
+    ...(options.base !== undefined && { base: (await import("./base.ts")).baseAt(checkout, options.base, workspace) }),
+  };
+  return { request, notices };
+}
+
+function holdsTerraform(workspace: Workspace, path: string): boolean {
+  if (workspace.kind(path) === "file") return TERRAFORM_FILE.test(path);
+  for (const file of filesBelow(workspace, path, (name) => name !== ".terraform" && name !== "node_modules")) {
+    if (TERRAFORM_FILE.test(file)) return true;
+  }
+  return false;
+}
+
+function parseVariable(argument: string): [name: string, value: string] {
+  const [, name, value = ""] = /^([^=\s]+)=(.*)$/s.exec(argument) ?? [];
+  // The argument may be a secret that lost its name, so it is not repeated.
+  if (!name) throw new Error("--var takes NAME=VALUE, as in --var replicas=3.");
+  return [name, value];
+}

@@ -1,0 +1,91 @@
+import { sep } from "node:path";
+import { pathToFileURL } from "node:url";
+import type * as Sarif from "sarif";
+import { plainText } from "../report/phrase.ts";
+import type { Finding, Fix, LineEdit } from "../report/report.ts";
+import { readText } from "../workspace/workspace.ts";
+import { printableJson } from "./printable.ts";
+import { rulePage } from "./rule-page.ts";
+import { packageVersion } from "./version.ts";
+import { type CheckResult, showableFix, type View } from "./view.ts";
+import { findingText, shortfalls } from "./words.ts";
+
+const ROOT = "SRCROOT";
+
+/** SARIF 2.1.0. Paths are relative to the repository's root, which is where code scanning looks for them. */
+export function formatSarif(result: CheckResult, view: View): string {
+  const { findings } = result;
+  const rules = [...new Set(findings.map(({ rule }) => rule))].map((id) => ({
+    id,
+    help: { text: `Run \`helmproof explain ${id}\` for an example and its fix.`, markdown: rulePage(id) },
+  }));
+  const notifications = shortfalls(result).map(({ severity, file, line, message }) => ({
+    level: severity,
+    message: messageOf(message),
+    locations: [locationOf(file, { startLine: line })],
+  }));
+  const run: Sarif.Run = {
+    tool: { driver: { name: "helmproof", version: packageVersion(), rules } },
+    originalUriBaseIds: { [ROOT]: { uri: pathToFileURL(view.root + sep).href } },
+    columnKind: "utf16CodeUnits",
+    invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
+    results: findings.map((finding) => resultOf(finding, showableFix(finding, findings), view)),
+  };
+  return printableJson({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] });
+}
+
+function resultOf(finding: Finding, fix: Fix | null, view: View): Sarif.Result {
+  const { file, line, column, endLine, endColumn } = finding;
+  return {
+    ruleId: finding.rule,
+    level: finding.severity,
+    message: messageOf(findingText(finding)),
+    locations: [
+      {
+        ...locationOf(file, { startLine: line, startColumn: column, endLine, endColumn }),
+        logicalLocations: [{ fullyQualifiedName: finding.resource, kind: "resource" }],
+      },
+    ],
+    relatedLocations: finding.related.map((lines, id) => ({
+      id,
+      ...locationOf(lines.file, { startLine: lines.line, endLine: lines.endLine }),
+    })),
+    partialFingerprints: { "helmproof/v1": finding.fingerprint },
+    ...(fix && {
+      fixes: [{ description: messageOf(plainText(finding.remedy)), artifactChanges: changesOf(fix, view) }],
+    }),
+  };
+}
+
+function changesOf({ edits }: Fix, view: View): Sarif.ArtifactChange[] {
+  return [...new Set(edits.map(({ file }) => file))].map((file) => {
+    const text = readText(view.workspace, file) ?? "";
+    const own = edits.filter((edit) => edit.file === file);
+    return { artifactLocation: artifactOf(file), replacements: own.map((edit) => replacementOf(edit, text)) };
+  });
+}
+
+function replacementOf({ line, endLine, before, after }: LineEdit, text: string): Sarif.Replacement {
+  const lines = text.split("\n");
+  const takesLineEnd = after.length === 0 && endLine < lines.length;
+  const end = takesLineEnd
+    ? { endLine: endLine + 1, endColumn: 1 }
+    : { endLine, endColumn: (before.at(-1)?.length ?? 0) + 1 };
+  return {
+    deletedRegion: { startLine: line, startColumn: 1, ...end },
+    insertedContent: { text: after.join(lines[0]?.endsWith("\r") ? "\r\n" : "\n") },
+  };
+}
+
+function locationOf(file: string, region: Sarif.Region): Sarif.Location {
+  return { physicalLocation: { artifactLocation: artifactOf(file), region } };
+}
+
+function artifactOf(file: string): Sarif.ArtifactLocation {
+  return { uri: file.split("/").map(encodeURIComponent).join("/"), uriBaseId: ROOT };
+}
+
+/** In a SARIF message, `[text](target)` is a link and `{0}` a placeholder. The repository's text must make neither. */
+function messageOf(text: string): Sarif.Message {
+  return { text: text.replaceAll("](", "] (").replace(/\{\d+\}/g, "{$&}") };
+}
