@@ -1,0 +1,35 @@
+import { jsonAt } from "../../value/path.ts";
+import type { Json, JsonObject } from "../../value/value.ts";
+import { type KindSchema, listOf, readSchema, textOf } from "./schema.ts";
+
+/** One served version of a custom kind. Most are never used, so the schema is read on demand. */
+export interface CustomKind {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly read: () => KindSchema;
+}
+
+/** The kinds that a v1 or v1beta1 CustomResourceDefinition serves. */
+export function kindsOfCrd(crd: JsonObject): CustomKind[] {
+  const spec = (...path: string[]) => jsonAt(crd.spec, path);
+  const [group, kind] = [textOf(spec("group")), textOf(spec("names", "kind"))];
+  if (!group || !kind) return [];
+  const isBeta = crd.apiVersion === "apiextensions.k8s.io/v1beta1";
+  const versions = spec("versions") ? listOf(spec("versions")) : [{ name: spec("version") ?? null }];
+
+  const read = (version: Json): KindSchema => ({
+    schema: readSchema(jsonAt(version, ["schema", "openAPIV3Schema"]) ?? spec("validation", "openAPIV3Schema")),
+    namespaced: spec("scope") !== "Cluster",
+    custom: {
+      prunes: !(spec("preserveUnknownFields") ?? isBeta),
+      hasStatusSubresource: Boolean(jsonAt(version, ["subresources", "status"]) ?? spec("subresources", "status")),
+    },
+  });
+
+  return versions.flatMap((version) => {
+    const name = textOf(jsonAt(version, ["name"]));
+    if (!name || jsonAt(version, ["served"]) === false) return [];
+    let schema: KindSchema | undefined;
+    return { apiVersion: `${group}/${name}`, kind, read: () => (schema ??= read(version)) };
+  });
+}

@@ -1,0 +1,100 @@
+import { isJsonObject } from "../../value/path.ts";
+import type { Json, JsonObject } from "../../value/value.ts";
+
+const TYPES = ["string", "integer", "number", "boolean", "array", "object"] as const;
+const BOUNDS = [
+  "minimum",
+  "maximum",
+  "minLength",
+  "maxLength",
+  "minItems",
+  "maxItems",
+  "minProperties",
+  "maxProperties",
+] as const;
+
+/** An OpenAPI schema node, from the built-in table or a CRD. */
+export interface Schema extends Partial<Readonly<Record<(typeof BOUNDS)[number], number>>> {
+  /** A built-in Go type, such as `core.v1.Container`. */
+  readonly name?: string;
+  readonly type?: (typeof TYPES)[number];
+  readonly format?: string;
+  readonly properties?: ReadonlyMap<string, Schema>;
+  /** `additionalProperties` */
+  readonly values?: Schema;
+  readonly items?: Schema;
+  readonly required?: readonly string[];
+  readonly enum?: readonly Json[];
+  readonly default?: Json;
+  readonly pattern?: string;
+  readonly nullable?: boolean;
+  readonly exclusiveMinimum?: boolean;
+  readonly exclusiveMaximum?: boolean;
+  readonly allOf?: readonly Schema[];
+  readonly anyOf?: readonly Schema[];
+  readonly oneOf?: readonly Schema[];
+  readonly intOrString?: boolean;
+  readonly keepsUnknownFields?: boolean;
+  readonly embedsResource?: boolean;
+  /** The fields that tell the items of a list apart. With none, the items themselves must differ. */
+  readonly uniqueBy?: readonly string[];
+  /** For a built-in field whose `""`, `0` or `false` counts as not set: `dropped`, `defaulted`, or `unset` if kept. */
+  readonly zero?: string;
+}
+
+/** A kind of object, at one API version. */
+export interface KindSchema {
+  readonly schema: Schema;
+  readonly namespaced: boolean;
+  /** Present for a custom resource. */
+  readonly custom?: { readonly prunes: boolean; readonly hasStatusSubresource: boolean };
+}
+
+/** A CRD is untrusted, so a keyword of the wrong type is left out. `resolve` follows the built-in table's `$ref`s. */
+export function readSchema(json: Json | undefined, resolve?: (name: string) => Schema): Schema {
+  if (!isJsonObject(json)) return {};
+  if (resolve && typeof json.$ref === "string") return resolve(json.$ref);
+  const read = (inner: Json | undefined) => readSchema(inner, resolve);
+  const readAll = (list: Json | undefined) => (Array.isArray(list) ? list.map(read) : undefined);
+  const properties = Object.entries(isJsonObject(json.properties) ? json.properties : {});
+  return {
+    ...Object.fromEntries(BOUNDS.filter((name) => typeof json[name] === "number").map((name) => [name, json[name]])),
+    type: TYPES.find((type) => type === json.type),
+    format: textOf(json.format),
+    properties: properties.length > 0 ? new Map(properties.map(([name, inner]) => [name, read(inner)])) : undefined,
+    values: isJsonObject(json.additionalProperties) ? read(json.additionalProperties) : undefined,
+    items: isJsonObject(json.items) ? read(json.items) : undefined,
+    required: textsOf(json.required),
+    enum: Array.isArray(json.enum) && json.enum.length > 0 ? json.enum : undefined,
+    default: json.default ?? undefined,
+    pattern: textOf(json.pattern),
+    nullable: json.nullable === true,
+    exclusiveMinimum: json.exclusiveMinimum === true,
+    exclusiveMaximum: json.exclusiveMaximum === true,
+    allOf: readAll(json.allOf),
+    anyOf: readAll(json.anyOf),
+    oneOf: readAll(json.oneOf),
+    intOrString: json["x-kubernetes-int-or-string"] === true,
+    keepsUnknownFields: json["x-kubernetes-preserve-unknown-fields"] === true || json.additionalProperties === true,
+    embedsResource: json["x-kubernetes-embedded-resource"] === true,
+    uniqueBy: uniqueBy(json),
+    zero: resolve && textOf(json.zero),
+  };
+}
+
+export function textOf(json: Json | undefined): string | undefined {
+  return typeof json === "string" ? json : undefined;
+}
+
+export function listOf(json: Json | undefined): readonly Json[] {
+  return Array.isArray(json) ? json : [];
+}
+
+function textsOf(json: Json | undefined): string[] {
+  return listOf(json).filter((item) => typeof item === "string");
+}
+
+function uniqueBy(json: JsonObject): string[] | undefined {
+  const listType = json["x-kubernetes-list-type"];
+  return listType === "map" || listType === "set" ? textsOf(json["x-kubernetes-list-map-keys"]) : undefined;
+}

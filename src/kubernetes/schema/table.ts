@@ -1,0 +1,39 @@
+import { readFileSync } from "node:fs";
+import { packageFile } from "../../package-root.ts";
+import type { JsonObject } from "../../value/value.ts";
+import { type KindSchema, readSchema, type Schema } from "./schema.ts";
+
+/** What `npm run generate:kubernetes` writes. */
+interface Table {
+  readonly version: string;
+  readonly kinds: Record<string, { type: string; namespaced: boolean }>;
+  readonly types: Record<string, JsonObject>;
+}
+
+let loaded: Table | undefined;
+const types = new Map<string, Schema>();
+
+export function builtInKind(apiVersion: string, kind: string): KindSchema | undefined {
+  const entry = table().kinds[`${apiVersion}/${kind}`];
+  return entry && { schema: builtInType(entry.type), namespaced: entry.namespaced };
+}
+
+export function objectMeta(): Schema {
+  return builtInType("meta.v1.ObjectMeta");
+}
+
+export function isNewerThanTable(kubeVersion: string): boolean {
+  const minorOf = (version: string) => Number(version.match(/^v?\d+\.(\d+)/)?.[1]);
+  return minorOf(kubeVersion) > minorOf(table().version);
+}
+
+function builtInType(name: string): Schema {
+  const schema = types.get(name) ?? { ...readSchema(table().types[name], builtInType), name };
+  types.set(name, schema);
+  return schema;
+}
+
+function table(): Table {
+  loaded ??= JSON.parse(readFileSync(packageFile("data/kubernetes.json"), "utf8")) as Table;
+  return loaded;
+}

@@ -1,0 +1,59 @@
+import { samePath, startsWith } from "../../value/path.ts";
+import type { Json, JsonObject } from "../../value/value.ts";
+import type { Problem } from "../problem.ts";
+import type { KindSchema, Schema } from "../schema/schema.ts";
+import { objectMeta } from "../schema/table.ts";
+import { checkConstraints } from "./constraints.ts";
+import { decode } from "./decode.ts";
+import { Field } from "./field.ts";
+import { DNS_NAME } from "./formats.ts";
+import { prune } from "./prune.ts";
+import { nameFormatOf, validateMetadata } from "./rules/metadata.ts";
+import { validate } from "./validate.ts";
+
+/** What the API server makes of a new object. Of an unknown kind, only the metadata can be checked. */
+export function admit(object: JsonObject, kind: KindSchema | undefined, isNewerThanTable: boolean): Problem[] {
+  const isBuiltIn = kind !== undefined && !kind.custom;
+  const schema: Schema = isBuiltIn
+    ? kind.schema
+    : { type: "object", properties: new Map([["metadata", objectMeta()]]) };
+  const problems: Problem[] = [];
+  const decoded = decode(isBuiltIn ? object : { metadata: object.metadata ?? null }, schema, [], problems);
+  const root = new Field(decoded, schema, [], { problems, isNewerThanTable });
+  const nameFormat = kind?.custom ? DNS_NAME : nameFormatOf(isBuiltIn ? String(object.kind) : "", isNewerThanTable);
+  validateMetadata(root.get("metadata"), nameFormat, kind?.namespaced ?? false);
+  validate(root);
+  const known = isNewerThanTable ? withoutUnknownFields(problems) : problems;
+  return withoutRepeats([...known, ...(kind?.custom ? checkCustomResource(object, kind) : [])]);
+}
+
+function checkCustomResource(object: JsonObject, { schema, custom }: KindSchema): Problem[] {
+  const { status: _, ...withoutStatus } = object;
+  const dropped: Problem[] = [];
+  const pruned: Json = prune(custom?.hasStatusSubresource ? withoutStatus : object, schema, [], dropped);
+  return [...(custom?.prunes ? dropped : []), ...checkConstraints(pruned, schema, [])];
+}
+
+/** A field that the table lacks may be real, and may be the one that its parent seems to miss. */
+function withoutUnknownFields(problems: readonly Problem[]): Problem[] {
+  const parents = problems.filter(({ code }) => code === "unknown-field").map(({ path }) => path.slice(0, -1));
+  const isExcused = ({ code, path }: Problem) => code === "missing-field" && parents.some((at) => samePath(at, path));
+  return problems.filter((problem) => problem.code !== "unknown-field" && !isExcused(problem));
+}
+
+/** One problem to a field and code. Nothing is missing below what is missing, and a null that fails is not silent. */
+function withoutRepeats(problems: readonly Problem[]): Problem[] {
+  const failures = problems.filter(({ outcome }) => outcome === "fails");
+  const isCovered = ({ code, path }: Problem) =>
+    (code === "null-value" && failures.some((other) => startsWith(other.path, path))) ||
+    (code === "missing-field" &&
+      failures.some((other) => other.code === code && other.path.length < path.length && isAbove(other, path)));
+  const byPlace = new Map(
+    problems.toReversed().map((problem) => [JSON.stringify([problem.code, problem.path]), problem]),
+  );
+  return [...byPlace.values()].reverse().filter((problem) => !isCovered(problem));
+}
+
+function isAbove(problem: Problem, path: Problem["path"]): boolean {
+  return startsWith(path, problem.path);
+}

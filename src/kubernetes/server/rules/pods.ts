@@ -1,0 +1,83 @@
+import {
+  all,
+  atLeast,
+  between,
+  type Check,
+  distinct,
+  distinctBy,
+  each,
+  fields,
+  forbidden,
+  labels,
+  type Rules,
+  required,
+  text,
+} from "../checks.ts";
+import { DNS_LABEL, DNS_NAME, IP, LABEL_VALUE, QUALIFIED_NAME } from "../formats.ts";
+import { userOrGroupId } from "./containers.ts";
+import { labelsAndAnnotations, valuesFitOperator } from "./metadata.ts";
+
+const distinctContainerNames: Check = (pod) => {
+  distinct([...pod.get("containers").items, ...pod.get("initContainers").items].map((item) => item.get("name")));
+};
+
+const dnsConfigIfNeeded: Check = (pod) => {
+  if (pod.get("dnsPolicy").text === "None") required(pod.get("dnsConfig", "nameservers"));
+};
+
+const toleration: Check = (field) => {
+  const [operator, value, effect] = [field.get("operator"), field.get("value"), field.get("effect")];
+  const comparesValue = operator.isUnset || operator.text === "Equal";
+  text(QUALIFIED_NAME)(field.get("key"));
+  if (comparesValue && field.get("key").isUnset) field.get("key").missing("a key, unless the operator is Exists");
+  if (comparesValue) text(LABEL_VALUE)(value);
+  if (operator.text === "Exists") forbidden("no value where the operator is Exists")(value);
+  if (field.get("tolerationSeconds").isSet && !effect.isUnknown && effect.text !== "NoExecute") {
+    effect.invalid("NoExecute where tolerationSeconds is set");
+  }
+};
+
+const requiredNodeTerms = fields({
+  nodeSelectorTerms: all(
+    required,
+    each(fields({ matchExpressions: each(fields({ values: each(text(LABEL_VALUE)) })) })),
+  ),
+});
+
+const weight = fields({ weight: between(1, 100) });
+
+export const POD_RULES: Rules = {
+  "core.v1.PodTemplateSpec": fields({ metadata: labelsAndAnnotations, spec: required }),
+  "core.v1.PodSpec": all(
+    distinctContainerNames,
+    dnsConfigIfNeeded,
+    fields({
+      nodeSelector: labels,
+      volumes: distinctBy("name"),
+      serviceAccountName: text(DNS_NAME),
+      priorityClassName: text(DNS_NAME),
+      nodeName: text(DNS_NAME),
+      hostname: text(DNS_LABEL),
+      subdomain: text(DNS_LABEL),
+      runtimeClassName: text(DNS_NAME),
+      activeDeadlineSeconds: atLeast(1),
+    }),
+  ),
+  "core.v1.Toleration": toleration,
+  "core.v1.PodSecurityContext": fields({
+    runAsUser: userOrGroupId,
+    runAsGroup: userOrGroupId,
+    fsGroup: userOrGroupId,
+    supplementalGroups: each(userOrGroupId),
+  }),
+  "core.v1.HostAlias": fields({ ip: text(IP), hostnames: each(text(DNS_NAME)) }),
+  "core.v1.PodDNSConfig": fields({ nameservers: each(text(IP)), options: each(fields({ name: required })) }),
+  "core.v1.NodeSelector": requiredNodeTerms,
+  "core.v1.NodeSelectorTerm": fields({
+    matchExpressions: each(all(valuesFitOperator, fields({ key: text(QUALIFIED_NAME) }))),
+  }),
+  "core.v1.PreferredSchedulingTerm": weight,
+  "core.v1.WeightedPodAffinityTerm": weight,
+  "core.v1.PodAffinityTerm": fields({ topologyKey: text(QUALIFIED_NAME), namespaces: each(text(DNS_LABEL)) }),
+  "core.v1.TopologySpreadConstraint": fields({ maxSkew: atLeast(1), minDomains: atLeast(1) }),
+};

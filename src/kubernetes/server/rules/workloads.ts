@@ -1,0 +1,124 @@
+import {
+  all,
+  atLeast,
+  atMostOne,
+  type Check,
+  countOrPercent,
+  countOrPercentOfAll,
+  fields,
+  forbidden,
+  notNegative,
+  oneOf,
+  type Rules,
+  required,
+  text,
+} from "../checks.ts";
+import type { Field } from "../field.ts";
+import { DNS_LABEL, type Format, matching } from "../formats.ts";
+import { mountsHaveVolumes } from "./volumes.ts";
+
+const SCHEDULE: Format = {
+  needs: "a cron schedule of five fields, or one such as @daily",
+  accepts: (schedule) => schedule.startsWith("@") || schedule.trim().split(/\s+/).length === 5,
+};
+
+const selectorMatchesTemplate: Check = (spec) => {
+  const selector = spec.get("selector");
+  if (selector.get("matchLabels").isUnset && selector.get("matchExpressions").isUnset) {
+    selector.missing("a selector with at least one label");
+  }
+  for (const wanted of selector.get("matchLabels").entries) {
+    const label = spec.get("template", "metadata", "labels", wanted.key);
+    if (wanted.isUnknown || label.isUnknown || label.json === wanted.json) continue;
+    if (label.isUnset) label.missing("the label that the selector asks for");
+    else label.invalid("the same value as in the selector");
+  }
+};
+
+const podsOf = (spec: Field) => spec.get("template", "spec");
+const ownVolumesOnly: Check = (spec) => mountsHaveVolumes(podsOf(spec), []);
+
+const volumesOrClaims: Check = (spec) => {
+  const claims = spec.get("volumeClaimTemplates");
+  const names = claims.items.map((claim) => claim.get("metadata", "name"));
+  if (!claims.isUnknown) mountsHaveVolumes(podsOf(spec), names);
+};
+
+/** What Deployments, StatefulSets, DaemonSets and ReplicaSets share. */
+const longRunning = all(
+  selectorMatchesTemplate,
+  fields({ replicas: notNegative, minReadySeconds: notNegative }),
+  (spec) => oneOf("Always")(podsOf(spec).get("restartPolicy")),
+);
+
+function rollingUpdateUnless(type: string): Check {
+  return (strategy) => {
+    if (strategy.get("type").text === type) forbidden(`no rollingUpdate for ${type}`)(strategy.get("rollingUpdate"));
+  };
+}
+
+const makesProgress: Check = (update) => {
+  const isZero = (name: string) => [0, "0%"].some((zero) => zero === update.get(name).json);
+  if (isZero("maxSurge") && isZero("maxUnavailable"))
+    update.get("maxUnavailable").invalid("more than 0 where maxSurge is 0");
+};
+
+const daemonSetUpdate: Check = (strategy) => {
+  const type = strategy.get("type");
+  if (!type.isUnset && type.text !== "RollingUpdate") return;
+  fields({ maxSurge: countOrPercentOfAll, maxUnavailable: countOrPercentOfAll })(strategy.get("rollingUpdate"));
+};
+
+const replicaRange: Check = (spec) => {
+  const least = spec.get("minReplicas").number ?? 1;
+  atLeast(1)(spec.get("minReplicas"));
+  if ((spec.get("maxReplicas").number ?? least) < least) spec.get("maxReplicas").invalid("at least minReplicas");
+};
+
+const hasSpec = fields({ spec: required });
+
+export const WORKLOAD_RULES: Rules = {
+  "core.v1.Pod": all(hasSpec, (pod) => mountsHaveVolumes(pod.get("spec"), [])),
+  "apps.v1.Deployment": hasSpec,
+  "apps.v1.DeploymentSpec": all(longRunning, ownVolumesOnly, fields({ revisionHistoryLimit: notNegative })),
+  "apps.v1.DeploymentStrategy": rollingUpdateUnless("Recreate"),
+  "apps.v1.RollingUpdateDeployment": all(
+    makesProgress,
+    fields({ maxSurge: countOrPercent, maxUnavailable: countOrPercentOfAll }),
+  ),
+  "apps.v1.ReplicaSetSpec": all(longRunning, ownVolumesOnly),
+  "apps.v1.DaemonSet": hasSpec,
+  "apps.v1.DaemonSetSpec": all(longRunning, ownVolumesOnly, fields({ updateStrategy: daemonSetUpdate })),
+  "apps.v1.StatefulSet": hasSpec,
+  "apps.v1.StatefulSetSpec": all(longRunning, volumesOrClaims, fields({ serviceName: text(DNS_LABEL) })),
+  "apps.v1.StatefulSetUpdateStrategy": rollingUpdateUnless("OnDelete"),
+  "batch.v1.JobSpec": all(
+    ownVolumesOnly,
+    (spec) => all(required, oneOf("OnFailure", "Never"))(podsOf(spec).get("restartPolicy")),
+    fields({
+      parallelism: notNegative,
+      completions: notNegative,
+      backoffLimit: notNegative,
+      activeDeadlineSeconds: notNegative,
+      ttlSecondsAfterFinished: notNegative,
+    }),
+  ),
+  "batch.v1.CronJob": fields({ metadata: fields({ name: text(matching(/^/, 52, "at most 52 characters")) }) }),
+  "batch.v1.CronJobSpec": fields({
+    schedule: text(SCHEDULE),
+    startingDeadlineSeconds: notNegative,
+    successfulJobsHistoryLimit: notNegative,
+    failedJobsHistoryLimit: notNegative,
+  }),
+  "policy.v1.PodDisruptionBudgetSpec": all(
+    atMostOne("minAvailable", "maxUnavailable"),
+    fields({ minAvailable: countOrPercentOfAll, maxUnavailable: countOrPercentOfAll }),
+  ),
+  "autoscaling.v1.HorizontalPodAutoscalerSpec": replicaRange,
+  "autoscaling.v2.HorizontalPodAutoscalerSpec": replicaRange,
+  "autoscaling.v2.MetricSpec": fields({ type: oneOf("ContainerResource", "External", "Object", "Pods", "Resource") }),
+  "autoscaling.v2.MetricTarget": fields({
+    type: oneOf("AverageValue", "Utilization", "Value"),
+    averageUtilization: atLeast(1),
+  }),
+};
