@@ -8,7 +8,6 @@ export const LIMITS = {
   fileBytes: 5 * 1024 * 1024,
   symlinkHops: 32,
   numberDigits: 1000,
-  jsonDepth: 200,
   configBytes: 64 * 1024,
 
   // Parsing and evaluation

@@ -6,6 +6,7 @@ import { FILE_FUNCTIONS } from "./files.ts";
 import { FORMAT_FUNCTIONS } from "./format.ts";
 import { JSON_FUNCTIONS } from "./json.ts";
 import { LIST_FUNCTIONS } from "./lists.ts";
+import { MANIFEST_FUNCTIONS } from "./manifests.ts";
 import { MAP_FUNCTIONS } from "./maps.ts";
 import { NETWORK_FUNCTIONS } from "./networks.ts";
 import { NUMBER_FUNCTIONS } from "./numbers.ts";
@@ -27,6 +28,7 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
     FORMAT_FUNCTIONS,
     JSON_FUNCTIONS,
     LIST_FUNCTIONS,
+    MANIFEST_FUNCTIONS,
     MAP_FUNCTIONS,
     NETWORK_FUNCTIONS,
     NUMBER_FUNCTIONS,

@@ -1,3 +1,4 @@
+import { graphemes } from "../../hcl/graphemes.ts";
 import { sliceText, type Text } from "../../value/text.ts";
 import { BOOL, NUMBER, STRING } from "../../value/type.ts";
 import { hasMarker } from "../../value/unknown.ts";
@@ -7,7 +8,7 @@ import { type Builtins, type Call, defineVariadic, keepingMarks } from "./builti
 import { formatNumber, type Verb } from "./format-number.ts";
 import { encodeJson } from "./json-encode.ts";
 import { anything, STRINGS, tracedText } from "./parameters.ts";
-import { assemble, graphemes, stringOf } from "./text.ts";
+import { assemble, stringOf } from "./text.ts";
 
 const VERB = /%(?:%|([-+# 0]*)([1-9]\d*)?(?:\.(\d*))?(?:\[([1-9]\d*)\])?([A-Za-z]?))/g;
 

@@ -3,8 +3,12 @@ import { bool, nullValue, number, object, string, tuple } from "../../value/buil
 import { joinTexts, sliceText } from "../../value/text.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { Entry, Origin, StringValue, Value, YamlSource } from "../../value/value.ts";
+import { encodedAt } from "../../yaml/locate.ts";
+import { yamlOrigin } from "../../yaml/scalar-value.ts";
 import { parseNumber } from "../types/number.ts";
 import type { Call } from "./builtin.ts";
+import { leafText } from "./json-encode.ts";
+import { stringOf } from "./text.ts";
 
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|[^\s,:[\]{}]+/g;
 
@@ -17,17 +21,19 @@ export function decodeJson(call: Call, document: StringValue): Value | undefined
     throw call.error("was given text that is not valid JSON");
   }
   call.site.charge(document.value.length);
-  return call.handOn(new JsonReader(document).read(0));
+  return call.handOn(new JsonReader(call, document).read(0));
 }
 
 /** Reads text that is known to be valid, so commas and colons need no attention. */
 class JsonReader {
+  readonly #call: Call;
   readonly #document: StringValue;
   readonly #tokens: IterableIterator<RegExpExecArray>;
   #token = "";
   #start = 0;
 
-  constructor(document: StringValue) {
+  constructor(call: Call, document: StringValue) {
+    this.#call = call;
     this.#document = document;
     this.#tokens = document.value.matchAll(TOKEN);
     this.#advance();
@@ -35,7 +41,7 @@ class JsonReader {
 
   /** Reads the node that starts at the current token, and stops at its last. */
   read(depth: number): Value {
-    if (depth > LIMITS.jsonDepth) throw new LimitError(`JSON is nested deeper than the limit of ${LIMITS.jsonDepth}`);
+    if (depth > LIMITS.yamlDepth) throw new LimitError(`JSON is nested deeper than the limit of ${LIMITS.yamlDepth}`);
     const start = this.#start;
     if (this.#token === "[") {
       const items: Value[] = [];
@@ -45,7 +51,7 @@ class JsonReader {
     if (this.#token !== "{") return this.#scalar();
     const entries: Entry[] = [];
     while (this.#advance() !== "}") {
-      const key = this.#encoded()?.key ?? this.#string();
+      const key = stringOf(this.#call, this.#scalar());
       this.#advance();
       entries.push({ key, value: this.read(depth + 1) });
     }
@@ -64,52 +70,24 @@ class JsonReader {
   }
 
   #scalar(): Value {
-    const encoded = this.#encoded()?.value;
-    if (encoded) return encoded.kind === "null" ? nullValue(encoded.origin) : encoded;
-    if (this.#token.startsWith('"')) return this.#string();
-    const origin = this.#origin(this.#start, "plain");
-    if (this.#token === "null") return nullValue(origin);
-    const digits = parseNumber(this.#token);
-    return digits ? number(digits, origin) : bool(this.#token === "true", origin);
+    const encoded = encodedAt(this.#document, this.#start);
+    const original = encoded?.key ?? encoded?.value;
+    // The text may have been changed since it was encoded.
+    if (!original || leafText(original) !== this.#token) return this.#literal();
+    return original.kind === "null" ? nullValue(original.origin) : original;
   }
 
-  #string(): StringValue {
-    const origin = this.#origin(this.#start, "quoted");
-    if (this.#token.includes("\\")) return string(JSON.parse(this.#token), origin);
-    return joinTexts([sliceText(this.#document, this.#start + 1, this.#end - 1)], origin);
-  }
-
-  /** What an encoder wrote as the current token, if the text has not been changed since. */
-  #encoded(): { value: Value; key?: StringValue } | undefined {
-    const [piece, ...others] = sliceText(this.#document, this.#start, this.#end).pieces.filter(
-      ({ length }) => length > 0,
-    );
-    if (piece?.kind !== "encoded" || others.length > 0) return undefined;
-    const meant = piece.key ?? piece.value;
-    const read: unknown = JSON.parse(this.#token);
-    if (meant.kind === "null" || meant.kind === "unknown")
-      return read === (meant.kind === "null" ? null : meant.marker) ? piece : undefined;
-    if (meant.kind === "number") return parseNumber(this.#token)?.equals(meant.value) ? piece : undefined;
-    return "value" in meant && meant.value === read ? piece : undefined;
+  #literal(): Value {
+    const token = this.#token;
+    const origin = this.#origin(this.#start, token.startsWith('"') ? "quoted" : "plain");
+    if (token.includes("\\")) return string(JSON.parse(token), origin);
+    if (token.startsWith('"')) return joinTexts([sliceText(this.#document, this.#start + 1, this.#end - 1)], origin);
+    const digits = parseNumber(token);
+    if (digits) return number(digits, origin);
+    return token === "null" ? nullValue(origin) : bool(token === "true", origin);
   }
 
   #origin(start: number, style: YamlSource["style"]): Origin {
-    const document = this.#document;
-    const end = this.#end;
-    const [first, last] = [start, end - 1].map((at) =>
-      sliceText(document, at, at + 1).pieces.find(({ length }) => length > 0),
-    );
-    const opening = first && "span" in first ? first.span : document.origin.span;
-    const closes = last && "span" in last && last.span.file === opening.file && last.span.end > opening.start;
-    const span = closes ? { ...opening, end: last.span.end } : opening;
-    return {
-      step: "yaml",
-      document,
-      start,
-      end,
-      style,
-      span,
-      from: first?.kind === "inserted" ? first.value.origin : undefined,
-    };
+    return yamlOrigin({ document: this.#document, start, end: this.#end, style });
   }
 }

@@ -1,3 +1,4 @@
+import { graphemes } from "../../hcl/graphemes.ts";
 import { nullValue } from "../../value/build.ts";
 import { ANY, BOOL, NUMBER } from "../../value/type.ts";
 import { hasMarker, isKnown } from "../../value/unknown.ts";
@@ -8,7 +9,7 @@ import { describeKind, typeOf } from "../types/type-of.ts";
 import { unify } from "../types/unify.ts";
 import { type Builtin, type Builtins, type Call, define, defineVariadic, keepingMarks } from "./builtin.ts";
 import { anything, indexed, integer, listOf, present, sequence } from "./parameters.ts";
-import { graphemes, isBlank } from "./text.ts";
+import { isBlank } from "./text.ts";
 
 /** Functions that ask something of a collection, or pick one of several values. */
 export const QUERY_FUNCTIONS: Builtins = {

@@ -1,3 +1,4 @@
+import { graphemes } from "../../hcl/graphemes.ts";
 import { sliceText, type Text } from "../../value/text.ts";
 import { BOOL, STRING } from "../../value/type.ts";
 import { hasMarker } from "../../value/unknown.ts";
@@ -5,7 +6,7 @@ import type { Sequence, StringValue, Value } from "../../value/value.ts";
 import { knownRuns } from "../types/equals.ts";
 import { type Builtin, type Builtins, type Call, define, defineVariadic, keepingMarks } from "./builtin.ts";
 import { integer, knownText, listOf, STRINGS, tracedText, whollyKnown } from "./parameters.ts";
-import { assemble, graphemes, stringOf } from "./text.ts";
+import { assemble, stringOf } from "./text.ts";
 
 const SPACE = /\p{White_Space}/u;
 /** Go starts a word after a space, and after any ASCII character but a letter, a digit or an underscore. */

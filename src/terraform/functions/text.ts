@@ -27,18 +27,3 @@ export function isBlank(value: Value): boolean | undefined {
   if (value.value === "") return true;
   return knownRuns(value.value).some((run) => run !== "") ? false : undefined;
 }
-
-/** Terraform counts what a reader sees as one character. */
-export function graphemes(text: string): string[] {
-  // Intl.Segmenter takes quadratic time, so it gets only the runs between two characters that can never combine.
-  return text
-    .split(/(?<=[\n -~])(?=[ -~])/)
-    .flatMap((run) => (run.length === 1 ? run : Array.from(segmenter().segment(run), ({ segment }) => segment)));
-}
-
-let loadedSegmenter: Intl.Segmenter | undefined;
-
-function segmenter(): Intl.Segmenter {
-  loadedSegmenter ??= new Intl.Segmenter("en");
-  return loadedSegmenter;
-}
