@@ -38,4 +38,7 @@ export const LIMITS = {
   rendersPerReview: 5000,
 
   // The server
+  webhookBytes: 2 * 1024 * 1024,
+  analysisSeconds: 300,
+  analysisHeapMegabytes: 1024,
 } as const;
