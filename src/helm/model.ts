@@ -26,11 +26,14 @@ export type ComputedValues =
     }
   | { readonly ok: false; readonly failure: ValuesFailure };
 
-/** Why the provider stops. `message` is our own sentence, and never quotes the input. */
+/**
+ * Why the provider stops. `message` is our own clause, in lower case, and never quotes the input. `set-type` is about the
+ * `type` field, and `set-shape` a `value` that Terraform cannot turn into a string (for `set_list`, a list of them).
+ */
 export type ValuesFailure = { readonly message: string } & (
   | { readonly kind: "yaml-syntax"; readonly document: number; readonly offset: number }
   | { readonly kind: "not-a-map" | "null-document"; readonly document: number }
-  | { readonly kind: "set-syntax" | "set-null" | "set-type"; readonly entry: SetEntry }
+  | { readonly kind: "set-syntax" | "set-null" | "set-type" | "set-shape"; readonly entry: SetEntry }
   | { readonly kind: "set-parent"; readonly entry: SetEntry; readonly path: Path; readonly parent: Value }
 );
 

@@ -70,5 +70,5 @@ function compose(tokens: CST.Token[], end: number, refusals: readonly (YamlError
 
 function emptyScalar(offset: number): Scalar.Parsed {
   const range: Scalar.Parsed["range"] = [offset, offset, offset];
-  return Object.assign(new Scalar(""), { range, source: "", type: "PLAIN" as const });
+  return Object.assign(new Scalar(""), { range, source: "", type: "PLAIN" as const, srcToken: undefined });
 }

@@ -1,6 +1,13 @@
 import { execFileSync } from "node:child_process";
+import { ensureHelm } from "../../src/helm/binary.ts";
 
-/** Tests of the command line and the server run the built program, so it must match the sources. */
-export default function setup() {
+export default async function setup() {
+  // Tests of the command line and the server run the built program, so it must match the sources.
   execFileSync(process.execPath, ["scripts/build.js"], { stdio: "inherit" });
+  // Settled once, so that no test, and no program that a test starts, has to look for helm or install it.
+  process.env.HELM_BIN = await ensureHelm({
+    cacheFolder: "node_modules/.cache/helmproof",
+    offline: false,
+    announce: console.log,
+  });
 }

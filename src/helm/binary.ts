@@ -1,0 +1,55 @@
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { promisify } from "node:util";
+import { findProgram } from "./find-program.ts";
+import { HELM_RELEASE, type HelmRelease } from "./release.ts";
+
+export interface HelmSettings {
+  readonly cacheFolder: string;
+  readonly offline: boolean;
+  /** Told when helm is installed, which takes a while. */
+  announce(message: string): void;
+  readonly env?: NodeJS.ProcessEnv;
+  readonly release?: HelmRelease;
+}
+
+/** The absolute path of a helm that renders as the providers do: `HELM_BIN`, one on `PATH`, or our own copy. */
+export async function ensureHelm(settings: HelmSettings): Promise<string> {
+  const { cacheFolder, offline, announce, env = process.env, release = HELM_RELEASE } = settings;
+  if (env.HELM_BIN) {
+    const named = findProgram(env.HELM_BIN, env);
+    if (!named) throw new Error(`HELM_BIN is ${env.HELM_BIN}, which is not a program. Correct it, or unset it.`);
+    return named;
+  }
+  const onPath = findProgram("helm", env);
+  if (onPath && rendersAsProviders(await versionOf(onPath))) return onPath;
+
+  const own = resolve(cacheFolder, `helm-${release.version}`, "helm");
+  if (existsSync(own)) return own;
+  const found = onPath ? `${onPath} is not helm 3.18.5 to 3.19.x` : "helm was not found";
+  if (offline) {
+    throw new Error(
+      `${found}, and nothing is downloaded offline. ` +
+        `Run helmproof once online to install helm ${release.version}, or set HELM_BIN to a copy of it.`,
+    );
+  }
+  announce(`${found}. Installing helm ${release.version} once, as ${own}.`);
+  const { installHelm } = await import("./install.ts");
+  await installHelm(own, release, env, announce);
+  return own;
+}
+
+/** The versions that were measured to render as both providers do. From 3.20 on, helm merges nulls differently. */
+function rendersAsProviders(version: string): boolean {
+  return /^v?3\.(?:18\.(?:[5-9]|\d\d)|19\.\d+)\b/.test(version);
+}
+
+/** Asked with no environment, as it will render. A version manager's shim that needs one is then passed over. */
+async function versionOf(binary: string): Promise<string> {
+  const options = { env: { HOME: "/nonexistent", HELM_PLUGINS: "/dev/null" }, timeout: 20_000 };
+  return promisify(execFile)(binary, ["version", "--template={{.Version}}"], options).then(
+    ({ stdout }) => stdout,
+    () => "",
+  );
+}

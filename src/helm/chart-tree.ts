@@ -1,0 +1,74 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join, relative } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { LIMITS, LimitError } from "../limits.ts";
+
+/** A chart's files by their path below its top folder. A file on disk is read when it is asked for. */
+export type ChartTree = ReadonlyMap<string, () => Buffer>;
+
+/** Opens a chart and the archives inside it, all within one allowance. */
+export class ChartOpener {
+  /** The bytes unpacked so far, which stay in memory. */
+  bytes = 0;
+  #files = 0;
+
+  async open(path: string): Promise<ChartTree> {
+    if (!statSync(path).isDirectory()) return this.unpack(readFileSync(path));
+    const entries = readdirSync(path, { recursive: true, withFileTypes: true });
+    this.#count(entries.length);
+    if (entries.some((entry) => entry.isSymbolicLink())) {
+      throw new Error("The chart holds a symbolic link, which helm would follow out of it.");
+    }
+    const files = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+    return new Map(files.sort().map((file) => [relative(path, file), () => readFileSync(file)]));
+  }
+
+  async unpack(archive: Buffer): Promise<ChartTree> {
+    const { Parser } = await import("tar");
+    const tree = new Map<string, () => Buffer>();
+    const tar = this.#gunzip(archive);
+    // The parser would unpack a second layer of compression, with no limit.
+    if (tar.toString("latin1", 257, 262) !== "ustar") throw new Error("The chart's archive is not a tar file.");
+    const parser = new Parser({
+      brotli: false,
+      onReadEntry: (entry) => {
+        const chunks: Buffer[] = [];
+        entry.on("data", (chunk) => chunks.push(chunk));
+        if (entry.type === "Directory") return;
+        tree.set(entry.path.replace(/^[^/]*\//, ""), () => Buffer.concat(chunks));
+      },
+    });
+    await new Promise((resolve, reject) => parser.on("end", resolve).on("error", reject).end(tar));
+    this.#count(tree.size);
+    return tree;
+  }
+
+  #gunzip(archive: Buffer): Buffer {
+    try {
+      const tar = gunzipSync(archive, { maxOutputLength: Math.max(LIMITS.chartBytes - this.bytes, 1) });
+      this.bytes += tar.length;
+      return tar;
+    } catch (cause) {
+      if (cause instanceof RangeError)
+        throw new LimitError(`The chart unpacks to more than ${LIMITS.chartBytes} bytes.`);
+      throw new Error("The chart's archive is not a gzip file.", { cause });
+    }
+  }
+
+  #count(files: number): void {
+    this.#files += files;
+    if (this.#files > LIMITS.chartFiles) throw new LimitError(`The chart has more than ${LIMITS.chartFiles} files.`);
+  }
+}
+
+/** The files below a folder, by their path in it. */
+export function subtree(tree: ChartTree, folder: string): ChartTree {
+  const prefix = `${folder}/`;
+  return new Map(
+    [...tree].filter(([path]) => path.startsWith(prefix)).map(([path, read]) => [path.slice(prefix.length), read]),
+  );
+}
+
+export function textOf(read: () => Buffer): string {
+  return new TextDecoder().decode(read());
+}

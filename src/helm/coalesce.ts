@@ -1,0 +1,102 @@
+import { isJsonObject, jsonAt } from "../value/path.ts";
+import { toJson } from "../value/tree.ts";
+import type { Json, JsonObject, Value } from "../value/value.ts";
+import { type ChartNode, listOf } from "./chart-node.ts";
+
+/** Whether a null takes a default away, or stays until a subchart's own defaults are merged in. */
+type Nulls = "delete" | "keep";
+
+/** `.Values` as the chart's templates see it. A subchart that is off adds nothing. */
+export function coalesce(chart: { readonly root: ChartNode }, values: Value): JsonObject {
+  return installed(chart.root, values).values;
+}
+
+/** The chart without the subcharts that these values switch off, and its `.Values`. */
+export function installed(root: ChartNode, values: Value): { readonly node: ChartNode; readonly values: JsonObject } {
+  const node = enabledPart(root, values);
+  return { node, values: withDefaults(withImports(node), mapOf(toJson(values)), "delete") };
+}
+
+export function enabledPart(root: ChartNode, values: Value): ChartNode {
+  if (root.children.length === 0) return root;
+  const all = withDefaults(root, mapOf(toJson(values)), "delete");
+  const prune = (node: ChartNode, path: readonly string[]): ChartNode => {
+    const enabled = node.children.filter(({ dependency }) => !dependency || isEnabled(dependency, all, path));
+    return { ...node, children: enabled.map((child) => prune(child, [...path, child.alias])) };
+  };
+  return prune(root, []);
+}
+
+export function defaultsOf(root: ChartNode): JsonObject {
+  return withDefaults(withImports(root), {}, "keep");
+}
+
+/** The first condition that leads to a boolean decides. Without one, the tags do. */
+function isEnabled({ condition, tags }: JsonObject, values: JsonObject, path: readonly string[]): boolean {
+  const conditions = typeof condition === "string" ? condition.trim().split(",") : [];
+  const decided = conditions.map((each) => jsonAt(values, [...path, ...each.split(".")])).find(isBoolean);
+  const switches = listOf(tags).map((tag) => jsonAt(values, ["tags", String(tag)]));
+  return decided ?? (switches.includes(true) || !switches.includes(false));
+}
+
+/** A chart with declared dependencies first takes their defaults, and their `import-values`, into its own. */
+function withImports(original: ChartNode): ChartNode {
+  const node = { ...original, children: original.children.map(withImports) };
+  if (!node.children.some((child) => child.dependency)) return node;
+  const own = withDefaults(node, {}, "keep");
+  const imports = node.children.flatMap(({ alias, dependency }) =>
+    listOf(dependency?.["import-values"]).map((item) => imported(jsonAt(own, [alias]), item)),
+  );
+  const values = imports.reduce((above, below) => mergeTables(above, below, "keep"), own);
+  return { ...node, values: () => values };
+}
+
+function imported(values: Json | undefined, item: Json): JsonObject {
+  const { child, parent } = isJsonObject(item) ? item : { child: `exports.${item}`, parent: "." };
+  const table = jsonAt(values, String(child).split("."));
+  if (!isJsonObject(table)) return {};
+  const path = parent === "." ? [] : String(parent).split(".");
+  return path.reduceRight<JsonObject>((inner, key) => ({ [key]: inner }), table);
+}
+
+function withDefaults(node: ChartNode, values: JsonObject, nulls: Nulls): JsonObject {
+  const own = mergeTables(values, node.values(), nulls, new Set(node.children.map(({ alias }) => alias)));
+  const subcharts = node.children.flatMap((child) => {
+    const given = jsonAt(own, [child.alias]);
+    // Anything but a map fails the render, which says so.
+    if (given !== undefined && !isJsonObject(given)) return [];
+    return [[child.alias, withDefaults(child, withGlobals(given ?? {}, own), nulls)] as const];
+  });
+  return { ...own, ...Object.fromEntries(subcharts) };
+}
+
+/** A parent's globals win over a subchart's, except where only one of the two is a map. */
+function withGlobals(values: JsonObject, parent: JsonObject): JsonObject {
+  const [{ global: own = {} }, { global: inherited = {} }] = [values, parent];
+  if (!isJsonObject(own) || !isJsonObject(inherited)) return values;
+  const fitting = Object.entries(inherited).filter(
+    ([key, value]) => !Object.hasOwn(own, key) || isJsonObject(own[key]) === isJsonObject(value),
+  );
+  return { ...values, global: mergeTables(Object.fromEntries(fitting), own, "keep") };
+}
+
+function mergeTables(above: JsonObject, below: JsonObject, nulls: Nulls, subcharts?: ReadonlySet<string>): JsonObject {
+  const merged = new Map(Object.entries(above));
+  for (const [key, fallback] of Object.entries(below)) {
+    const value = merged.get(key);
+    if (value === undefined) merged.set(key, fallback);
+    else if (value === null && nulls === "delete") merged.delete(key);
+    else if (isJsonObject(value) && isJsonObject(fallback)) {
+      merged.set(key, mergeTables(value, fallback, subcharts?.has(key) ? "keep" : nulls));
+    }
+  }
+  return Object.fromEntries(merged);
+}
+
+function mapOf(json: Json): JsonObject {
+  return isJsonObject(json) ? json : {};
+}
+
+function isBoolean(json: Json | undefined): json is boolean {
+  return typeof json === "boolean";
+}

@@ -1,0 +1,86 @@
+import { isJsonObject, jsonAt } from "../value/path.ts";
+import type { Json, JsonObject } from "../value/value.ts";
+import { YamlError } from "../yaml/error.ts";
+import { loadYamlDocuments } from "../yaml/load.ts";
+import { type ChartTree, subtree } from "./chart-tree.ts";
+import { once } from "./once.ts";
+
+interface CrdHead {
+  readonly group: string;
+  readonly kind: string;
+  /** Those that are served. */
+  readonly versions: readonly string[];
+}
+
+/** A CRD in a chart's crds/. They run to megabytes, so only the few lines of the head are read until more is needed. */
+export interface CrdDocument extends CrdHead {
+  /** Undefined if it is not valid YAML. */
+  readonly body: () => JsonObject | undefined;
+}
+
+export function crdDocumentsOf(tree: ChartTree): CrdDocument[] {
+  return [...subtree(tree, "crds")]
+    .filter(([path]) => /\.(?:ya?ml|json)$/i.test(path))
+    .flatMap(([, read]) =>
+      read()
+        .toString()
+        .split(/\n---(?=\s)/),
+    )
+    .filter((text) => text.includes("CustomResourceDefinition"))
+    .flatMap((text) => {
+      const body = once(() => parse(text));
+      const head = scanHead(text) ?? headOf(body());
+      return head ? [{ ...head, body }] : [];
+    });
+}
+
+/** Reads the block style that generators write. */
+function scanHead(text: string): CrdHead | undefined {
+  const specAt = text.search(/^spec:/m);
+  const spec = specAt === -1 ? "" : text.slice(specAt);
+  const indent = /\n( +)\w/.exec(spec)?.[1];
+  if (!indent) return undefined;
+  const [group] = fields(spec, indent, "group", 1);
+  const [kind] = fields(section(spec, indent, "names"), " +", "kind", 1);
+  const list = section(spec, indent, "versions");
+  const dash = /\n( *- +)/.exec(list)?.[1] ?? "";
+  const inItem = `(?:${dash}| {${dash.length}})`;
+  const [names, served] = [fields(list, inItem, "name"), fields(list, inItem, "served")];
+  if (!group || !kind || names.length === 0 || names.length !== served.length) return undefined;
+  return { group, kind, versions: names.filter((_, index) => served[index] === "true") };
+}
+
+/** The lines below a key of `spec`. */
+function section(spec: string, indent: string, key: string): string {
+  const start = spec.indexOf(`\n${indent}${key}:`);
+  if (start === -1) return "";
+  const rest = spec.slice(start + 1);
+  const end = rest.search(new RegExp(`\\n(?:${indent})?\\w`));
+  return end === -1 ? rest : rest.slice(0, end + 1);
+}
+
+function fields(text: string, indent: string, key: string, most = Number.POSITIVE_INFINITY): string[] {
+  const found: string[] = [];
+  for (const [, value = ""] of text.matchAll(new RegExp(`\\n${indent}${key}: +["']?([\\w.-]+)`, "g"))) {
+    if (found.push(value) >= most) break;
+  }
+  return found;
+}
+
+function headOf(body: JsonObject | undefined): CrdHead | undefined {
+  const at = (...path: string[]) => jsonAt(body, ["spec", ...path]);
+  const [group, kind, listed] = [at("group"), at("names", "kind"), at("versions")];
+  if (typeof group !== "string" || typeof kind !== "string") return undefined;
+  const served: readonly Json[] = Array.isArray(listed) ? listed.filter((item) => jsonAt(item, ["served"])) : [];
+  const versions = [at("version"), ...served.map((item) => jsonAt(item, ["name"]))];
+  return { group, kind, versions: [...new Set(versions.filter((version) => typeof version === "string"))] };
+}
+
+function parse(text: string): JsonObject | undefined {
+  try {
+    return loadYamlDocuments(text).find(isJsonObject);
+  } catch (error) {
+    if (error instanceof YamlError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,71 @@
+import { isJsonObject, jsonAt } from "../value/path.ts";
+import type { JsonObject } from "../value/value.ts";
+import { loadYamlDocuments } from "../yaml/load.ts";
+import type { RenderedObject } from "./model.ts";
+import { once } from "./once.ts";
+
+const SOURCE = "---\n# Source: ";
+
+/** Below this length, parsing the head apart saves nothing: most bodies are asked for anyway. */
+const LARGE_TEXT = 8 * 1024;
+
+/** The objects in what `helm template` prints. */
+export function renderedObjectsOf(output: string): RenderedObject[] {
+  return `\n${output}`
+    .split(`\n${SOURCE}`)
+    .slice(1)
+    .flatMap((part) => {
+      const lineEnd = part.indexOf("\n");
+      const text = `${part.slice(lineEnd + 1).trimEnd()}\n`;
+      return lineEnd !== -1 && /^[ \t]*[^#\s]/m.test(text) ? objectsOf(part.slice(0, lineEnd), text) : [];
+    });
+}
+
+function objectsOf(template: string, text: string): RenderedObject[] {
+  const body = once(() => parse(text));
+  const head = (text.length > LARGE_TEXT && headOf(text)) || body();
+  const object = renderedObject(template, text, head, body);
+  const items = object.kind.endsWith("List") ? body().items : undefined;
+  if (!Array.isArray(items)) return Object.keys(head).length > 0 ? [object] : [];
+  // Helm installs the items of a list, each as an object of its own.
+  return items
+    .filter(isJsonObject)
+    .map((item) => renderedObject(template, `${JSON.stringify(item)}\n`, item, () => item));
+}
+
+function renderedObject(template: string, text: string, head: JsonObject, body: () => JsonObject): RenderedObject {
+  const field = (...path: string[]) => {
+    const found = jsonAt(head, path);
+    return found === null || found === undefined || typeof found === "object" ? "" : String(found);
+  };
+  const hooks =
+    field("metadata", "annotations", "helm.sh/hook")
+      .toLowerCase()
+      .match(/[^\s,]+/g) ?? [];
+  return {
+    template,
+    text,
+    apiVersion: field("apiVersion"),
+    kind: field("kind"),
+    name: field("metadata", "name"),
+    namespace: field("metadata", "namespace") || undefined,
+    hooks,
+    get body() {
+      return body();
+    },
+  };
+}
+
+/** Only the top-level sections that say what the object is. Undefined if the text is not laid out that plainly. */
+function headOf(text: string): JsonObject | undefined {
+  const sections = text.split(/\n(?=[^\s#])/).filter((section) => /^(?:apiVersion|kind|metadata):/.test(section));
+  try {
+    return sections.length === 3 ? parse(sections.join("\n")) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function parse(text: string): JsonObject {
+  return loadYamlDocuments(text).find(isJsonObject) ?? {};
+}

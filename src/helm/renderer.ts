@@ -1,0 +1,85 @@
+import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { resolve } from "node:path";
+import pLimit from "p-limit";
+import { LIMITS, LimitError } from "../limits.ts";
+import { packageFile } from "../package-root.ts";
+import { loadChart } from "./chart.ts";
+import { allNodes } from "./chart-node.ts";
+import { enabledPart } from "./coalesce.ts";
+import { type Confinement, runConfined } from "./confine.ts";
+import { helmInput } from "./input.ts";
+import type { Render, RenderRequest } from "./model.ts";
+import { once } from "./once.ts";
+import { renderFailureOf } from "./render-failure.ts";
+import { renderedObjectsOf } from "./rendered-objects.ts";
+
+/** The server that data/api-versions.json was read from. */
+const DEFAULT_KUBE_VERSION = "1.34.3";
+
+const builtInApiVersions = once((): string[] =>
+  JSON.parse(readFileSync(packageFile("data/api-versions.json"), "utf8")),
+);
+
+/** Renders charts with real helm, as many at a time as there are processors. */
+export class Renderer {
+  readonly #binary: string;
+  readonly #limits: Confinement;
+  readonly #slot = pLimit(availableParallelism());
+
+  constructor(binary: string, limits: Confinement = LIMITS) {
+    this.#binary = binary;
+    this.#limits = limits;
+  }
+
+  /** Whatever is wrong with the chart or the values comes back as a failure. */
+  async render(request: RenderRequest): Promise<Render> {
+    try {
+      const { stdin, flags } = helmInput(request.values);
+      const command = [this.#binary, ...(await templateArguments(request, flags))];
+      const outcome = await this.#slot(() => runConfined(command, stdin, this.#limits));
+      if (outcome.kind === "done") return { ok: true, objects: renderedObjectsOf(outcome.stdout) };
+      return { ok: false, failure: outcome.kind === "limit" ? outcome : renderFailureOf(outcome.stderr) };
+    } catch (error) {
+      if (!(error instanceof Error) || error instanceof TypeError) throw error;
+      return { ok: false, failure: { kind: error instanceof LimitError ? "limit" : "chart", message: error.message } };
+    }
+  }
+}
+
+/** Each flag is one word with its value, and the rest follows `--`, so that no input is ever read as a flag. */
+async function templateArguments(request: RenderRequest, valueFlags: readonly string[]): Promise<string[]> {
+  const { chart, name, namespace, kubeVersion = DEFAULT_KUBE_VERSION, apiVersions = [] } = request;
+  if (`${name}${namespace}${kubeVersion}`.includes("\0"))
+    throw new Error("The name or namespace holds a NUL character.");
+  const apis = [...builtInApiVersions(), ...apiVersions, ...(await crdApiVersions(request))];
+  const words = [
+    "template",
+    `--namespace=${namespace || "default"}`,
+    `--kube-version=${kubeVersion}`,
+    `--api-versions=${[...new Set(apis)].filter((api) => /^[\w./-]+$/.test(api)).join(",")}`,
+    // helm would fetch the URLs and read the files that a schema names. schema.ts checks it instead.
+    "--skip-schema-validation",
+    "--skip-tests",
+    "--values=-",
+    ...valueFlags,
+    "--",
+    name,
+    resolve(chart.path),
+  ];
+  if (Buffer.byteLength(words.join(" ")) > LIMITS.renderArgumentBytes) {
+    throw new LimitError(`The flags for helm take more than ${LIMITS.renderArgumentBytes} bytes.`);
+  }
+  return words;
+}
+
+/** An install creates the CRDs in crds/ before it renders, so templates can see their APIs. */
+async function crdApiVersions({ chart, values }: RenderRequest): Promise<string[]> {
+  const { root } = await loadChart(chart);
+  const subchartsHaveCrds = root.children.flatMap(allNodes).some((node) => node.crds().length > 0);
+  return (subchartsHaveCrds ? allNodes(enabledPart(root, values)) : [root])
+    .flatMap((node) => node.crds())
+    .flatMap(({ group, kind, versions }) =>
+      versions.flatMap((each) => [`${group}/${each}`, `${group}/${each}/${kind}`]),
+    );
+}

@@ -1,0 +1,63 @@
+import type { ProviderMajor } from "../terraform/model.ts";
+import { isJsonObject, jsonAt } from "../value/path.ts";
+import type { Json, JsonObject, Path, Value } from "../value/value.ts";
+import type { Chart } from "./chart.ts";
+import { allNodes, type ChartNode } from "./chart-node.ts";
+import { installed } from "./coalesce.ts";
+import type { SchemaProblem } from "./model.ts";
+import { type Hint, hintAt } from "./schema/hint.ts";
+
+export interface SchemaVerdict {
+  readonly problems: SchemaProblem[];
+  /** Why a schema could not be used, as a clause. The other schemas were still checked. */
+  readonly unusable?: string;
+}
+
+/** Checks the values, with the chart's defaults, against the values.schema.json of the chart and each subchart in use. */
+export async function checkValuesSchema(chart: Chart, values: Value, major: ProviderMajor): Promise<SchemaVerdict> {
+  if (!allNodes(chart.root).some((node) => node.schemaText())) return { problems: [] };
+  const { validate } = await import("./schema/validate.ts");
+  const release = installed(chart.root, values);
+  const problems: SchemaProblem[] = [];
+  let unusable: string | undefined;
+  for (const { node, path } of placesOf(release.node, [])) {
+    const [schema, own] = [node.schemaText(), jsonAt(release.values, path)];
+    if (!schema || !isJsonObject(own)) continue;
+    const verdict = await validate(schema, own, major);
+    if (typeof verdict === "string") unusable ??= `the values.schema.json of ${node.name} ${verdict}`;
+    else problems.push(...verdict.map((problem) => ({ ...problem, path: [...path, ...problem.path] })));
+  }
+  return unusable ? { problems, unusable } : { problems };
+}
+
+/** What the schemas say may stand at a path. The outermost chart that says anything is heard. */
+export function schemaHint(chart: Chart, path: Path): Hint | undefined {
+  let node: ChartNode | undefined = chart.root;
+  for (let depth = 0; node; depth += 1) {
+    const hint = hintAt(parsedSchema(node), path.slice(depth));
+    if (hint) return hint;
+    node = node.children.find(({ alias }) => alias === path[depth]);
+  }
+  return undefined;
+}
+
+function placesOf(node: ChartNode, path: Path): { node: ChartNode; path: Path }[] {
+  return [{ node, path }, ...node.children.flatMap((child) => placesOf(child, [...path, child.alias]))];
+}
+
+const parsedSchemas = new WeakMap<ChartNode, JsonObject>();
+
+function parsedSchema(node: ChartNode): JsonObject {
+  const schema = parsedSchemas.get(node) ?? parseOrEmpty(node.schemaText() ?? "{}");
+  parsedSchemas.set(node, schema);
+  return schema;
+}
+
+function parseOrEmpty(text: string): JsonObject {
+  try {
+    const schema: Json = JSON.parse(text);
+    return isJsonObject(schema) ? schema : {};
+  } catch {
+    return {};
+  }
+}
