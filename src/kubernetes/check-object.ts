@@ -24,7 +24,7 @@ export function checkObject(object: JsonObject, schemas: Schemas, options: { sen
   return options.sender === "helm2" ? ["labels", "annotations"].reduce(loseMapWithNull(object), problems) : problems;
 }
 
-export function checkTypeFields(object: JsonObject): Problem[] {
+function checkTypeFields(object: JsonObject): Problem[] {
   return ["apiVersion", "kind"].flatMap((name) => {
     if (!object[name]) return [missingField([name], { type: "string" })];
     return typeof object[name] === "string" ? [] : [wrongType([name], { type: "string" })];

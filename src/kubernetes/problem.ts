@@ -38,4 +38,9 @@ export type ProblemCode =
   | "rewritten"
   | "zero-dropped"
   | "write-only"
+  | "computed-key"
   | "forbidden-field";
+
+export function problemKey({ code, path }: Problem): string {
+  return JSON.stringify([code, path]);
+}

@@ -1,10 +1,11 @@
-import { isJsonObject } from "../../value/path.ts";
+import { isJsonObject, jsonAt } from "../../value/path.ts";
 import type { Json, JsonObject } from "../../value/value.ts";
 
 const TYPES = ["string", "integer", "number", "boolean", "array", "object"] as const;
 const BOUNDS = [
   "minimum",
   "maximum",
+  "multipleOf",
   "minLength",
   "maxLength",
   "minItems",
@@ -33,9 +34,14 @@ export interface Schema extends Partial<Readonly<Record<(typeof BOUNDS)[number],
   readonly allOf?: readonly Schema[];
   readonly anyOf?: readonly Schema[];
   readonly oneOf?: readonly Schema[];
+  readonly not?: Schema;
   readonly intOrString?: boolean;
   readonly keepsUnknownFields?: boolean;
   readonly embedsResource?: boolean;
+  /** Server-side apply replaces the map whole, and does not merge it. */
+  readonly atomic?: boolean;
+  /** A label selector whose description tells an empty one from none. */
+  readonly emptySelectsAll?: boolean;
   /** The fields that tell the items of a list apart. With none, the items themselves must differ. */
   readonly uniqueBy?: readonly string[];
   /** For a built-in field whose `""`, `0` or `false` counts as not set: `dropped`, `defaulted`, or `unset` if kept. */
@@ -74,9 +80,12 @@ export function readSchema(json: Json | undefined, resolve?: (name: string) => S
     allOf: readAll(json.allOf),
     anyOf: readAll(json.anyOf),
     oneOf: readAll(json.oneOf),
+    not: isJsonObject(json.not) ? read(json.not) : undefined,
     intOrString: json["x-kubernetes-int-or-string"] === true,
     keepsUnknownFields: json["x-kubernetes-preserve-unknown-fields"] === true || json.additionalProperties === true,
     embedsResource: json["x-kubernetes-embedded-resource"] === true,
+    atomic: json["x-kubernetes-map-type"] === "atomic",
+    emptySelectsAll: emptySelectsAll(json),
     uniqueBy: uniqueBy(json),
     zero: resolve && textOf(json.zero),
   };
@@ -92,6 +101,11 @@ export function listOf(json: Json | undefined): readonly Json[] {
 
 function textsOf(json: Json | undefined): string[] {
   return listOf(json).filter((item) => typeof item === "string");
+}
+
+function emptySelectsAll({ properties, description }: JsonObject): boolean {
+  if (typeof description !== "string" || !jsonAt(properties, ["matchLabels"])) return false;
+  return /\bempty\b/i.test(description) && /\b(null|nil)\b/i.test(description);
 }
 
 function uniqueBy(json: JsonObject): string[] | undefined {

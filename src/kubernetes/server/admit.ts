@@ -1,6 +1,6 @@
 import { samePath, startsWith } from "../../value/path.ts";
 import type { Json, JsonObject } from "../../value/value.ts";
-import type { Problem } from "../problem.ts";
+import { type Problem, problemKey } from "../problem.ts";
 import type { KindSchema, Schema } from "../schema/schema.ts";
 import { objectMeta } from "../schema/table.ts";
 import { checkConstraints } from "./constraints.ts";
@@ -47,13 +47,7 @@ function withoutRepeats(problems: readonly Problem[]): Problem[] {
   const isCovered = ({ code, path }: Problem) =>
     (code === "null-value" && failures.some((other) => startsWith(other.path, path))) ||
     (code === "missing-field" &&
-      failures.some((other) => other.code === code && other.path.length < path.length && isAbove(other, path)));
-  const byPlace = new Map(
-    problems.toReversed().map((problem) => [JSON.stringify([problem.code, problem.path]), problem]),
-  );
+      failures.some((other) => other.code === code && other.path.length < path.length && startsWith(path, other.path)));
+  const byPlace = new Map(problems.toReversed().map((problem) => [problemKey(problem), problem]));
   return [...byPlace.values()].reverse().filter((problem) => !isCovered(problem));
-}
-
-function isAbove(problem: Problem, path: Problem["path"]): boolean {
-  return startsWith(path, problem.path);
 }

@@ -64,9 +64,10 @@ function ownNeeds(json: Json, schema: Schema): string | undefined {
 }
 
 function numberNeeds(number: number, schema: Schema): string | undefined {
-  const { minimum = -Infinity, maximum = Infinity } = schema;
+  const { minimum = -Infinity, maximum = Infinity, multipleOf = Number.NaN } = schema;
   if (schema.exclusiveMinimum && number <= minimum) return `a number above ${minimum}`;
   if (schema.exclusiveMaximum && number >= maximum) return `a number below ${maximum}`;
+  if (Number.isInteger(multipleOf) && number % multipleOf) return `a multiple of ${multipleOf}`;
   if (number < minimum) return `a number that is at least ${minimum}`;
   return number > maximum ? `a number that is at most ${maximum}` : undefined;
 }
@@ -83,9 +84,19 @@ function sizeNeeds(size: number, least: number | undefined, most: number | undef
   return most !== undefined && size > most ? `at most ${count(most)}` : undefined;
 }
 
-/** Only "none fits" is proven: two alternatives may both seem to fit because of a keyword that is not checked here. */
 function alternativeNeeds(json: Json, schema: Schema, path: Path): string | undefined {
-  const fitsNone = (alternatives: readonly Schema[] = []) =>
-    alternatives.length > 0 && alternatives.every((one) => checkConstraints(json, one, path).length > 0);
-  return fitsNone(schema.anyOf) || fitsNone(schema.oneOf) ? "one of the forms that its CRD allows" : undefined;
+  const { anyOf = [], oneOf = [], not } = schema;
+  if (anyOf.length + oneOf.length === 0 && !not) return undefined;
+  const mayFit = (alternative: Schema) => checkConstraints(json, alternative, path).length === 0;
+  const surelyFits = (alternative: Schema) => isFullyChecked(alternative) && mayFit(alternative) && !holdsUnknown(json);
+  const fitsNone = [anyOf, oneOf].some((alternatives) => alternatives.length > 0 && !alternatives.some(mayFit));
+  const fitsTooMany = oneOf.filter(surelyFits).length > 1 || (not && surelyFits(not));
+  return fitsNone || fitsTooMany ? "one of the forms that its CRD allows" : undefined;
+}
+
+/** A `format` is not checked, so a value may only seem to fit a schema that has one. */
+function isFullyChecked(schema: Schema): boolean {
+  const { properties, items, not, allOf = [], anyOf = [], oneOf = [] } = schema;
+  const inner = [...(properties?.values() ?? []), items, not, ...allOf, ...anyOf, ...oneOf];
+  return schema.format === undefined && inner.every((part) => !part || isFullyChecked(part));
 }

@@ -1,0 +1,121 @@
+import { structuredPatch } from "diff";
+import { dump } from "js-yaml";
+import type { FieldChange, ObjectChange, ResourceChange } from "../report/report.ts";
+import { jsonAt } from "../value/path.ts";
+import type { Json, JsonObject } from "../value/value.ts";
+import { type Difference, differences } from "./differences.ts";
+import { textOf } from "./schema/schema.ts";
+import { isSecretData, redact, redactText } from "./secrecy.ts";
+
+export { redactObject, sensitiveMarker } from "./secrecy.ts";
+
+const VERSION_LABELS = ["helm.sh/chart", "app.kubernetes.io/version", "chart", "version"];
+const CHECKSUM = /checksum|(?:^|[^a-z])(?:hash|sha\d*(?:sum)?)(?:$|[^a-z])/i;
+/** Beyond this many changed lines, both texts are given whole: finding the changes takes quadratic time. */
+const MOST_CHANGED_LINES = 2000;
+
+type Fold = keyof ResourceChange["folded"];
+type Objects = readonly JsonObject[];
+
+/** `again` holds a second render of each side. What differs between two renders of one side is random. */
+export function diffObjects(
+  before: Objects,
+  after: Objects,
+  again: { before?: Objects; after?: Objects } = {},
+): Pick<ResourceChange, "objects" | "folded"> {
+  const [old, now, oldAgain, nowAgain] = [
+    keyed(before, again.before),
+    keyed(after, again.after),
+    keyed(again.before, before),
+    keyed(again.after, after),
+  ];
+  const folded = { versionLabels: 0, checksums: 0, random: 0 };
+  const objects: ObjectChange[] = [];
+  for (const [key, object] of new Map([...old, ...now])) {
+    const [was, is] = [old.get(key), now.get(key)];
+    if (!was || !is) {
+      objects.push({ change: was ? "removed" : "added", ...identityOf(object), fields: [] });
+      continue;
+    }
+    const random = new Set([...randomLabels(was, oldAgain.get(key)), ...randomLabels(is, nowAgain.get(key))]);
+    const fields: FieldChange[] = [];
+    for (const difference of differences(was, is)) {
+      const fold = foldOf(difference, random);
+      if (fold) folded[fold] += 1;
+      else fields.push(describe(difference, isSecretData(was, difference.path) || isSecretData(is, difference.path)));
+    }
+    if (fields.length > 0) objects.push({ change: "changed", ...identityOf(object), fields });
+  }
+  return { objects, folded };
+}
+
+/** An object whose name differs in the `twin` render has a random name, and is known by the part that stays. */
+function keyed(objects: Objects = [], twin?: Objects): Map<string, JsonObject> {
+  const twinKeys = new Set(twin?.map((object) => keyOf(object, nameOf(object))));
+  const byKey = new Map<string, JsonObject>();
+  for (const object of objects) {
+    const name = nameOf(object);
+    const isRandom = twin !== undefined && !twinKeys.has(keyOf(object, name));
+    let key = keyOf(object, isRandom ? name.replace(/[^-.]*$/, "") : name);
+    while (byKey.has(key)) key += "+";
+    byKey.set(key, object);
+  }
+  return byKey;
+}
+
+/** A new API version of one group is still the same object. */
+function keyOf(object: JsonObject, name: string): string {
+  const group = textOf(object.apiVersion)?.replace(/\/?[^/]*$/, "");
+  return JSON.stringify([group, object.kind, jsonAt(object, ["metadata", "namespace"]) || null, name]);
+}
+
+function nameOf(object: JsonObject): string {
+  return textOf(jsonAt(object, ["metadata", "name"]) ?? jsonAt(object, ["metadata", "generateName"])) ?? "";
+}
+
+function identityOf(object: JsonObject): Pick<ObjectChange, "kind" | "name" | "namespace"> {
+  const namespace = textOf(jsonAt(object, ["metadata", "namespace"]));
+  const kind = redactText(textOf(object.kind) ?? "");
+  return { kind, name: redactText(nameOf(object)), namespace: namespace ? redactText(namespace) : null };
+}
+
+function randomLabels(object: JsonObject, again: JsonObject | undefined): string[] {
+  return again ? differences(object, again).map(({ label }) => label) : [];
+}
+
+function foldOf({ label, path, before, after }: Difference, random: ReadonlySet<string>): Fold | undefined {
+  if (before === undefined || after === undefined) return undefined;
+  if (random.has(label)) return "random";
+  const [owner, map, key] = path.slice(-3);
+  if (owner !== "metadata" || typeof key !== "string") return undefined;
+  if (map === "labels" && VERSION_LABELS.includes(key)) return "versionLabels";
+  return map === "annotations" && (CHECKSUM.test(key) || /^[\da-f]{64}$/.test(String(after))) ? "checksums" : undefined;
+}
+
+function describe({ label, before, after }: Difference, isSecret: boolean): FieldChange {
+  const path = redactText(label);
+  const show = (side: Json | undefined) => (side === undefined ? null : toYaml(redact(side, isSecret)));
+  const whole = { path, before: show(before), after: show(after) };
+  if (isSecret || whole.before === null || whole.after === null) return whole;
+  const isText = typeof before === "string" && typeof after === "string" && `${before}${after}`.includes("\n");
+  if (isText) return { ...whole, ...changedLines(before, after) };
+  return Array.isArray(before) && Array.isArray(after)
+    ? { ...whole, ...changedLines(whole.before, whole.after) }
+    : whole;
+}
+
+/** Each side's changed lines with a little context, and `...` for each gap. */
+function changedLines(before: string, after: string): { before: string; after: string } | undefined {
+  const patch = structuredPatch("", "", `${before}\n`, `${after}\n`, "", "", {
+    context: 2,
+    maxEditLength: MOST_CHANGED_LINES,
+  });
+  if (!patch?.hunks.length) return undefined;
+  const without = (sign: string) =>
+    patch.hunks.map(({ lines }) => lines.flatMap((line) => (line.startsWith(sign) ? [] : line.slice(1))).join("\n"));
+  return { before: redactText(without("+").join("\n...\n")), after: redactText(without("-").join("\n...\n")) };
+}
+
+function toYaml(json: Json): string {
+  return dump(json, { lineWidth: -1, noRefs: true }).trimEnd();
+}

@@ -1,0 +1,113 @@
+import { isJsonObject, samePath } from "../../value/path.ts";
+import { valueAt, withValueAt } from "../../value/tree.ts";
+import { hasMarker } from "../../value/unknown.ts";
+import type { JsonObject, Value } from "../../value/value.ts";
+import type { Problem } from "../problem.ts";
+import type { KindSchema, Schema } from "../schema/schema.ts";
+import { objectMeta } from "../schema/table.ts";
+import type { Schemas } from "../schemas.ts";
+import { admit } from "../server/admit.ts";
+import { wrongType } from "../server/shape.ts";
+import { convert } from "./convert.ts";
+import { checkMetadata, checkStringData, checkTopLevel } from "./envelope.ts";
+import { blameNullObjects } from "./null-objects.ts";
+import { type Conversion, rootPlace } from "./place.ts";
+import { emptiedObjects } from "./update.ts";
+
+const DEFAULT_COMPUTED_FIELDS = ["metadata.labels", "metadata.annotations"];
+const FREE_FORM: Schema = {};
+
+export interface ManifestOptions {
+  readonly computedFields?: readonly string[];
+  /** The manifest that was applied before, if this is an update. */
+  readonly previous?: Value;
+}
+
+export interface ManifestCheck {
+  readonly problems: Problem[];
+  /** Why no more than the metadata was checked. */
+  readonly unchecked?: string;
+}
+
+/** What fails, or is not stored as written, when `kubernetes_manifest` plans and applies the value. */
+export function checkManifest(manifest: Value, schemas: Schemas, options: ManifestOptions = {}): ManifestCheck {
+  if (manifest.kind === "unknown" || (manifest.kind === "string" && hasMarker(manifest.value))) {
+    return { problems: [], unchecked: "The manifest is known only at apply." };
+  }
+  if (!("entries" in manifest)) return { problems: [wrongType([], { type: "object" })] };
+  const topLevel = checkTopLevel(manifest);
+  const [apiVersion, kindName] = [knownText(manifest, "apiVersion"), knownText(manifest, "kind")];
+  if (!apiVersion || !kindName) return { problems: topLevel, unchecked: "The manifest's kind is not known." };
+
+  const kind = schemas.find(apiVersion, kindName);
+  const computed = new Set((options.computedFields ?? DEFAULT_COMPUTED_FIELDS).map(addressOf));
+  const { sent, conversion } = send(manifest, kind, schemas, computed);
+  const isUpdatedInPlace = options.previous && kind?.custom && !isSchemaless(kind);
+  const before = isUpdatedInPlace && options.previous && send(options.previous, kind, schemas, computed).sent;
+  const problems = merge([
+    ...topLevel,
+    ...checkMetadata(manifest, kind, computed),
+    ...(apiVersion === "v1" && kindName === "Secret" ? checkStringData(manifest, computed) : []),
+    ...(before && kind ? emptiedObjects(before, sent, kind.schema) : []),
+    ...conversion.problems,
+    ...blameNullObjects(sent, conversion.nullObjects, (object) => serverProblems(object, kind, schemas)),
+  ]);
+  return kind ? { problems } : { problems, unchecked: `No schema or CRD was found for ${kindName} of ${apiVersion}.` };
+}
+
+function send(manifest: Value, kind: KindSchema | undefined, schemas: Schemas, computedFields: ReadonlySet<string>) {
+  const conversion: Conversion = {
+    isBuiltIn: kind !== undefined && !kind.custom,
+    isNewerThanTable: schemas.isNewerThanTable,
+    computedFields,
+    problems: [],
+    nullObjects: [],
+  };
+  const schema = providerSchema(kind);
+  const keys = "entries" in manifest ? [...manifest.entries.keys()] : [];
+  const skipped = keys.filter((key) => key === "status" || (!kind && !schema.properties?.has(key)));
+  const checked = skipped.reduce((value, key) => withValueAt(value, [key], undefined), manifest);
+  const sent = convert(checked, rootPlace(schema, conversion));
+  return { sent: isJsonObject(sent) ? sent : {}, conversion };
+}
+
+function isSchemaless({ schema }: KindSchema): boolean {
+  return schema.type !== "object" || !schema.properties;
+}
+
+/** The provider gives every typed kind the built-in metadata. */
+function providerSchema(kind: KindSchema | undefined): Schema {
+  if (kind && isSchemaless(kind)) return FREE_FORM;
+  const properties = new Map(kind?.schema.properties);
+  properties.set("apiVersion", { type: "string" }).set("kind", { type: "string" }).set("metadata", objectMeta());
+  properties.delete("status");
+  return { ...kind?.schema, type: "object", properties };
+}
+
+/** An unknown field that reaches the server is missing from its reply, which fails the apply. */
+function serverProblems(sent: JsonObject, kind: KindSchema | undefined, schemas: Schemas): Problem[] {
+  return admit(sent, kind, schemas.isNewerThanTable).map((problem) => ({ ...problem, outcome: "fails" }));
+}
+
+/** One problem to a path. What the server refuses never gets as far as a reply, and a garbled number is the cause. */
+function merge(problems: readonly Problem[]): Problem[] {
+  const merged: Problem[] = [];
+  for (const problem of problems) {
+    const index = merged.findIndex(({ path }) => samePath(path, problem.path));
+    const earlier = merged[index];
+    if (!earlier) merged.push(problem);
+    else if (earlier.code === "number-text") merged[index] = { ...earlier, outcome: problem.outcome };
+    else if (earlier.code === "zero-dropped" || earlier.code === "rewritten") merged[index] = problem;
+  }
+  return merged;
+}
+
+function knownText(manifest: Value, key: string): string | undefined {
+  const value = valueAt(manifest, [key]);
+  return value?.kind === "string" && !hasMarker(value.value) ? value.value : undefined;
+}
+
+/** `a.0` is the old way to write `a[0]`. */
+function addressOf(computedField: string): string {
+  return `.${computedField.trim()}`.replace(/("[^"]*")|\.(\d+)\b/g, (_, quoted, index) => quoted ?? `[${index}]`);
+}

@@ -1,0 +1,61 @@
+import { hasMarker, isKnown } from "../../value/unknown.ts";
+import type { Json, Mapping, Value } from "../../value/value.ts";
+import type { Schema } from "../schema/schema.ts";
+import { REFUSED } from "../server/decode.ts";
+import { type Place, placeBelow, report } from "./place.ts";
+import { checkPrecision, reportDropped } from "./reply.ts";
+import { isIntOrString } from "./scalars.ts";
+
+/** Whether the provider has no type for the node, and so converts nothing in it. */
+export function isFreeForm(schema: Schema): boolean {
+  if (schema.type === "object") return !schema.properties && !schema.values;
+  return !schema.type && !isIntOrString(schema);
+}
+
+export function holdsFreeForm(schema: Schema): boolean {
+  const inner = [...(schema.properties?.values() ?? []), schema.values, schema.items];
+  return isFreeForm(schema) || inner.some((part) => part !== undefined && holdsFreeForm(part));
+}
+
+/** The reply is read as tuples and objects without nulls, and must have the very type that was planned. */
+export function convertFreeForm(value: Value, place: Place, isInTyped = false): Json | undefined {
+  if (value.kind === "unknown") return value.marker;
+  if (value.kind === "null") {
+    report(place, "null-vanishes", "the key left out, as a null is never sent");
+    return undefined;
+  }
+  if (value.kind === "number") checkPrecision(value, place);
+  if ("value" in value) return value.kind === "number" ? value.value.toNumber() : value.value;
+
+  const isTyped = value.kind !== "tuple" && value.kind !== "object";
+  if (isTyped && !isInTyped) {
+    const needs = "items" in value ? `a tuple, not a ${value.kind}` : "an object, not a map";
+    report(place, "typed-collection", needs, { shapes: ["items" in value ? "list" : "map"] });
+  }
+  const isEmpty = ("items" in value ? value.items.length : value.entries.size) === 0;
+  if (isEmpty && place.path.length === 2 && place.path[0] === "metadata") reportDropped(place);
+
+  const convert = (inner: Value, step: string | number) =>
+    convertFreeForm(inner, placeBelow(place, step, {}), isInTyped || isTyped);
+  if ("items" in value) return value.items.map((item, index) => convert(item, index) ?? REFUSED);
+  return Object.fromEntries(
+    [...value.entries].flatMap(([key, entry]) => {
+      const sent = hasMarker(key) ? REFUSED : convert(entry.value, key);
+      return sent === undefined ? [] : [[key, sent]];
+    }),
+  );
+}
+
+/** A Terraform map holds values of one type, and the provider makes one even of free-form values. */
+export function checkOneType(map: Mapping, place: Place): void {
+  const known = [...map.entries].filter(([, { value }]) => value.kind !== "null" && isKnown(value));
+  const types = known.map(([, { value }]) => outlineOf(value));
+  const odd = known.find((_, index) => types[index] !== types[0]);
+  if (odd) report(placeBelow(place, odd[0], {}), "wrong-type", "the same type as the other values of this map");
+}
+
+function outlineOf(value: Value): string {
+  if (value.kind === "tuple") return `[${value.items.map(outlineOf)}]`;
+  if (value.kind !== "object") return value.kind;
+  return `{${[...value.entries].map(([key, entry]) => `${key}:${outlineOf(entry.value)}`).sort()}}`;
+}
