@@ -12,8 +12,8 @@ export function messageOf(error: unknown): string {
 export function shown(source: string | URL): string {
   const text = String(source)
     .slice(0, 4096)
-    .replace(/\/\/.*@(?=[^@/]*\/)|\/\/[^/]*@/s, "//")
-    .replace(/^[^/@:]*:[^/]*@/, "")
+    .replace(/\/\/(?:[^/]*|[^/:]*:(?!\d+\/)[^@]*)@/, "//")
+    .replace(/^[^/@:]*:[^/:]*@/, "")
     .replace(/[?#].*/s, "")
     .replace(/\p{Cc}+/gu, " ");
   return text.length > 200 ? `${text.slice(0, 200)}…` : text;

@@ -1,12 +1,15 @@
 import { posix } from "node:path";
 import type { ChartFiles } from "../helm/model.ts";
-import type { ModuleFetcher } from "../terraform/model.ts";
+import type { FetchedModule, ModuleFetcher } from "../terraform/model.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { ChartsFolder } from "./charts/charts-folder.ts";
+import { fetchChart } from "./charts/fetch-chart.ts";
 import { copyLocalChart } from "./charts/local.ts";
 import { type ChartReference, qualifiedName, remoteReference } from "./charts/reference.ts";
 import { messageOf, SourceError, shown } from "./error.ts";
 import { Memo } from "./memo.ts";
+import { Modules } from "./modules/modules.ts";
+import { openRemote, type Remote } from "./remote.ts";
 import type { SourceSettings } from "./settings.ts";
 import { Store } from "./store.ts";
 
@@ -27,12 +30,17 @@ export type FetchedChart =
 /** Charts and modules from anywhere. It remembers every answer, failures too: make a new one for each review. */
 export class Sources {
   readonly #store: Store;
+  readonly #remote: Remote;
+  readonly #modules: Modules;
   readonly #chartsFolder: ChartsFolder | undefined;
   readonly #localCharts = new WeakMap<Workspace, Memo<Promise<ChartFiles>>>();
   readonly #remoteCharts = new Memo<Promise<ChartFiles>>();
+  readonly #fetchedModules = new Memo<Promise<FetchedModule>>();
 
   constructor(settings: SourceSettings) {
     this.#store = new Store(settings.cacheFolder, settings.cacheBytes);
+    this.#remote = openRemote(settings, this.#store);
+    this.#modules = new Modules(this.#remote);
     this.#chartsFolder = settings.chartsFolder ? new ChartsFolder(settings.chartsFolder) : undefined;
   }
 
@@ -44,9 +52,13 @@ export class Sources {
     }
   }
 
-  readonly module: ModuleFetcher = async (source) => failure(`The module ${shown(source)}`, "it is not in the cache");
+  readonly module: ModuleFetcher = (source, version) =>
+    this.#fetchedModules.get(JSON.stringify([source, version]), () =>
+      this.#modules.fetch(source, version).catch((error) => failure(`The module ${shown(source)}`, error)),
+    );
 
   async close(): Promise<void> {
+    await this.#remote.http.close();
     await this.#store.trim();
   }
 
@@ -72,8 +84,7 @@ export class Sources {
   #remoteChart(reference: ChartReference): Promise<ChartFiles> {
     return this.#remoteCharts.get(JSON.stringify(reference), async () => {
       const files = await this.#chartsFolder?.find(reference);
-      if (!files) throw new SourceError("it is not in the charts folder");
-      return files;
+      return files ?? fetchChart(reference, this.#remote);
     });
   }
 }

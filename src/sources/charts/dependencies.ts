@@ -1,5 +1,6 @@
 import { messageOf, SourceError } from "../error.ts";
 import { itemsAt, loadYaml, textAt } from "../untyped.ts";
+import { checkPackage } from "./package.ts";
 
 export interface Dependency {
   readonly name: string;
@@ -30,7 +31,7 @@ async function subchartNames(files: Files): Promise<Set<string>> {
   for (const [path, content] of files) {
     let metadata: Buffer | undefined;
     if (/^charts\/[^/._][^/]*\/Chart\.yaml$/.test(path)) metadata = content;
-    if (/^charts\/[^/._][^/]*\.tgz$/.test(path)) metadata = await (await import("./package.ts")).checkPackage(content);
+    if (/^charts\/[^/._][^/]*\.tgz$/.test(path)) metadata = await checkPackage(content);
     if (metadata) names.add(textAt(await readMetadata(path, metadata), "name"));
   }
   return names;

@@ -10,6 +10,7 @@ import { messageOf, SourceError, shown } from "../error.ts";
 import { Quota } from "../quota.ts";
 import type { Store } from "../store.ts";
 import { type Dependency, missingDependencies } from "./dependencies.ts";
+import { checkPackage } from "./package.ts";
 import { readFolder } from "./read-folder.ts";
 import { type ChartReference, qualifiedName, remoteReference } from "./reference.ts";
 
@@ -57,7 +58,7 @@ async function readPackage(workspace: Workspace, path: string, quota: Quota): Pr
   await workspace.prefetch([path]);
   const archive = workspace.read(path) ?? Buffer.alloc(0);
   quota.addFile(archive.length);
-  await (await import("./package.ts")).checkPackage(archive);
+  await checkPackage(archive);
   return archive;
 }
 

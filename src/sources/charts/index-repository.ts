@@ -1,0 +1,69 @@
+import type { CachedFile } from "../cache.ts";
+import { checkDigest } from "../digest.ts";
+import { SourceError, shown } from "../error.ts";
+import { isExactVersion } from "../exact-version.ts";
+import { type Credential, repositoryCredential } from "../network/credentials.ts";
+import { asFolder, webUrl } from "../network/url.ts";
+import type { Remote } from "../remote.ts";
+import { type IndexEntry, indexEntries } from "./index-scan.ts";
+import { fetchFromRegistry } from "./oci.ts";
+import { type ChartReference, remoteReference } from "./reference.ts";
+import { checkedDownload, pickVersion } from "./steps.ts";
+
+interface Repository {
+  readonly url: URL;
+  readonly credential: Credential | undefined;
+}
+
+/** A chart from a repository with an index.yaml. */
+export async function fetchFromIndex(reference: ChartReference, remote: Remote): Promise<CachedFile> {
+  const { location, name, version } = reference;
+  const url = asFolder(remote.http.route(webUrl(location)));
+  const repository = { url, credential: await repositoryCredential(url, remote.settings) };
+  const holder = repository.credential && "login";
+  const question = { key: [url.href, "index", name, version], isPinned: isExactVersion(version), holder };
+  const entry = await remote.cache.text(question, async () =>
+    JSON.stringify(await findEntry(repository, reference, remote)),
+  );
+  try {
+    return await fetchEntry(repository, JSON.parse(entry), remote);
+  } catch (error) {
+    await remote.cache.forget(question);
+    throw error;
+  }
+}
+
+async function findEntry(
+  { url, credential }: Repository,
+  { name, version }: ChartReference,
+  { http, listings }: Remote,
+): Promise<IndexEntry> {
+  const indexUrl = resolve("index.yaml", url);
+  const index = await listings.get(indexUrl.href, () =>
+    http.fetch(indexUrl, { credential, headers: { "accept-encoding": "gzip" } }),
+  );
+  const entries = await indexEntries(index.body, name);
+  if (entries.length === 0) throw new SourceError(`${shown(url)} has no chart of that name`);
+  // Reversed, so that the first of two entries for one version wins.
+  return pickVersion(new Map(entries.toReversed().map((entry) => [entry.version, entry])), version);
+}
+
+function fetchEntry({ url, credential }: Repository, entry: IndexEntry, remote: Remote): Promise<CachedFile> {
+  if (entry.url.startsWith("oci://")) return fetchFromRegistry(remoteReference(entry.url, "", entry.version), remote);
+  const hasDigest = /^(sha256:)?[\da-f]{64}$/i.test(entry.digest);
+  const id = hasDigest ? entry.digest : `${entry.version} ${entry.url}`;
+  const download = checkedDownload(id, async () => {
+    const { body } = await remote.http.fetch(resolve(entry.url, url), { credential });
+    if (hasDigest) checkDigest(body, entry.digest);
+    return body;
+  });
+  const question = { key: [url.href, "archive", id], isPinned: true, holder: credential && "login" };
+  return remote.cache.file(question, async () => download);
+}
+
+/** As in Helm, a relative URL takes the repository's query, which may be a signature. */
+function resolve(reference: string, repository: URL): URL {
+  const url = webUrl(reference, repository);
+  if (!URL.canParse(reference)) url.search = repository.search;
+  return url;
+}

@@ -1,0 +1,48 @@
+import { messageOf, SourceError } from "../error.ts";
+import { itemsAt, loadYaml, textAt, valueAt } from "../untyped.ts";
+
+export interface IndexEntry {
+  readonly version: string;
+  readonly url: string;
+  readonly digest: string;
+}
+
+/** One chart's versions in a repository's index.yaml. */
+export async function indexEntries(index: Buffer, chart: string): Promise<IndexEntry[]> {
+  return (await versionsOf(index, chart)).flatMap((item) => {
+    const [url] = itemsAt(item, "urls");
+    return typeof url === "string" ? [{ version: textAt(item, "version"), url, digest: textAt(item, "digest") }] : [];
+  });
+}
+
+async function versionsOf(index: Buffer, chart: string): Promise<unknown[]> {
+  const section = sectionOf(index, chart);
+  if (section?.length === 0) return [];
+  // A section cannot be read alone if it refers to an anchor in another.
+  const own = section && (await loadYaml(section).catch(() => undefined));
+  if (own) return itemsAt(own, chart);
+  const whole = await loadYaml(index).catch((error) => {
+    throw new SourceError(`the repository's index.yaml is not valid YAML: ${messageOf(error)}`);
+  });
+  if (!valueAt(whole, "entries")) throw new SourceError("the repository's index.yaml lists no charts");
+  return itemsAt(whole, "entries", chart);
+}
+
+/**
+ * An index can be tens of megabytes, so this finds the chart's lines by their indentation.
+ * Empty if the chart is absent; undefined if the index is not in block style.
+ */
+function sectionOf(index: Buffer, chart: string): Buffer | undefined {
+  const text = index.toString("latin1");
+  const heading = /^(?:\xef\xbb\xbf)?entries: *\r?\n( +)[\w"']/m.exec(text);
+  if (!heading) return undefined;
+  const indent = heading[1] ?? "";
+  const name = Buffer.from(chart).toString("latin1");
+  const start = [name, `"${name}"`, `'${name}'`]
+    .map((key) => text.indexOf(`\n${indent}${key}:`, heading.index))
+    .find((at) => at !== -1);
+  if (start === undefined) return Buffer.alloc(0);
+  const nextKey = new RegExp(`\\n {0,${indent.length}}(?!-\\s)[^\\s#]`, "g");
+  nextKey.lastIndex = start + 1;
+  return index.subarray(start + 1, nextKey.exec(text)?.index);
+}

@@ -1,0 +1,76 @@
+import type { CachedFile, Download } from "../cache.ts";
+import { checkDigest } from "../digest.ts";
+import { SourceError, shown } from "../error.ts";
+import { isExactVersion } from "../exact-version.ts";
+import { registryLogin } from "../network/credentials.ts";
+import { mirrored } from "../network/mirrors.ts";
+import { jsonOf } from "../network/reply.ts";
+import { isLoopback, webUrl } from "../network/url.ts";
+import type { Remote } from "../remote.ts";
+import { itemsAt, textAt } from "../untyped.ts";
+import type { ChartReference } from "./reference.ts";
+import { RegistryClient } from "./registry-client.ts";
+import { checkedDownload, pickVersion } from "./steps.ts";
+
+const MANIFEST_TYPE = "application/vnd.oci.image.manifest.v1+json";
+const CHART_LAYER_TYPES = ["application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"];
+const DIGEST = /^sha256:[\da-f]{64}$/;
+const MAX_TAG_PAGES = 200;
+
+export async function fetchFromRegistry(reference: ChartReference, remote: Remote): Promise<CachedFile> {
+  const { version } = reference;
+  const repository = repositoryOf(reference, remote);
+  const login = await registryLogin(repository, remote.settings);
+  const isPinned = isExactVersion(version) || DIGEST.test(version);
+  return remote.cache.file({ key: [`oci ${repository}`, version], isPinned, holder: login && "login" }, () =>
+    locate(new RegistryClient(remote.http, repository, login), version),
+  );
+}
+
+async function locate(client: RegistryClient, version: string): Promise<Download> {
+  const tag = await tagOf(client, version);
+  const manifest = await client.get(`manifests/${tag}`, MANIFEST_TYPE);
+  if (DIGEST.test(tag)) checkDigest(manifest.body, tag);
+  const layers = itemsAt(jsonOf(manifest), "layers");
+  const digest = textAt(
+    layers.find((layer) => CHART_LAYER_TYPES.includes(textAt(layer, "mediaType"))),
+    "digest",
+  );
+  if (!DIGEST.test(digest)) throw new SourceError("what the registry holds under that name is not a Helm chart");
+  return checkedDownload(digest, async () => {
+    const { body } = await client.get(`blobs/${digest}`);
+    checkDigest(body, digest);
+    return body;
+  });
+}
+
+function repositoryOf({ location }: ChartReference, { settings }: Remote): URL {
+  const target = mirrored(location, settings.mirrors);
+  if (!/^\w+:\/\/[^/?#]+(\/[a-z\d][a-z\d._-]*)+$/.test(target)) {
+    throw new SourceError(`${shown(location)} is not a valid OCI reference`);
+  }
+  const url = webUrl(target.replace(/^oci:/, "https:"));
+  if (url.host === "docker.io") url.host = "registry-1.docker.io";
+  // As for Docker, a registry on this machine speaks plain HTTP. A mirror can say otherwise.
+  if (target.startsWith("oci:") && isLoopback(url)) url.protocol = "http:";
+  return url;
+}
+
+/** Whatever reads as a version is the tag, even `1.2`. A tag cannot hold `+`, so Helm writes `_`. */
+async function tagOf(client: RegistryClient, version: string): Promise<string> {
+  if (DIGEST.test(version)) return version;
+  if (/^v?\d+(\.\d+){0,2}([-+_][\w.+-]+)?$/.test(version)) return version.replaceAll("+", "_");
+  const tags = new Map<string, string>();
+  let page: string | undefined = "tags/list";
+  for (let count = 0; page && count < MAX_TAG_PAGES; count++) {
+    const reply = await client.get(page);
+    for (const tag of itemsAt(jsonOf(reply), "tags").map(String)) {
+      const text = tag.replaceAll("_", "+");
+      if (isExactVersion(text) && /^\d/.test(text)) tags.set(text, tag);
+    }
+    const next: string | undefined = /<([^<>]+)>; *rel="?next/.exec(reply.header("link"))?.[1];
+    page = next && webUrl(next, reply.url).href;
+  }
+  if (page) throw new SourceError(`its registry lists more than ${MAX_TAG_PAGES} pages of tags`);
+  return pickVersion(tags, version);
+}

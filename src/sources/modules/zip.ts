@@ -1,0 +1,24 @@
+import { buffer } from "node:stream/consumers";
+import yauzl from "yauzl";
+import { LimitError } from "../../limits.ts";
+import { type ArchiveFiles, damagedArchive, entryPath } from "../archive.ts";
+import { Quota } from "../quota.ts";
+
+export async function readZip(archive: Buffer): Promise<ArchiveFiles> {
+  const files: ArchiveFiles = new Map();
+  const quota = new Quota();
+  try {
+    // yauzl refuses a name that leads outside, and an entry that is larger than it claims.
+    const zip = await yauzl.fromBufferPromise(archive);
+    for await (const entry of zip.eachEntry()) {
+      quota.addFile(entry.uncompressedSize);
+      if (entry.fileName.endsWith("/")) continue;
+      const content = await buffer(await zip.openReadStreamPromise(entry));
+      const isLink = entry.externalFileAttributes >>> 28 === 0o12;
+      files.set(entryPath(entry.fileName), isLink ? { link: content.toString("utf8") } : content);
+    }
+  } catch (error) {
+    throw error instanceof LimitError ? error : damagedArchive(error);
+  }
+  return files;
+}

@@ -1,0 +1,56 @@
+import { LIMITS, LimitError } from "../../limits.ts";
+import { shown } from "../error.ts";
+import type { SourceSettings } from "../settings.ts";
+import type { Credential } from "./credentials.ts";
+import { mirrored } from "./mirrors.ts";
+import { accepted, type Reply } from "./reply.ts";
+import type { Message, Transport } from "./transport.ts";
+import { webUrl } from "./url.ts";
+
+export interface HttpRequest extends Message {
+  readonly credential?: Credential;
+}
+
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+
+/** Mirrors, redirects and credentials. The HTTP library is loaded by the first request. */
+export class Http {
+  readonly #settings: SourceSettings;
+  #transport: Promise<Transport> | undefined;
+
+  constructor(settings: SourceSettings) {
+    this.#settings = settings;
+  }
+
+  /** Where a request for this URL goes first. */
+  route(url: URL): URL {
+    return webUrl(mirrored(url.href, this.#settings.mirrors));
+  }
+
+  /** Throws unless the answer is a success. */
+  async fetch(url: URL, request: HttpRequest = {}): Promise<Reply> {
+    return accepted(await this.send(url, request));
+  }
+
+  async send(start: URL, { credential, headers, body }: HttpRequest): Promise<Reply> {
+    this.#transport ??= import("./transport.ts").then(({ Transport }) => new Transport(this.#settings));
+    const transport = await this.#transport;
+    let url = this.route(start);
+    let own = credential;
+    for (let hops = 0; hops <= LIMITS.redirects; hops++) {
+      // A credential does not come back when another host redirects to its own.
+      if (!own?.covers(url)) own = undefined;
+      const authorization = own && { authorization: own.header };
+      const reply = await transport.exchange(url, { headers: { ...headers, ...authorization }, body });
+      // A POST is not sent on, since its body can be a secret.
+      if (!REDIRECTS.has(reply.status) || body !== undefined) return reply;
+      url = this.route(webUrl(reply.header("location"), url));
+    }
+    throw new LimitError(`${shown(start)} redirects more than the limit of ${LIMITS.redirects} times`);
+  }
+
+  async close(): Promise<void> {
+    const transport = await this.#transport?.catch(() => undefined);
+    await transport?.close();
+  }
+}

@@ -1,0 +1,99 @@
+import { pipeline } from "node:stream/promises";
+import { createGunzip } from "node:zlib";
+import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
+import { LIMITS, LimitError } from "../../limits.ts";
+import { mebibytes, SourceError, shown, UnreachableError } from "../error.ts";
+import { Memo } from "../memo.ts";
+import type { SourceSettings } from "../settings.ts";
+import { guardedLookup, isAllowedHost, publicAddresses } from "./guard.ts";
+import { Host } from "./host.ts";
+import type { Reply } from "./reply.ts";
+
+export interface Message {
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Makes it a POST. */
+  readonly body?: string;
+}
+
+const DEFAULT_TIMEOUT_MS = 10_000;
+
+/** The only place that opens connections: one request and its answer, under the guard and the limits. */
+export class Transport {
+  readonly #settings: SourceSettings;
+  readonly #timeoutMs: number;
+  readonly #hosts = new Memo<Host>();
+  readonly #open: Dispatcher;
+  readonly #guarded: Dispatcher;
+  #received = 0;
+
+  constructor(settings: SourceSettings) {
+    this.#settings = settings;
+    this.#timeoutMs = settings.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    const { https = "", http = "", bypass = "" } = settings.proxy ?? {};
+    const proxy = { httpsProxy: withScheme(https), httpProxy: withScheme(http), noProxy: bypass };
+    // Host gives up first. This only frees a socket that is still connecting.
+    const timeout = this.#timeoutMs + 1000;
+    this.#open = new EnvHttpProxyAgent({ ...proxy, connect: { timeout } });
+    this.#guarded = new EnvHttpProxyAgent({ ...proxy, connect: { timeout, lookup: guardedLookup() } });
+  }
+
+  exchange(url: URL, message: Message): Promise<Reply> {
+    const host = this.#hosts.get(url.origin, () => new Host(shown(url.host), this.#timeoutMs));
+    return host.run((signal, heard) =>
+      this.#send(url, message, signal, heard).catch((error) => {
+        if (error instanceof SourceError || error instanceof LimitError) throw error;
+        throw new UnreachableError(`the connection to ${shown(url.host)} failed (${error.code ?? error.name})`);
+      }),
+    );
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#open.destroy(), this.#guarded.destroy()]);
+  }
+
+  async #send(url: URL, { headers, body }: Message, signal: AbortSignal, heard: () => void): Promise<Reply> {
+    const isGuarded = this.#settings.publicOnly && !isAllowedHost(url, this.#settings);
+    // A socket looks up no literal address, and nothing behind a proxy, so those are checked here.
+    if (isGuarded) await publicAddresses(url.hostname);
+    const response = await request(url, {
+      dispatcher: isGuarded ? this.#guarded : this.#open,
+      method: body === undefined ? "GET" : "POST",
+      headers: { "user-agent": "helmproof", ...headers },
+      body,
+      signal,
+    });
+    heard();
+    const header = (name: string): string => [response.headers[name] ?? []].flat().join(", ");
+    const chunks: Buffer[] = [];
+    const collect = async (stream: AsyncIterable<Buffer>): Promise<void> => {
+      let size = 0;
+      for await (const chunk of stream) {
+        heard();
+        size += chunk.length;
+        this.#received += chunk.length;
+        this.#checkSize(url, size);
+        chunks.push(chunk);
+      }
+    };
+    // Some servers label every .tgz as gzip-encoded, so only what was asked for is decoded.
+    if (headers?.["accept-encoding"] && header("content-encoding") === "gzip") {
+      const decoded = createGunzip();
+      await Promise.all([collect(decoded), pipeline(response.body, decoded).catch(() => undefined)]);
+    } else await collect(response.body);
+    return { url, status: response.statusCode, body: Buffer.concat(chunks), header };
+  }
+
+  #checkSize(url: URL, size: number): void {
+    if (size > LIMITS.downloadBytes) {
+      throw new LimitError(`${shown(url)} is larger than the limit of ${mebibytes(LIMITS.downloadBytes)}`);
+    }
+    if (this.#received > LIMITS.downloadBytesPerReview) {
+      throw new LimitError(`this review's downloads passed the limit of ${mebibytes(LIMITS.downloadBytesPerReview)}`);
+    }
+  }
+}
+
+/** Go and curl take a proxy written as `host:port`. */
+function withScheme(proxy: string): string {
+  return proxy && !proxy.includes("://") ? `http://${proxy}` : proxy;
+}
