@@ -21,10 +21,11 @@ export class DocumentEnd {
     }
     this.#started = true;
     if (inFlow || type === "block-scalar") return false;
-    if (this.#blockColumn !== undefined) return column < this.#blockColumn;
-    if (this.#flowIsClosed && type !== "map-value-ind") return true;
+    const closesFlow = type === "flow-map-end" || type === "flow-seq-end";
+    if (this.#blockColumn !== undefined) return !closesFlow && column < this.#blockColumn;
+    if (this.#flowIsClosed && (type !== "map-value-ind" || this.#firstColumnOfLine === undefined)) return true;
     this.#firstColumnOfLine ??= column;
-    this.#flowIsClosed = type === "flow-map-end" || type === "flow-seq-end";
+    this.#flowIsClosed = closesFlow;
     if (type === "map-value-ind" || type === "seq-item-ind" || type === "explicit-key-ind") {
       this.#blockColumn = this.#firstColumnOfLine;
     }

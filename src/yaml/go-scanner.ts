@@ -2,8 +2,18 @@ import { YamlError } from "./error.ts";
 import type { Lexeme } from "./lexemes.ts";
 
 const ESCAPE = /\\(?:x[\da-fA-F]{2}|u([\da-fA-F]{4})|U([\da-fA-F]{8})|[0abt\tnvfre "'\\N_LP\r\n]|(.?))/gs;
-const ANCHOR_NAME = /^[&*][\w-]+$/;
+const ANCHOR_NAME = /^[&*][\w-]+(?:$|[:?].)/;
+const COLON_IN_WORD = /(?<=[^\s"'\]}:,[{]):(?=[,[\]{}])/g;
+const LOCAL_TAG = /(?<=[:-] )!(?![\w-]+!|<)\S+/g;
 const UNPRINTABLE = /[^\t\n\r\x20-\x7e\x85\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
+
+/** The text with each character replaced at which YAML 1.2 would cut it otherwise than go-yaml. No offset moves. */
+export function asGoCutsIt(text: string): string {
+  return text
+    .replace(/\r(?!\n)/g, "\n")
+    .replace(COLON_IN_WORD, "_")
+    .replace(LOCAL_TAG, (tag) => tag.replace(/(?<!^!?)!|[,[\]]/g, "_"));
+}
 
 /** Refuses a lexeme that YAML 1.2 allows and go-yaml's scanner does not. */
 export function checkLexeme(lexeme: Lexeme): YamlError | undefined {

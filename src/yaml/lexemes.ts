@@ -12,19 +12,12 @@ export interface Lexeme {
 
 const SIGNALS: readonly string[] = [CST.DOCUMENT, CST.SCALAR, CST.FLOW_END];
 
-/**
- * YAML 1.2 wants the further lines of a flow collection or a quoted scalar indented, and go-yaml does not care. The
- * lexer has no option for that, so the indentation that it asks for is lifted while it reads one.
- */
-const REQUIRED_INDENT = "indentNext";
-
 /** The `yaml` package's lexemes with their places, cut as go-yaml would cut them. */
 export function* lexemesOf(text: string, start: number): Generator<Lexeme> {
-  const lexer = new Lexer();
   let [offset, lineStart, depth] = [start, start, 0];
   let scalarType: "plain" | "block-scalar" = "plain";
   let scalarIsNext = false;
-  let liftedIndent: unknown;
+  const lexer = lenientLexer(() => depth > 0 || (scalarType === "plain" && /["']/.test(text.charAt(offset))));
   for (const source of lexer.lex(text.slice(start))) {
     const isSignal: boolean = !scalarIsNext && SIGNALS.includes(source);
     const type: Lexeme["type"] = scalarIsNext ? scalarType : isSignal ? "signal" : CST.tokenType(source);
@@ -39,14 +32,23 @@ export function* lexemesOf(text: string, start: number): Generator<Lexeme> {
     const lastBreak = type === "byte-order-mark" ? 0 : source.lastIndexOf("\n");
     if (lastBreak !== -1) lineStart = offset + lastBreak + 1;
     offset += source.length;
-
-    const lift = depth > 0 || (scalarType === "plain" && /["']/.test(text.charAt(offset)) && type !== "newline");
-    if (!lift && liftedIndent !== undefined) Reflect.set(lexer, REQUIRED_INDENT, liftedIndent);
-    liftedIndent = lift ? (liftedIndent ?? Reflect.get(lexer, REQUIRED_INDENT)) : undefined;
-    if (lift) Reflect.set(lexer, REQUIRED_INDENT, 0);
   }
 }
 
 export function isBlank({ type }: Lexeme): boolean {
   return type === "space" || type === "newline" || type === "comment" || type === "signal";
+}
+
+/**
+ * YAML 1.2 wants the further lines of a flow collection or a quoted scalar indented, and go-yaml does not care. The
+ * lexer has no option for that, so the field that holds the indentation it asks for reads as zero inside one.
+ */
+function lenientLexer(isInside: () => boolean): Lexer {
+  let indent = 0;
+  return Object.defineProperty(new Lexer(), "indentNext", {
+    get: () => (isInside() ? 0 : indent),
+    set(next: number) {
+      indent = next;
+    },
+  });
 }

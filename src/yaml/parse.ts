@@ -2,7 +2,7 @@ import { Composer, type CST, type ErrorCode, type ParsedNode, Parser, Scalar } f
 import { LIMITS, LimitError } from "../limits.ts";
 import { DocumentEnd } from "./document-end.ts";
 import { YamlError } from "./error.ts";
-import { checkCharacters, checkLexeme, TabCheck } from "./go-scanner.ts";
+import { asGoCutsIt, checkCharacters, checkLexeme, TabCheck } from "./go-scanner.ts";
 import { lexemesOf } from "./lexemes.ts";
 
 export interface ParsedDocument {
@@ -21,11 +21,12 @@ const MESSAGES: Partial<Record<ErrorCode, string>> = {
   BLOCK_IN_FLOW: "a list or map without brackets stands inside brackets or braces",
   MISSING_CHAR: "a colon, comma, dash, closing quote or closing bracket is missing",
   MULTILINE_IMPLICIT_KEY: "a line is neither a key with its colon nor part of the value above it",
+  TAB_AS_INDENT: "YAML does not allow a tab as indentation",
   UNEXPECTED_TOKEN: "YAML does not expect this text here",
 };
 
 /** The library's complaints that go-yaml does not share, or that go-scanner.ts judges by its rules. */
-const TOLERATED: readonly ErrorCode[] = ["BAD_DQ_ESCAPE", "TAB_AS_INDENT", "BAD_DIRECTIVE"];
+const TOLERATED: readonly ErrorCode[] = ["BAD_DQ_ESCAPE", "BAD_DIRECTIVE"];
 
 /**
  * Parses the document that starts at `start`, as go-yaml would. `layout` is the text with some characters replaced: it
@@ -38,14 +39,14 @@ export function parseDocument(text: string, layout: string, start: number): Pars
   const [documentEnd, tabs] = [new DocumentEnd(), new TabCheck()];
   let end = text.length;
   let refusal: YamlError | undefined;
-  for (const lexeme of lexemesOf(layout, start)) {
+  for (const lexeme of lexemesOf(asGoCutsIt(layout), start)) {
     if (documentEnd.isReachedAt(lexeme)) {
       end = lexeme.offset;
       break;
     }
     refusal ??= checkLexeme(lexeme) ?? tabs.next(lexeme);
     const { type, source, offset } = lexeme;
-    const isText = type === "block-scalar" || type === "double-quoted-scalar" || type === "single-quoted-scalar";
+    const isText = type === "plain" || type?.endsWith("-scalar");
     tokens.push(...parser.next(isText ? text.slice(offset, offset + source.length) : source));
     if (parser.stack.length > LIMITS.yamlDepth) {
       throw new LimitError(`The YAML is nested more than ${LIMITS.yamlDepth} levels deep.`);
@@ -61,7 +62,7 @@ function compose(tokens: CST.Token[], end: number, refusals: readonly (YamlError
   const documents = [...composer.compose(tokens, true, end)];
   const errors = documents
     .flatMap((document) => document.errors)
-    .filter(({ code }) => !TOLERATED.includes(code))
+    .filter(({ code, message }) => !TOLERATED.includes(code) && !message.startsWith("Comments must be separated"))
     .map(({ code, pos }) => new YamlError(MESSAGES[code] ?? "this is not valid YAML", pos[0]));
   const [first] = [...refusals, ...errors].filter((error) => error !== undefined).sort((a, b) => a.offset - b.offset);
   if (first) throw first;

@@ -1,4 +1,4 @@
-import { CST, type Scalar } from "yaml";
+import type { Scalar } from "yaml";
 import { bool, nullValue, number, string, withSensitivity } from "../value/build.ts";
 import { sliceText } from "../value/text.ts";
 import { ANY, STRING } from "../value/type.ts";
@@ -7,6 +7,7 @@ import type { Origin, StringValue, Value, YamlSource } from "../value/value.ts";
 import { YamlError } from "./error.ts";
 import { encodedAt, locate } from "./locate.ts";
 import { type Dialect, goNumberKey, type Resolved, resolvePlain, resolveTagged } from "./scalar.ts";
+import { textOfScalar } from "./scalar-text.ts";
 
 export function yamlOrigin(source: YamlSource): Origin {
   return { step: "yaml", ...source, span: locate(source.document, source.start, source.end).span };
@@ -44,19 +45,12 @@ function sourceOf({ type, range }: Scalar.Parsed, document: StringValue): YamlSo
   return { document, start, end, style };
 }
 
-function resolve(node: Scalar.Parsed, { document, start, end, style }: YamlSource, dialect: Dialect): Resolved {
-  const text = node.type === "QUOTE_DOUBLE" ? unquote(node, document.value.slice(start, end)) : node.source;
+function resolve(node: Scalar.Parsed, { document, start, style }: YamlSource, dialect: Dialect): Resolved {
+  const text = textOfScalar(node, document.value);
   if (!node.tag) return style === "plain" ? resolvePlain(text, dialect) : { kind: "string", value: text };
   const resolved = resolveTagged(text, node.tag, dialect);
   if (!resolved) throw new YamlError("a value starts with a `!` tag that does not fit it", start);
   return resolved;
-}
-
-/** go-yaml has one escape more than YAML does: `\'`. */
-function unquote(node: Scalar.Parsed, written: string): string {
-  if (!written.includes("\\'")) return node.source;
-  const source = written.replace(/\\./gs, (sequence) => (sequence === "\\'" ? "'" : sequence));
-  return CST.resolveAsScalar({ type: "double-quoted-scalar", source, offset: 0, indent: 0 }).value;
 }
 
 function keyText(resolved: Exclude<Resolved, { kind: "null" }>, { origin }: StringValue, dialect: Dialect): string {
