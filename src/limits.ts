@@ -39,6 +39,12 @@ export const LIMITS = {
   experimentsPerRelease: 24,
   rendersPerReview: 5000,
 
+  // Reading a repository from GitHub
+  repositoryFiles: 500_000,
+  treeRequestsPerCommit: 500,
+  blobRequestsPerReview: 1000,
+  blobBytesPerReview: 256 * 1024 * 1024,
+
   // The server
   webhookBytes: 2 * 1024 * 1024,
   analysisSeconds: 300,

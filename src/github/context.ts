@@ -1,4 +1,5 @@
 import type { Octokit } from "@octokit/rest";
+import type { Conclusion } from "../output/verdict.ts";
 import type { Report } from "../report/report.ts";
 import type { AnalysisJob, LoadBlobs } from "./job.ts";
 
@@ -50,8 +51,6 @@ export interface ReviewContext extends Session {
   /** From `GET /app`. */
   readonly app: { readonly id: number; readonly slug: string };
 }
-
-export type Conclusion = "success" | "neutral" | "failure";
 
 export interface ReviewOutcome {
   /** `superseded`: the head moved meanwhile, so nothing was posted and the new head needs a review. */

@@ -1,0 +1,47 @@
+import { createHash } from "node:crypto";
+import type { Finding, Fix } from "../report/report.ts";
+
+/** What a comment or review of ours remembers, in a hidden first line. GitHub is the only record. */
+export interface Marker {
+  /** The keys of the findings that it tells of. */
+  readonly findings: readonly string[];
+  readonly fixed?: boolean;
+  /** The key of the fix that it suggests. */
+  readonly fix?: string;
+  /** The key of the finding's resource, and why that was not checked in full at the time. */
+  readonly resource?: string;
+  readonly gap?: string;
+  /** Tells one attempt to post a review from every other. */
+  readonly nonce?: string;
+}
+
+// Only the very start of a body counts: further down, a suggestion repeats the repository's own text.
+const MARKER = /^<!-- helmproof:v1 ([\w=&.-]*) -->\r?\n/;
+
+export function keyOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}
+
+export function findingKey({ fingerprint }: Finding): string {
+  return keyOf(fingerprint);
+}
+
+/** Leaves line numbers out, so that it stays the same when lines move. */
+export function fixKey({ edits }: Fix): string {
+  return keyOf(JSON.stringify(edits.map(({ file, before, after }) => [file, before, after])));
+}
+
+export function withMarker({ findings, fixed, ...rest }: Marker, text: string): string {
+  const fields = Object.entries({ findings: findings.join("."), fixed: fixed && "yes", ...rest });
+  const query = fields.flatMap(([name, value]) => (value ? `${name}=${value}` : [])).join("&");
+  return `<!-- helmproof:v1 ${query} -->\n${text}`;
+}
+
+/** Anyone can type a marker: call this only for what we wrote ourselves. */
+export function readMarker(body: string): { marker: Marker; text: string } | undefined {
+  const match = MARKER.exec(body);
+  if (!match) return undefined;
+  const { findings, fixed, fix, resource, gap, nonce } = Object.fromEntries(new URLSearchParams(match[1]));
+  const marker = { findings: findings?.split(".") ?? [], fixed: fixed === "yes", fix, resource, gap, nonce };
+  return { marker, text: body.slice(match[0].length) };
+}

@@ -1,0 +1,59 @@
+import type { Finding } from "../report/report.ts";
+import { type Comment, commentsFor, type Group, type Setting } from "./comments.ts";
+import { fixKey } from "./marker.ts";
+import { byPlace, Suggester } from "./suggestions.ts";
+
+/** The most comments of ours that are open on a pull request at one time. */
+export const MOST_COMMENTS = 25;
+
+/** What a review will say. */
+export interface Plan {
+  readonly comments: readonly Comment[];
+  /** Findings that have no place in the diff, and so go in the review's body. */
+  readonly unplaced: readonly Finding[];
+  /** Findings beyond the cap, which only the check's summary shows. */
+  readonly overflow: readonly Finding[];
+}
+
+export interface Earlier {
+  readonly openComments: number;
+  /** The keys of fixes that are on offer already. */
+  readonly fixes: ReadonlySet<string | undefined>;
+}
+
+/** Errors come first, so that the cap cuts warnings. */
+export function planReview(findings: readonly Finding[], earlier: Earlier, setting: Setting): Plan {
+  const suggester = new Suggester(setting.diff, setting.report.findings);
+  const comments: Comment[] = [];
+  const unplaced: Finding[] = [];
+  const overflow: Finding[] = [];
+  for (const group of groupsOf(findings)) {
+    const room = Math.max(0, MOST_COMMENTS - earlier.openComments - comments.length - unplaced.length);
+    if (room === 0) {
+      overflow.push(...group.findings);
+      continue;
+    }
+    const { fix } = group;
+    const suggestions = fix && !earlier.fixes.has(fixKey(fix)) ? suggester.suggest(fix, group.findings) : [];
+    const whole = commentsFor(group, suggestions, setting);
+    const posted = whole.length <= room ? whole : commentsFor(group, [], setting).slice(0, room);
+    const told = new Set(posted.map(({ finding }) => finding));
+    const rest = group.findings.filter((finding) => !told.has(finding));
+    comments.push(...posted);
+    unplaced.push(...rest.slice(0, room - posted.length));
+    overflow.push(...rest.slice(room - posted.length));
+  }
+  return { comments: comments.sort(byPlace), unplaced, overflow };
+}
+
+function groupsOf(findings: readonly Finding[]): Group[] {
+  const groups = new Map<string | Finding, [Finding, ...Finding[]]>();
+  const isError = (finding: Finding): number => Number(finding.severity === "error");
+  for (const finding of findings.toSorted((a, b) => isError(b) - isError(a))) {
+    const key = finding.fix?.id ?? finding;
+    const group = groups.get(key);
+    if (group) group.push(finding);
+    else groups.set(key, [finding]);
+  }
+  return [...groups.values()].map((members) => ({ findings: members, fix: members[0].fix }));
+}

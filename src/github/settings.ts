@@ -1,0 +1,26 @@
+import { DEFAULT_CONFIG } from "../config/config.ts";
+import { CONFIG_FILE, type ParsedConfig, parseConfig } from "../config/parse.ts";
+import type { GitHub, Repository } from "./context.ts";
+import { unlessMissing } from "./requests.ts";
+
+const ORGANISATION_REPOSITORY = ".github";
+
+/** From the default branch, else from the organisation's: a pull request cannot switch its own review off. */
+export async function readSettings(octokit: GitHub, { owner, repo }: Repository): Promise<ParsedConfig> {
+  const own = await readFrom(octokit, { owner, repo }, CONFIG_FILE);
+  if (own) return own;
+  const name = `${owner}/${ORGANISATION_REPOSITORY}:${CONFIG_FILE}`;
+  const shared = await readFrom(octokit, { owner, repo: ORGANISATION_REPOSITORY }, name);
+  return shared ?? { config: DEFAULT_CONFIG, notices: [] };
+}
+
+async function readFrom(octokit: GitHub, repository: Repository, name: string): Promise<ParsedConfig | undefined> {
+  const route = "GET /repos/{owner}/{repo}/contents/{path}";
+  const file = (await unlessMissing(octokit.request(route, { ...repository, path: CONFIG_FILE })))?.data;
+  if (!file) return undefined;
+  if ("content" in file && file.encoding === "base64") {
+    return parseConfig(Buffer.from(file.content, "base64").toString("utf8"), name);
+  }
+  const message = "This is too large, or no file. The default settings apply.";
+  return { config: DEFAULT_CONFIG, notices: [{ kind: "config", file: name, line: 1, message }] };
+}

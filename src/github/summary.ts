@@ -1,0 +1,119 @@
+import { changeCount } from "../output/changes.ts";
+import { counted } from "../output/words.ts";
+import { code } from "../report/phrase.ts";
+import type { Finding, Notice, ResourceResult } from "../report/report.ts";
+import { type Setting, standaloneMarkdown } from "./comments.ts";
+import type { Examination } from "./examine.ts";
+import { type Links, placeMarkdown } from "./finding-text.ts";
+import { cell, fitting, inline, paragraphs, sentence, table, tableRow } from "./markdown.ts";
+
+// Together they stay under the 65,535 bytes that GitHub takes.
+const BYTES = { details: 28_000, list: 10_000, unchecked: 10_000, notices: 6000, checked: 7000 };
+
+/** Such as "2 errors and 1 warning". Empty if there are only notes. */
+export function findingCount(findings: readonly Finding[]): string {
+  return (["error", "warning"] as const)
+    .flatMap((severity) => {
+      const count = findings.filter((finding) => finding.severity === severity).length;
+      return count > 0 ? counted(count, severity) : [];
+    })
+    .join(" and ");
+}
+
+export function titleOf({ status, report }: Examination): string {
+  const { findings, resources, notices, changes } = report;
+  const partial = resources.filter(({ checked }) => checked !== "full").length;
+  const unread = notices.filter(({ kind }) => kind !== "config").length;
+  const nothing = status === "no-terraform" ? "No Terraform near this change" : "No release or manifest reached";
+  return [
+    findingCount(findings) ||
+      (resources.length > 0 ? `No faults in ${counted(resources.length, "resource")}` : nothing),
+    partial > 0 && `${partial} not checked in full`,
+    unread > 0 && `${counted(unread, "input")} not read`,
+    unread < notices.length && "a mistake in the settings",
+    changes?.some(({ objects }) => objects.length > 0) && changeCount(changes),
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** What was found, what was checked, and what was not. Findings without a comment are given in full. */
+export function summaryOf(examination: Examination, commented: ReadonlySet<Finding>, setting: Setting): string {
+  const { report, config, status } = examination;
+  const { links } = setting;
+  const faults = report.findings.filter(({ severity }) => severity !== "note");
+  const untold = faults.filter((finding) => !commented.has(finding));
+  const details = fitting(
+    untold.map((finding) => standaloneMarkdown(finding, setting)),
+    BYTES.details,
+  );
+  const detailed = new Set(untold.slice(0, details.length));
+  const brief = report.findings.filter((finding) => !detailed.has(finding));
+  const full = report.resources.filter(({ checked }) => checked === "full");
+  const partial = report.resources.filter(({ checked }) => checked !== "full");
+  return paragraphs(
+    status === "no-terraform" ? "This change touches nothing that Terraform reads." : coverage(examination),
+    config.advisory && "Advisory mode: helmproof posts no comments, and this check never fails.",
+    report.findings.length > 0 && "### Findings",
+    section(["Severity", "Where", "What"], brief, BYTES.list, (finding) => findingRow(finding, links)),
+    ...details.flatMap((text) => [text, "---"]),
+    partial.length > 0 && "### Not checked in full",
+    section(["Resource", "Where", "Why"], partial, BYTES.unchecked, (one) => resourceRow(one, links)),
+    report.notices.length > 0 && "### Could not be read",
+    section(["Where", "Why"], report.notices, BYTES.notices, (notice) => noticeRow(notice, links)),
+    full.length > 0 && "### Checked in full",
+    section(["Resource", "Where"], full, BYTES.checked, (one) => resourceRow(one, links)),
+  );
+}
+
+export function crashSummary(reason: string): string {
+  return paragraphs(
+    "helmproof could not finish, so **this change was not checked**.",
+    inline(sentence(reason)),
+    "Re-run the check to try again, or run `helmproof check` on a checkout.",
+  );
+}
+
+function coverage({ report, unlistedFiles }: Examination): string {
+  const { resources, oldFindings, ignoredFindings } = report;
+  const full = resources.filter(({ checked }) => checked === "full").length;
+  return [
+    resources.length === 0
+      ? "This change reaches no release or manifest."
+      : `This change reaches ${counted(resources.length, "resource")}: ${full} checked in full.`,
+    oldFindings > 0 && `Not shown: ${counted(oldFindings, "finding")} that the base branch has too.`,
+    ignoredFindings > 0 && `\`helmproof:ignore\` silenced ${counted(ignoredFindings, "finding")}.`,
+    unlistedFiles > 0 &&
+      `GitHub's diff leaves out ${counted(unlistedFiles, "changed file")}: checked too, but closed to comments.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function section<T>(header: string[], items: readonly T[], bytes: number, rowOf: (item: T) => string[]): string {
+  if (items.length === 0) return "";
+  const rows = fitting(
+    items.map((item) => tableRow(rowOf(item))),
+    bytes,
+  );
+  const left = items.length - rows.length;
+  return paragraphs(
+    [table(header, []), ...rows].join("\n"),
+    left > 0 && `And ${left} more, cut to fit GitHub's limit.`,
+  );
+}
+
+function findingRow(finding: Finding, links: Links): string[] {
+  return [finding.severity, placeMarkdown(finding, links), cell(finding.title)];
+}
+
+function resourceRow(resource: ResourceResult, links: Links): string[] {
+  const { address, environments, reason } = resource;
+  const name = cell([code(address), ...(environments.length > 0 ? [" for ", code(environments.join(", "))] : [])]);
+  return [name, placeMarkdown(resource, links), ...(reason ? [cell(sentence(reason))] : [])];
+}
+
+function noticeRow(notice: Notice, links: Links): string[] {
+  // Settings come from another branch or repository than the head.
+  return [placeMarkdown(notice, notice.kind === "config" ? {} : links), cell(sentence(notice.message))];
+}

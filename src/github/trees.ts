@@ -1,0 +1,66 @@
+import { LRUCache } from "lru-cache";
+import type { FileChange } from "../analysis/request.ts";
+import { LIMITS, LimitError } from "../limits.ts";
+import type { GitHub, Repository } from "./context.ts";
+import type { TreeFile } from "./job.ts";
+
+const LINK_MODE = "120000";
+
+// A SHA names its content for ever. The key holds the repository too, so that none can read another's by its SHA.
+const listings = new LRUCache<string, readonly TreeFile[]>({
+  maxSize: 300_000,
+  sizeCalculation: (files) => files.length + 20,
+});
+
+/** Every file and link of a commit. Submodules have no content here, and are left out. */
+export function listTree(octokit: GitHub, repository: Repository, commit: string): Promise<readonly TreeFile[]> {
+  let requests = 0;
+  const get = async (sha: string, query: { recursive?: string }) => {
+    if (++requests > LIMITS.treeRequestsPerCommit) {
+      throw new LimitError(`Listing the repository takes more than ${LIMITS.treeRequestsPerCommit} requests`);
+    }
+    const route = "GET /repos/{owner}/{repo}/git/trees/{tree_sha}";
+    return (await octokit.request(route, { ...repository, tree_sha: sha, ...query })).data;
+  };
+
+  const list = async (sha: string): Promise<readonly TreeFile[]> => {
+    const key = `${repository.owner}/${repository.repo}/${sha}`;
+    const cached = listings.get(key);
+    if (cached) return cached;
+    const whole = await get(sha, { recursive: "1" });
+    const files = whole.truncated ? await listByFolder(sha) : whole.tree.flatMap(asFile);
+    listings.set(key, files);
+    return files;
+  };
+
+  const listByFolder = async (sha: string): Promise<TreeFile[]> => {
+    const { tree, truncated } = await get(sha, {});
+    if (truncated) throw new LimitError("A folder of the repository has more entries than GitHub lists");
+    const files = tree.flatMap(asFile);
+    for (const folder of tree.filter(({ type }) => type === "tree")) {
+      for (const file of await list(folder.sha)) files.push({ ...file, path: `${folder.path}/${file.path}` });
+      if (files.length > LIMITS.repositoryFiles) {
+        throw new LimitError(`The repository has more than the limit of ${LIMITS.repositoryFiles} files`);
+      }
+    }
+    return files;
+  };
+
+  return list(commit);
+}
+
+function asFile(entry: { path: string; mode: string; type: string; sha: string; size?: number }): TreeFile[] {
+  const { path, mode, type, sha, size = 0 } = entry;
+  return type === "blob" ? [{ path, sha, size, isLink: mode === LINK_MODE }] : [];
+}
+
+/** Unlike GitHub's lists of changed files, this has no cap. It knows nothing of renames. */
+export function changedFiles(base: readonly TreeFile[], head: readonly TreeFile[]): FileChange[] {
+  const unmatched = new Map(base.map((file) => [file.path, file]));
+  const changed = head.filter(({ path, sha, isLink }) => {
+    const before = unmatched.get(path);
+    unmatched.delete(path);
+    return before?.sha !== sha || before.isLink !== isLink;
+  });
+  return [...changed, ...unmatched.values()].map(({ path }) => ({ path }));
+}
