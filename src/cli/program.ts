@@ -57,7 +57,11 @@ function addGitHubCommands(program: Command): void {
     .option("--dry-run", "print the review, and post nothing")
     .action(async (name, options) => exit((await import("./commands/review.ts")).review(name, options)));
 
-  command(program, "serve", "run the GitHub App").action(async () => (await import("../server/serve.ts")).serve());
+  command(program, "serve", "run the GitHub App").action(async () => {
+    await (await import("../server/serve.ts")).serve();
+    // All work is done or handed back, but a library may still hold a timer.
+    process.exit();
+  });
 
   command(program, "setup", "register a GitHub App, and write its settings to .env").action(async () =>
     (await import("../server/setup.ts")).setup(),

@@ -1,14 +1,16 @@
 import { Ajv } from "ajv";
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { type Alias, type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import schema from "../../schema/helmproof.schema.json" with { type: "json" };
 import { LIMITS } from "../limits.ts";
 import type { Path } from "../value/value.ts";
 import type { Config } from "./config.ts";
 import { describeMistake } from "./mistake.ts";
 
-export type Settings =
+type Settings =
   | { readonly ok: true; readonly config: Config }
   | { readonly ok: false; readonly mistakes: readonly { readonly line: number; readonly message: string }[] };
+
+const MOST_MISTAKES = 20;
 
 const validate = new Ajv({ allErrors: true, verbose: true, useDefaults: true, validateSchema: false }).compile<Config>(
   schema,
@@ -24,9 +26,13 @@ export function readSettings(text: string): Settings {
   const [syntaxError] = document.errors;
   if (syntaxError) return refuse(`This is not valid YAML: ${syntaxError.message}.`, lineAt(syntaxError.pos[0]));
 
+  const glob = strayAlias(document);
+  if (glob)
+    return refuse(`YAML reads \`*${glob.source}\` as an alias: put it in quotes.`, lineAt(glob.range?.[0] ?? 0));
+
   let data: unknown;
   try {
-    data = document.toJS() ?? {};
+    data = document.toJS({ reviver: withoutEmptyOptions }) ?? {};
   } catch (error) {
     return refuse(`This is not valid YAML: ${(error as Error).message}.`);
   }
@@ -34,11 +40,27 @@ export function readSettings(text: string): Settings {
   const mistakes = (validate.errors ?? [])
     .flatMap((error) => describeMistake(error) ?? [])
     .map(({ path, message }) => ({ line: lineAt(offsetOf(document, path)), message }));
-  return { ok: false, mistakes: mistakes.sort((a, b) => a.line - b.line) };
+  return { ok: false, mistakes: mistakes.sort((a, b) => a.line - b.line).slice(0, MOST_MISTAKES) };
 }
 
 function refuse(message: string, line = 1): Settings {
   return { ok: false, mistakes: [{ line, message }] };
+}
+
+/** An unquoted glob that starts with `*`. */
+function strayAlias(document: Document): Alias | undefined {
+  let found: Alias | undefined;
+  visit(document, {
+    Alias(_, alias) {
+      if (/[*./]/.test(alias.source)) found ??= alias;
+    },
+  });
+  return found;
+}
+
+/** An option whose items are all commented out reads as null, and means the default. */
+function withoutEmptyOptions(_key: unknown, value: unknown): unknown {
+  return value ?? undefined;
 }
 
 /** Where the key or list item at the path starts; or its nearest parent, if an alias stands in between. */

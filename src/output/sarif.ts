@@ -5,7 +5,6 @@ import { plainText } from "../report/phrase.ts";
 import type { Finding, Fix, LineEdit } from "../report/report.ts";
 import { readText } from "../workspace/workspace.ts";
 import { printableJson } from "./printable.ts";
-import { rulePage } from "./rule-page.ts";
 import { packageVersion } from "./version.ts";
 import { type CheckResult, showableFix, type View } from "./view.ts";
 import { findingText, shortfalls } from "./words.ts";
@@ -17,7 +16,7 @@ export function formatSarif(result: CheckResult, view: View): string {
   const { findings } = result;
   const rules = [...new Set(findings.map(({ rule }) => rule))].map((id) => ({
     id,
-    help: { text: `Run \`helmproof explain ${id}\` for an example and its fix.`, markdown: rulePage(id) },
+    help: { text: `Run \`helmproof explain ${id}\` for an example and its fix.` },
   }));
   const notifications = shortfalls(result).map(({ severity, file, line, message }) => ({
     level: severity,

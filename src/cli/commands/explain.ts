@@ -1,4 +1,5 @@
-import { rulePage } from "../../output/rule-page.ts";
+import { readFileSync } from "node:fs";
+import { packageFile } from "../../package-root.ts";
 import { nearestName } from "../../report/nearest-name.ts";
 import { RULE_NAMES } from "../../report/rule-names.ts";
 import { EXIT, type ExitCode } from "../options.ts";
@@ -10,7 +11,7 @@ export function explain(name: string | undefined): ExitCode {
 
 function pageOf(name: string): string {
   const rule = RULE_NAMES.find((known) => known === name);
-  if (rule) return rulePage(rule);
+  if (rule) return readFileSync(packageFile(`docs/rules/${rule}.md`), "utf8");
   const near = nearestName(name, RULE_NAMES);
   throw new Error(
     `There is no rule "${name}"; ${near ? `did you mean ${near}?` : "`helmproof explain` lists them all."}`,

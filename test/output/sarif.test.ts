@@ -1,0 +1,71 @@
+import schema from "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json" with { type: "json" };
+import Ajv from "ajv-draft-04";
+import addFormats from "ajv-formats";
+import { describe, expect, it } from "vitest";
+import { formatSarif } from "../../src/output/sarif.ts";
+import { EDIT, finding, PARTIAL, report, SOURCE, view } from "./samples.ts";
+
+// The schema's own patterns are not valid under the `u` flag.
+const validate = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(schema);
+
+function sarifOf(result, source = SOURCE) {
+  const log = JSON.parse(formatSarif(result, view(source)));
+  validate(log);
+  expect(validate.errors).toBeNull();
+  return log.runs[0];
+}
+
+function replaced(source, { deletedRegion: region, insertedContent }) {
+  const offset = (line, column) =>
+    source
+      .split(/(?<=\n)/)
+      .slice(0, line - 1)
+      .join("").length +
+    column -
+    1;
+  const [start, end] = [offset(region.startLine, region.startColumn), offset(region.endLine, region.endColumn)];
+  return source.slice(0, start) + insertedContent.text + source.slice(end);
+}
+
+describe("SARIF", () => {
+  it("is held to a schema that can refuse", () => {
+    const log = JSON.parse(formatSarif(report({ findings: [finding()] }), view()));
+    log.runs[0].results[0].level = "fatal";
+    expect(validate(log)).toBe(false);
+  });
+
+  it("has an empty list of results for a clean run", () => {
+    expect(sarifOf(report()).results).toEqual([]);
+  });
+
+  it("places findings from the repository's root, with their rules and fingerprints", () => {
+    const findings = [finding(), finding({ file: "my app/é#1.tf", severity: "note", fix: null })];
+    const run = sarifOf(report({ findings, resources: [PARTIAL] }));
+    expect(run.tool.driver.rules.map(({ id }) => id)).toEqual(["set-type-coercion"]);
+    expect(run.results.map(({ locations }) => locations[0].physicalLocation.artifactLocation.uri)).toEqual([
+      "infra/main.tf",
+      "my%20app/%C3%A9%231.tf",
+    ]);
+    expect(run.results[0]).toMatchObject({
+      level: "error",
+      partialFingerprints: { "helmproof/v1": "f1" },
+      locations: [{ physicalLocation: { region: { startLine: 3, startColumn: 11, endLine: 3, endColumn: 17 } } }],
+    });
+  });
+
+  it.each([
+    ["an insertion", EDIT.after, "\n", SOURCE.replace("}", '  type  = "string"\n}')],
+    ["an insertion with CRLF", EDIT.after, "\r\n", SOURCE.replace("}", '  type  = "string"\n}')],
+    ["a deletion", [], "\n", SOURCE.replace('  value = "true"\n', "")],
+  ])("carries %s as a fix that gives the right text", (_name, after, ending, expected) => {
+    const source = SOURCE.replaceAll("\n", ending);
+    const run = sarifOf(report({ findings: [finding({ fix: { id: "a", edits: [{ ...EDIT, after }] } })] }), source);
+    const [replacement] = run.results[0].fixes[0].artifactChanges[0].replacements;
+    expect(replaced(source, replacement)).toBe(expected.replaceAll("\n", ending));
+  });
+
+  it("makes no link or placeholder of the repository's text", () => {
+    const run = sarifOf(report({ findings: [finding({ title: ["[a](https://example.com) {0}"] })] }));
+    expect(run.results[0].message.text).toMatch(/^\[a\] \(https:\/\/example.com\) \{\{0\}\}\n/);
+  });
+});
