@@ -12,6 +12,15 @@ export const LIMITS = {
 
   // Parsing and evaluation
   syntaxNesting: 200,
+  evaluationDepth: 400,
+  stepsPerResource: 1_000_000,
+  stepsPerRoot: 10_000_000,
+  valueBytes: 16 * 1024 * 1024,
+  moduleDepth: 16,
+  modulesPerRoot: 1000,
+  instancesPerBlock: 1000,
+  instancesPerRoot: 5000,
+  environmentsPerRoot: 100,
 
   // Rendering
   yamlDepth: 200,

@@ -5,7 +5,7 @@ import { readExpression } from "./read-expression.ts";
 import { readJson } from "./read-json.ts";
 import { readBareTemplate } from "./read-template.ts";
 import { Scanner, SyntaxFault } from "./scanner.ts";
-import type { Body, Expression, Parsed } from "./syntax.ts";
+import type { Body, Expression, Parsed, TextSyntax } from "./syntax.ts";
 
 /** In characters of source. A tree takes about twenty bytes for each. */
 const CACHE_SIZE = 3_000_000;
@@ -17,6 +17,16 @@ export const parseFile = parser((scanner): Body => {
 });
 
 export const parseTemplate = parser((scanner) => readBareTemplate(scanner, "template"));
+
+/** A template that is itself the value of a string. `offsets` gives each character's place in the file, then the end. */
+export function parseEmbeddedTemplate(
+  file: string,
+  text: string,
+  offsets: readonly number[],
+  syntax: TextSyntax,
+): Parsed<Expression> {
+  return attempt(() => readBareTemplate(new Scanner(file, text, offsets), syntax));
+}
 
 export const parseExpression = parser((scanner): Expression => {
   return scanner.inside("blank", () => {

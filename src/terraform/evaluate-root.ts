@@ -1,0 +1,52 @@
+import { posix } from "node:path";
+import { hasMarker } from "../value/unknown.ts";
+import { childPath, type Workspace } from "../workspace/workspace.ts";
+import { Budget } from "./expressions/budget.ts";
+import { Files } from "./files.ts";
+import { rootInputs } from "./layout/inputs.ts";
+import { TerragruntFile, terragruntSource } from "./layout/terragrunt.ts";
+import type { Environment, Evaluation, ModuleFetcher, Root } from "./model.ts";
+import { ModuleInstance } from "./modules/instance.ts";
+import { helmProviderMajor } from "./modules/provider-major.ts";
+import { resourcesOf } from "./modules/resources.ts";
+import { ModuleLoader } from "./modules/tree.ts";
+
+const LOCK_FILE = ".terraform.lock.hcl";
+
+/** The resources to check that a root module has in one environment. Only what they need is evaluated. */
+export async function evaluateRoot(
+  workspace: Workspace,
+  root: Root,
+  environment: Environment,
+  { fetchModule }: { readonly fetchModule: ModuleFetcher },
+): Promise<Evaluation> {
+  const files = new Files(workspace);
+  const lockFiles = [posix.dirname(environment.terragrunt ?? childPath(root.folder, LOCK_FILE)), root.folder].map(
+    (folder) => childPath(folder, LOCK_FILE),
+  );
+  await workspace.prefetch([...environment.varFiles, ...lockFiles]);
+  const loader = new ModuleLoader(files, fetchModule);
+  const unit = environment.terragrunt === undefined ? undefined : TerragruntFile.unit(files, environment.terragrunt);
+  const folder = (unit && (await fetchedFolder(unit, loader))) ?? root.folder;
+  const node = await loader.load(folder);
+  const inputs = rootInputs(files, { ...environment, environment: unit?.inputs() });
+  const run = { files, budget: new Budget(), folder };
+  const deployment = { run, workspace: environment.workspace, hasGeneratedFiles: unit !== undefined, moduleInstances: 0 };
+  const lockFile = lockFiles.find((path) => files.find(path));
+  const helmProvider = helmProviderMajor(lockFile === undefined ? undefined : files.parse(lockFile), loader.modules);
+  const resources = resourcesOf(new ModuleInstance(deployment, node, inputs)).map((each) => ({ ...each, helmProvider }));
+  return { resources, notices: files.notices, files: files.workspace, reads: files.reads };
+}
+
+/** Where a Terragrunt unit's module lies, if it comes from another host. */
+async function fetchedFolder(unit: TerragruntFile, loader: ModuleLoader): Promise<string | undefined> {
+  const source = unit.source();
+  const target = source === undefined ? undefined : terragruntSource(source, unit.unitFolder);
+  if (!target || "folder" in target) return undefined;
+  const place = hasMarker(source ?? "")
+    ? { reason: "Its source is known only when Terragrunt runs." }
+    : await loader.fetch(target.source, target.version);
+  if ("folder" in place) return place.folder;
+  loader.files.notice("module", { file: unit.path, start: 0, end: 0 }, `The unit's module was not read. ${place.reason}`);
+  return undefined;
+}

@@ -1,0 +1,41 @@
+import type { Expression, ExpressionOf } from "../../hcl/syntax.ts";
+import { passed, withSensitivity } from "../../value/build.ts";
+import { holdsSensitive } from "../../value/tree.ts";
+import { ANY, type Type } from "../../value/type.ts";
+import type { Value } from "../../value/value.ts";
+import { EvaluationError } from "../error.ts";
+import { convert, holdsUntyped } from "../types/convert.ts";
+import { typeOf } from "../types/type-of.ts";
+import { unify } from "../types/unify.ts";
+import { evaluate, evaluatePart } from "./evaluate.ts";
+import { truthOf } from "./operand.ts";
+import { markedLike, type Scope, unknownAt } from "./scope.ts";
+
+export function evaluateConditional(expression: ExpressionOf<"conditional">, scope: Scope): Value {
+  const { span, whenTrue, whenFalse } = expression;
+  const condition = evaluate(expression.condition, scope);
+  const truth = truthOf(condition, expression.condition.span);
+  const yes = scope.run.budget.admit(truth === true ? evaluate(whenTrue, scope) : forItsType(whenTrue, scope));
+  const no = scope.run.budget.admit(truth === false ? evaluate(whenFalse, scope) : forItsType(whenFalse, scope));
+  const type = commonType(yes, no);
+  if (!type && !holdsUntyped(yes) && !holdsUntyped(no)) {
+    throw new EvaluationError("The two results of this conditional have types that do not fit together.", span);
+  }
+  if (truth === undefined || !type) {
+    const result = unknownAt(span, scope, type);
+    return [condition, yes, no].some(holdsSensitive) ? withSensitivity(result, true) : result;
+  }
+  return markedLike(passed(convert(truth ? yes : no, type, { span, by: "conditional" }), span), condition);
+}
+
+/** Terraform ignores what fails in a branch that is not taken, but its type still counts. */
+function forItsType(branch: Expression, scope: Scope): Value {
+  return evaluatePart(branch, { ...scope, strict: false, failures: new Map() });
+}
+
+function commonType(yes: Value, no: Value): Type | undefined {
+  const [a, b] = [typeOf(yes), typeOf(no)];
+  if (yes.kind === "null" && a.kind === "any") return b;
+  if (no.kind === "null" && b.kind === "any") return a;
+  return a.kind === "any" || b.kind === "any" ? ANY : unify([a, b]);
+}

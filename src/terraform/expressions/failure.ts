@@ -1,0 +1,78 @@
+import { LimitError } from "../../limits.ts";
+import { written } from "../../value/build.ts";
+import { unknown } from "../../value/unknown.ts";
+import type { Type } from "../../value/type.ts";
+import type { Value } from "../../value/value.ts";
+import type { Span } from "../../workspace/span.ts";
+import { EvaluationError } from "../error.ts";
+import { type Scope, unknownAt } from "./scope.ts";
+
+/** Only one is reported for an argument, and each is copied to all that refers to it. */
+const FAILURES_KEPT = 16;
+
+/** Outside `try` and `can`, turns a failure into an unknown, so that what lies around it is still checked. */
+export function tolerate(span: Span, scope: Scope, compute: () => Value, type?: Type): Value {
+  if (scope.strict) return compute();
+  try {
+    return compute();
+  } catch (error) {
+    if (!(error instanceof EvaluationError)) throw error;
+    return failed(error, span, scope, type);
+  }
+}
+
+/** Like `tolerate`, for a whole argument: a limit stops here too, with a notice. */
+export function withinLimits(span: Span, scope: Scope, compute: () => Value): Value {
+  try {
+    return tolerate(span, scope, compute);
+  } catch (error) {
+    if (!(error instanceof LimitError)) throw error;
+    scope.run.files.notice("limit", span, error.message);
+    // With no budget left, the unknown cannot be named by its text.
+    const value = unknown(`${scope.identity}:limit`, written(span));
+    record(scope, value.marker, new EvaluationError(`${error.message}.`, span));
+    return value;
+  }
+}
+
+export function failed(error: EvaluationError, span: Span, scope: Scope, type?: Type): Value {
+  const value = unknownAt(span, scope, type);
+  record(scope, value.marker, error);
+  return value;
+}
+
+function record({ failures }: Scope, marker: string, error: EvaluationError): void {
+  if (failures.size < FAILURES_KEPT) failures.set(marker, error);
+}
+
+type Outcome = { readonly value: Value; readonly failures: Scope["failures"] } | LimitError | "running";
+
+/** Named values, such as locals, each computed when it is first asked for. */
+export class LazyValues {
+  readonly #outcomes = new Map<string, Outcome>();
+
+  /** `home` is the scope that the values are written in. No `try` around a reference reaches into it. */
+  constructor(readonly home: Scope) {}
+
+  get(name: string, span: Span, reader: Scope, compute: (scope: Scope) => Value): Value {
+    const outcome = this.#outcomes.get(name) ?? this.#compute(name, span, compute);
+    if (outcome === "running") return failed(new EvaluationError("This value depends on itself.", span), span, reader);
+    if (outcome instanceof LimitError) throw outcome;
+    for (const [marker, error] of outcome.failures) record(reader, marker, error);
+    return outcome.value;
+  }
+
+  #compute(name: string, span: Span, compute: (scope: Scope) => Value): Outcome {
+    const scope: Scope = { ...this.home, failures: new Map() };
+    this.#outcomes.set(name, "running");
+    let outcome: Outcome;
+    try {
+      outcome = { value: tolerate(span, scope, () => compute(scope)), failures: scope.failures };
+    } catch (error) {
+      if (!(error instanceof LimitError)) throw error;
+      outcome = error;
+    }
+    this.#outcomes.set(name, outcome);
+    return outcome;
+  }
+}

@@ -1,0 +1,71 @@
+import type { Decimal } from "decimal.js";
+import type { Expression, ExpressionOf } from "../../hcl/syntax.ts";
+import { bool, number, withSensitivity, written } from "../../value/build.ts";
+import { holdsSensitive } from "../../value/tree.ts";
+import { BOOL, NUMBER } from "../../value/type.ts";
+import type { Value } from "../../value/value.ts";
+import type { Span } from "../../workspace/span.ts";
+import { EvaluationError } from "../error.ts";
+import { calculate } from "../types/arithmetic.ts";
+import { equals } from "../types/equals.ts";
+import { evaluate } from "./evaluate.ts";
+import { operand, truthOf } from "./operand.ts";
+import { markedLike, type Scope, unknownAt } from "./scope.ts";
+
+/** Arithmetic at Terraform's 512 bits is slow beside any other step. */
+const ARITHMETIC_STEPS = 10;
+
+const COMPARISONS = { "<": "lt", "<=": "lte", ">": "gt", ">=": "gte" } as const;
+
+export function evaluateUnary(expression: ExpressionOf<"unary">, scope: Scope): Value {
+  const { operator, span } = expression;
+  const value = evaluate(expression.operand, scope);
+  if (operator === "!") return markedLike(asBool(negate(truthOf(value, span)), span, scope), value);
+  const amount = numberOf(value, expression.operand);
+  return markedLike(amount ? number(amount.negated(), written(span)) : unknownAt(span, scope, NUMBER), value);
+}
+
+export function evaluateBinary(expression: ExpressionOf<"binary">, scope: Scope): Value {
+  const { operator, span } = expression;
+  const left = evaluate(expression.left, scope);
+  if (operator === "&&" || operator === "||") return evaluateLogic(expression, left, scope);
+  const right = evaluate(expression.right, scope);
+  if (operator === "==" || operator === "!=") {
+    const sides = [scope.run.budget.admit(left), scope.run.budget.admit(right)];
+    const same = equals(left, right);
+    const result = asBool(operator === "==" ? same : negate(same), span, scope);
+    return sides.some(holdsSensitive) ? withSensitivity(result, true) : result;
+  }
+  const [a, b] = [numberOf(left, expression.left), numberOf(right, expression.right)];
+  if (operator === "<" || operator === "<=" || operator === ">" || operator === ">=") {
+    return markedLike(asBool(a && b && a[COMPARISONS[operator]](b), span, scope), left, right);
+  }
+  scope.run.budget.spend(ARITHMETIC_STEPS);
+  const result = a && b && calculate(operator, a, b);
+  if (result?.isNaN()) throw new EvaluationError("This operation has no result.", span);
+  return markedLike(result ? number(result, written(span)) : unknownAt(span, scope, NUMBER), left, right);
+}
+
+/** One side can settle it, as in Terraform 1.12 and later: `false && x` is false whatever `x` is. */
+function evaluateLogic(expression: ExpressionOf<"binary">, left: Value, scope: Scope): Value {
+  const { span } = expression;
+  const settling = expression.operator === "||";
+  const first = truthOf(left, expression.left.span);
+  if (first === settling) return markedLike(bool(settling, written(span)), left);
+  const right = evaluate(expression.right, scope);
+  const second = truthOf(right, expression.right.span);
+  return markedLike(asBool(first === undefined && second !== settling ? undefined : second, span, scope), left, right);
+}
+
+function numberOf(value: Value, { span }: Expression): Decimal | undefined {
+  const converted = operand(value, NUMBER, span);
+  return converted.kind === "number" ? converted.value : undefined;
+}
+
+function negate(truth: boolean | undefined): boolean | undefined {
+  return truth === undefined ? undefined : !truth;
+}
+
+function asBool(truth: boolean | undefined, span: Span, scope: Scope): Value {
+  return truth === undefined ? unknownAt(span, scope, BOOL) : bool(truth, written(span));
+}

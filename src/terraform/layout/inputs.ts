@@ -1,0 +1,62 @@
+import type { Block } from "../../hcl/syntax.ts";
+import { attributeOf } from "../../hcl/walk.ts";
+import { string, written } from "../../value/build.ts";
+import { fromJson, toJson } from "../../value/tree.ts";
+import { STRING } from "../../value/type.ts";
+import { hasMarker, unknown } from "../../value/unknown.ts";
+import type { Value } from "../../value/value.ts";
+import { EvaluationError } from "../error.ts";
+import { evaluatePart } from "../expressions/evaluate.ts";
+import { markedLike, NO_NAMES } from "../expressions/scope.ts";
+import type { Files } from "../files.ts";
+import type { Inputs } from "../modules/variables.ts";
+import { evaluateStandalone } from "../standalone.ts";
+import { convert } from "../types/convert.ts";
+
+/** Where a root module's variables come from, strongest first. */
+export interface InputSources {
+  readonly variables?: Readonly<Record<string, string>>;
+  /** Weakest first. */
+  readonly varFiles: readonly string[];
+  /** Terragrunt's `inputs`. */
+  readonly environment?: Value;
+}
+
+export function rootInputs(files: Files, { variables = {}, varFiles, environment }: InputSources): Inputs {
+  const bodies = varFiles.map((path) => files.parse(path));
+  const unreadable = varFiles.some((path, index) => !bodies[index] && files.find(path));
+  const assigned = new Map(bodies.flatMap((body) => body?.attributes ?? []).map(({ name, value }) => [name, value]));
+  return (variable, scope) => {
+    const [name = ""] = variable.labels;
+    if (Object.hasOwn(variables, name)) return fromFlag(variables[name] ?? "", variable);
+    const expression = assigned.get(name);
+    if (expression) return evaluatePart(expression, { ...scope, names: NO_NAMES });
+    // The file may well set it, so its default would be a guess.
+    if (unreadable) return unknown(`var.${name}`, written(variable.header));
+    return environment && fromEnvironment(environment, variable);
+  };
+}
+
+/** A `--var` is a string, unless the variable's type asks for more. It is in no file, so it leads back to the variable. */
+function fromFlag(text: string, variable: Block): Value {
+  const origin = written(variable.header);
+  const type = attributeOf(variable.body, "type");
+  if (!type || (type.kind === "variable" && /^(string|number|bool)$/.test(type.name))) return string(text, origin);
+  try {
+    return fromJson(toJson(evaluateStandalone(text)), origin);
+  } catch (error) {
+    throw error instanceof EvaluationError ? new EvaluationError(`In --var: ${error.message}`, variable.header) : error;
+  }
+}
+
+/** Terragrunt hands its inputs over as `TF_VAR_` text, which a variable with no type takes as a string. */
+function fromEnvironment(inputs: Value, variable: Block): Value | undefined {
+  const [name = ""] = variable.labels;
+  const doubt = markedLike(unknown(`var.${name}`, written(variable.header)), inputs);
+  if (!("entries" in inputs)) return doubt;
+  const value = inputs.entries.get(name)?.value;
+  if (!value) return [...inputs.entries.keys()].some(hasMarker) ? doubt : undefined;
+  if (value.kind === "null") return undefined;
+  if (attributeOf(variable.body, "type")) return value;
+  return "items" in value || "entries" in value ? doubt : convert(value, STRING, { span: variable.header, by: "variable" });
+}

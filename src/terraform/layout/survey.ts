@@ -1,0 +1,80 @@
+import { posix } from "node:path";
+import { parseFile } from "../../hcl/parse.ts";
+import { attributeOf, constantText } from "../../hcl/walk.ts";
+import { LimitError } from "../../limits.ts";
+import { childPath, readText, type Workspace } from "../../workspace/workspace.ts";
+import { RESOURCE_TYPES } from "../modules/module.ts";
+import { installedModule, isLocalSource, sourceFiles } from "../modules/source-files.ts";
+import { TERRAGRUNT_FILE } from "./terragrunt.ts";
+
+const SKIPPED_FOLDERS = new Set([".terraform", ".terragrunt-cache", ".terragrunt-stack", "node_modules"]);
+const RESOURCE_TYPE = new RegExp(RESOURCE_TYPES.join("|"));
+const MODULE_BLOCK = /^[\s\uFEFF]{0,8}module[ \t]|"module"\s*:/m;
+const PROVIDER_BLOCK = /^[ \t]*provider[ \t]+["\w]/m;
+const CLUSTER_WORD = /helm|kube|k8s|k3s|(?<![a-z])(?:eks|aks|gke)(?![a-z])/i;
+
+/** The files that decide a repository's layout, found by their names alone. */
+export interface Survey {
+  /** The source files of each folder that has any. */
+  readonly modules: ReadonlyMap<string, readonly string[]>;
+  readonly varFiles: readonly string[];
+  readonly terragruntFiles: readonly string[];
+}
+
+/** What a glance at a folder's text tells. Only files with module calls are parsed. */
+export interface Outline {
+  readonly localCalls: readonly string[];
+  readonly hasRemoteCalls: boolean;
+  /** It may hold a resource to check, or has a file that cannot be read and must be reported. */
+  readonly needsEvaluation: boolean;
+  readonly configuresProviders: boolean;
+  readonly mentionsCluster: boolean;
+  readonly usesWorkspace: boolean;
+}
+
+export function survey(workspace: Workspace): Survey {
+  const found = { modules: new Map<string, string[]>(), varFiles: [] as string[], terragruntFiles: [] as string[] };
+  const pending = ["."];
+  for (const folder of pending) {
+    const entries = workspace.list(folder);
+    const sources = sourceFiles(folder, entries);
+    if (sources.length > 0) found.modules.set(folder, sources);
+    for (const { name, kind, isLink } of entries) {
+      const path = childPath(folder, name);
+      if (kind === "folder" && !isLink && !SKIPPED_FOLDERS.has(name)) pending.push(path);
+      if (kind === "file" && /\.tfvars(\.json)?$/.test(name)) found.varFiles.push(path);
+      if (kind === "file" && name === TERRAGRUNT_FILE) found.terragruntFiles.push(path);
+    }
+  }
+  return found;
+}
+
+export function outlineOf(workspace: Workspace, folder: string, files: readonly string[]): Outline {
+  const texts = files.map((file) => textWithinLimit(workspace, file));
+  const mentions = (pattern: RegExp) => texts.some((text) => text !== undefined && pattern.test(text));
+  const parsed = files.flatMap((file, index) => {
+    const text = texts[index];
+    return text !== undefined && MODULE_BLOCK.test(text) ? [parseFile(workspace.realPath(file) ?? file, text)] : [];
+  });
+  const sources = parsed
+    .flatMap(({ node }) => node?.blocks.filter((block) => block.type === "module") ?? [])
+    .map((call) => constantText(attributeOf(call.body, "source")) ?? "");
+  const local = sources.filter((source) => isLocalSource(source) && !installedModule(source));
+  return {
+    localCalls: local.flatMap((source) => workspace.realPath(posix.join(folder, source.replaceAll("\\", "/"))) ?? []),
+    hasRemoteCalls: local.length < sources.length,
+    needsEvaluation: mentions(RESOURCE_TYPE) || texts.includes(undefined) || parsed.some(({ error }) => error),
+    configuresProviders: mentions(PROVIDER_BLOCK),
+    mentionsCluster: mentions(CLUSTER_WORD),
+    usesWorkspace: mentions(/(terraform|tofu)\.workspace/),
+  };
+}
+
+function textWithinLimit(workspace: Workspace, file: string): string | undefined {
+  try {
+    return readText(workspace, file);
+  } catch (error) {
+    if (error instanceof LimitError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,160 @@
+import type { Block } from "../../hcl/syntax.ts";
+import { attributeOf } from "../../hcl/walk.ts";
+import { LIMITS, LimitError } from "../../limits.ts";
+import { string, written } from "../../value/build.ts";
+import { scalarText } from "../../value/text.ts";
+import { STRING } from "../../value/type.ts";
+import { unknown } from "../../value/unknown.ts";
+import type { Value } from "../../value/value.ts";
+import type { Span } from "../../workspace/span.ts";
+import { EvaluationError } from "../error.ts";
+import { evaluatePart } from "../expressions/evaluate.ts";
+import { failed, LazyValues } from "../expressions/failure.ts";
+import { type Names, newScope, type Reference, type Resolved, type Run, type Scope } from "../expressions/scope.ts";
+import { absolutePath, relativePath } from "../files.ts";
+import { attributeReader } from "./known-attributes.ts";
+import { blocksOfType } from "./module.ts";
+import { resolveRepeated } from "./repeated-value.ts";
+import { type Instance, type Repetition, record, repetitionOf } from "./repetition.ts";
+import type { ModuleNode } from "./tree.ts";
+import { type Inputs, markedAsDeclared, variableValue } from "./variables.ts";
+
+export const WORKSPACE = "terraform.workspace";
+
+/** What all module instances of one evaluation share. */
+export interface Deployment {
+  readonly run: Run;
+  readonly workspace?: string;
+  /** Terragrunt can generate files, so a name that no file declares may still exist. */
+  readonly hasGeneratedFiles: boolean;
+  moduleInstances: number;
+}
+
+/** One use of a module. Its variables, locals and outputs are evaluated when something refers to them. */
+export class ModuleInstance implements Names {
+  readonly scope: Scope;
+  readonly #values: LazyValues;
+  readonly #repetitions = new Map<Block, Repetition>();
+  readonly #children = new Map<string, ModuleInstance>();
+
+  /** `prefix` starts each address in it, such as `module.addon[0].`. */
+  constructor(
+    readonly deployment: Deployment,
+    readonly node: ModuleNode,
+    readonly inputs: Inputs,
+    readonly prefix = "",
+  ) {
+    this.scope = newScope(deployment.run, this, prefix);
+    this.#values = new LazyValues(this.scope);
+  }
+
+  repetition(block: Block): Repetition {
+    const known = this.#repetitions.get(block);
+    if (known) return known;
+    const identity = `${this.prefix}${block.labels.join(".")}`;
+    const repetition = repetitionOf(block, { ...this.scope, identity, failures: new Map() });
+    this.#repetitions.set(block, repetition);
+    return repetition;
+  }
+
+  child(call: Block, node: ModuleNode, instance: Instance): ModuleInstance {
+    const prefix = `${this.prefix}module.${call.labels[0]}${instance.suffix}.`;
+    const known = this.#children.get(prefix);
+    if (known) return known;
+    if (++this.deployment.moduleInstances > LIMITS.instancesPerRoot) {
+      throw new LimitError(`A root module has more than the limit of ${LIMITS.instancesPerRoot} module instances`);
+    }
+    const inputs: Inputs = ({ labels }, { failures }) => {
+      const argument = attributeOf(call.body, labels[0] ?? "");
+      return argument && evaluatePart(argument, { ...instance.scope, failures });
+    };
+    const child = new ModuleInstance(this.deployment, node, inputs, prefix);
+    this.#children.set(prefix, child);
+    return child;
+  }
+
+  resolve(reference: Reference, scope: Scope): Resolved | undefined {
+    const { name, keys, span } = reference;
+    const [first, second] = keys.map(scalarText);
+    if (first === undefined || name === "each" || name === "count" || name === "self") return undefined;
+    if (name === "module") return this.#resolveModule(first, reference, scope);
+    if (name === "data" || name === "ephemeral" || name === "resource") {
+      return this.#resolveResource(`${name}.${first}.${second}`, 2, reference, scope);
+    }
+    if (!["var", "local", "path", "terraform", "tofu"].includes(name)) {
+      return this.#resolveResource(`resource.${name}.${first}`, 1, reference, scope);
+    }
+    const value = this.#named(name, first, span, scope) ?? this.#undeclared(`${name}.${first}`, span, scope);
+    return { value, used: 1 };
+  }
+
+  #named(kind: string, name: string, span: Span, scope: Scope): Value | undefined {
+    const { module } = this.node;
+    if (kind === "local") {
+      const local = module.locals.get(name)?.value;
+      return local && this.#values.get(`local.${name}`, local.span, scope, (home) => evaluatePart(local, home));
+    }
+    if (kind === "var") {
+      const block = module.blocks.get(`variable.${name}`);
+      return block && this.#values.get(`var.${name}`, block.header, scope, (home) => variableValue(block, this.inputs, home));
+    }
+    const { workspace, run } = this.deployment;
+    if (kind !== "path") {
+      if (name !== "workspace") return unknown(`terraform.${name}`, written(span));
+      return workspace === undefined ? unknown(WORKSPACE, written(span), STRING) : string(workspace, written(span));
+    }
+    if (name === "module") return string(relativePath(run.folder, module.folder), written(span));
+    if (name === "cwd") return string(absolutePath(run.folder), written(span));
+    return name === "root" ? string(".", written(span)) : undefined;
+  }
+
+  #undeclared(name: string, span: Span, scope: Scope): Value {
+    if (this.node.module.complete && !this.deployment.hasGeneratedFiles) {
+      // Terraform finds this before it evaluates anything, so `try` does not catch it.
+      return failed(new EvaluationError(`This module does not declare ${name}.`, span), span, scope);
+    }
+    return unknown(`${this.prefix}${name}`, written(span));
+  }
+
+  #resolveModule(name: string, reference: Reference, scope: Scope): Resolved {
+    const call = this.node.module.blocks.get(`module.${name}`);
+    const node = this.node.children.get(name);
+    if (!call) return { value: this.#undeclared(`module.${name}`, reference.span, scope), used: 1 };
+    if (!node) return { value: unknown(`${this.prefix}module.${name}`, written(reference.span)), used: 1 };
+    return resolveRepeated(this.repetition(call), reference, 1, scope, (instance, [key]) =>
+      this.child(call, node, instance).#outputs(key && scalarText(key), reference.span, scope),
+    );
+  }
+
+  /** One output if it is named, so that the others are not evaluated. */
+  #outputs(name: string | undefined, span: Span, reader: Scope): Resolved {
+    const { module } = this.node;
+    const output = (block: Block): Value =>
+      this.#values.get(`output.${block.labels[0]}`, block.header, reader, (home) => {
+        const expression = attributeOf(block.body, "value");
+        if (!expression) throw new EvaluationError("This output has no value.", block.header);
+        return markedAsDeclared(evaluatePart(expression, home), block);
+      });
+    const named = module.blocks.get(`output.${name}`);
+    if (named) return { value: output(named), used: 1 };
+    if (!module.complete) return { value: unknown(this.prefix, written(span)), used: 0 };
+    const all = blocksOfType(module, "output").map((block) => [block.labels[0], output(block)]);
+    return { value: record(Object.fromEntries(all), written(span)), used: 0 };
+  }
+
+  #resolveResource(key: string, used: number, reference: Reference, scope: Scope): Resolved {
+    const block = this.node.module.blocks.get(key);
+    const read = block && attributeReader(block, reference.keys.slice(used));
+    const origin = written(reference.span);
+    if (!read) {
+      const value = unknown(this.prefix + key, origin);
+      return { value: key.startsWith("ephemeral.") ? { ...value, sensitive: true } : value, used };
+    }
+    return resolveRepeated(this.repetition(block), reference, used, scope, (instance, keys) => {
+      const name = `${key}${instance.suffix}`;
+      return read(keys, unknown(this.prefix + name, origin), (part, compute) =>
+        this.#values.get(`${name}.${part}`, block.header, scope, ({ failures }) => compute({ ...instance.scope, failures })),
+      );
+    });
+  }
+}

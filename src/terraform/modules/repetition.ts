@@ -1,0 +1,103 @@
+import type { Block, Expression } from "../../hcl/syntax.ts";
+import { attributeOf } from "../../hcl/walk.ts";
+import { LIMITS } from "../../limits.ts";
+import { number, object, string, written } from "../../value/build.ts";
+import { ANY, NUMBER, STRING } from "../../value/type.ts";
+import { unknown } from "../../value/unknown.ts";
+import type { Origin, Value } from "../../value/value.ts";
+import { evaluate } from "../expressions/evaluate.ts";
+import { withinLimits } from "../expressions/failure.ts";
+import { type Element, loopElements } from "../expressions/loop.ts";
+import { operand } from "../expressions/operand.ts";
+import { bind, markedLike, type Scope } from "../expressions/scope.ts";
+import type { ResourceInstance } from "../model.ts";
+
+export type Enabled = ResourceInstance["enabled"];
+
+/** The instances of a block. There is always one: if `enabled` is not "on", it stands in for those there may be. */
+export interface Repetition {
+  readonly by?: "count" | "for_each";
+  readonly enabled: Enabled;
+  readonly instances: readonly Instance[];
+}
+
+export interface Instance {
+  /** Absent with no `count` or `for_each`, and for the stand-in of a `for_each`. */
+  readonly key?: string | number;
+  /** What the key adds to an address. */
+  readonly suffix: string;
+  /** Binds `count` or `each`. */
+  readonly scope: Scope;
+}
+
+export function repetitionOf(block: Block, scope: Scope): Repetition {
+  const count = attributeOf(block.body, "count");
+  const forEach = attributeOf(block.body, "for_each");
+  if (count) return byCount(count, scope);
+  return forEach ? byForEach(forEach, scope) : { enabled: "on", instances: [{ suffix: "", scope }] };
+}
+
+/** An object that Terraform provides, such as `each` or the iterator of a `dynamic` block. */
+export function record(fields: Readonly<Record<string, Value>>, origin: Origin): Value {
+  return object(
+    Object.entries(fields).map(([name, value]) => ({ key: string(name, origin), value })),
+    origin,
+  );
+}
+
+/** Stands for any element of a collection that is unknown or empty. */
+export function unknownElement(collection: Value, identity: string): Element {
+  const type = collection.kind === "unknown" ? collection.type : collection;
+  const element = ("element" in type && type.element) || ANY;
+  const value = markedLike(unknown(`${identity}.value`, collection.origin, element), collection);
+  const key = unknown(`${identity}.key`, collection.origin, type.kind === "map" ? STRING : ANY);
+  return { key: type.kind === "set" ? value : key, value };
+}
+
+/** Cuts a count down to the limit, with a notice. */
+export function limited(count: number, { span }: Expression, scope: Scope): number {
+  if (count > LIMITS.instancesPerBlock) {
+    scope.run.files.notice("limit", span, `A block has more than the limit of ${LIMITS.instancesPerBlock} instances`);
+  }
+  return Math.min(count, LIMITS.instancesPerBlock);
+}
+
+function byCount(expression: Expression, scope: Scope): Repetition {
+  const { span } = expression;
+  const value = withinLimits(span, scope, () => operand(evaluate(expression, scope), NUMBER, span));
+  const isCount = value.kind === "number" && value.value.isInteger() && value.value.gte(0);
+  const count = isCount ? limited(value.value.toNumber(), expression, scope) : undefined;
+  const instances = Array.from({ length: count || 1 }, (_, key) =>
+    instance(key, bind(scope, "count", record({ index: number(key, written(span)) }, written(span)))),
+  );
+  return { by: "count", enabled: enabledBy(count), instances };
+}
+
+function byForEach(expression: Expression, scope: Scope): Repetition {
+  const { span } = expression;
+  const collection = withinLimits(span, scope, () => evaluate(expression, scope));
+  const each = (element: Element) => bind(scope, "each", record({ ...element }, written(span)));
+  const elements = keyedElements(collection);
+  const instances = (elements ?? [])
+    .slice(0, limited(elements?.length ?? 0, expression, scope))
+    .flatMap((element) => (element.key.kind === "string" ? [instance(element.key.value, each(element))] : []));
+  if (instances.length === 0) instances.push({ suffix: "", scope: each(unknownElement(collection, `${scope.identity}:each`)) });
+  return { by: "for_each", enabled: enabledBy(elements?.length), instances };
+}
+
+/** Undefined if the keys are unknown or of a kind that Terraform refuses. A sensitive key must not reach an address. */
+function keyedElements(collection: Value): readonly Element[] | undefined {
+  if (!("entries" in collection || "items" in collection)) return undefined;
+  const elements = loopElements(collection, collection.origin.span);
+  return elements?.every(({ key }) => key.kind === "string" && !key.sensitive) ? elements : undefined;
+}
+
+function instance(key: string | number, scope: Scope): Instance {
+  const suffix = `[${JSON.stringify(key)}]`;
+  return { key, suffix, scope: { ...scope, identity: scope.identity + suffix } };
+}
+
+function enabledBy(count: number | undefined): Enabled {
+  if (count === undefined) return "unknown";
+  return count === 0 ? "off" : "on";
+}

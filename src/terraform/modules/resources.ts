@@ -1,0 +1,86 @@
+import { posix } from "node:path";
+import type { Block } from "../../hcl/syntax.ts";
+import { LIMITS, LimitError } from "../../limits.ts";
+import { string } from "../../value/build.ts";
+import { relativePath, resolvePath } from "../files.ts";
+import type { EvaluatedBody, ResourceInstance } from "../model.ts";
+import { evaluateResourceBody } from "./body.ts";
+import type { ModuleInstance } from "./instance.ts";
+import { checkedTypeOf } from "./module.ts";
+import type { Enabled } from "./repetition.ts";
+
+interface Place {
+  readonly module: ModuleInstance;
+  readonly calls: readonly Block[];
+  readonly enabled: Enabled;
+}
+
+/** Every instance of the checked resource types, in the root module and below it. */
+export function resourcesOf(root: ModuleInstance): ResourceInstance[] {
+  const found: ResourceInstance[] = [];
+  const { budget, files } = root.deployment.run;
+
+  function visit(place: Place): void {
+    for (const block of place.module.node.module.blocks.values()) {
+      try {
+        if (block.type === "module") visitCall(block, place);
+        else addInstances(block, place);
+      } catch (error) {
+        if (!(error instanceof LimitError)) throw error;
+        files.notice("limit", block.header, error.message);
+      }
+    }
+  }
+
+  function visitCall(call: Block, { module, calls, enabled }: Place): void {
+    const node = module.node.children.get(call.labels[0] ?? "");
+    if (!node?.leadsToResources) return;
+    if (calls.includes(call)) {
+      files.notice("module", call.header, `The module ${call.labels[0]} calls itself.`);
+      return;
+    }
+    budget.startResource();
+    const repetition = module.repetition(call);
+    for (const instance of repetition.instances) {
+      const child = module.child(call, node, instance);
+      visit({ module: child, calls: [...calls, call], enabled: weaker(enabled, repetition.enabled) });
+    }
+  }
+
+  function addInstances(block: Block, { module, calls, enabled }: Place): void {
+    const type = checkedTypeOf(block);
+    if (!type) return;
+    budget.startResource();
+    const repetition = module.repetition(block);
+    const rootFolder = module.deployment.run.folder;
+    for (const { suffix, scope } of repetition.instances) {
+      if (found.length >= LIMITS.instancesPerRoot) {
+        throw new LimitError(`A root module has more than the limit of ${LIMITS.instancesPerRoot} resource instances`);
+      }
+      budget.startResource();
+      const body = withRelativeChart(evaluateResourceBody(block, scope), rootFolder);
+      const address = `${module.prefix}${block.labels.join(".")}${suffix}`;
+      found.push({ ...body, type, address, rootFolder, calls, enabled: weaker(enabled, repetition.enabled) });
+    }
+  }
+
+  visit({ module: root, calls: [], enabled: "on" });
+  return found;
+}
+
+function weaker(outer: Enabled, inner: Enabled): Enabled {
+  return outer === "on" || inner === "off" ? inner : outer;
+}
+
+/** An absolute path into the repository exists only inside the evaluator. */
+function withRelativeChart(body: EvaluatedBody, rootFolder: string): EvaluatedBody {
+  const args = new Map(body.arguments);
+  for (const name of ["chart", "repository"]) {
+    const argument = args.get(name);
+    if (argument?.value.kind !== "string" || !posix.isAbsolute(argument.value.value)) continue;
+    const path = resolvePath(rootFolder, argument.value.value);
+    if (path.startsWith("..")) continue;
+    args.set(name, { ...argument, value: string(`./${relativePath(rootFolder, path)}`, argument.value.origin) });
+  }
+  return { ...body, arguments: args };
+}
