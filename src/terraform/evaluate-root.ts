@@ -31,10 +31,18 @@ export async function evaluateRoot(
   const node = await loader.load(folder);
   const inputs = rootInputs(files, { ...environment, environment: unit?.inputs() });
   const run = { files, budget: new Budget(), folder };
-  const deployment = { run, workspace: environment.workspace, hasGeneratedFiles: unit !== undefined, moduleInstances: 0 };
+  const deployment = {
+    run,
+    workspace: environment.workspace,
+    hasGeneratedFiles: unit !== undefined,
+    moduleInstances: 0,
+  };
   const lockFile = lockFiles.find((path) => files.find(path));
   const helmProvider = helmProviderMajor(lockFile === undefined ? undefined : files.parse(lockFile), loader.modules);
-  const resources = resourcesOf(new ModuleInstance(deployment, node, inputs)).map((each) => ({ ...each, helmProvider }));
+  const resources = resourcesOf(new ModuleInstance(deployment, node, inputs)).map((each) => ({
+    ...each,
+    helmProvider,
+  }));
   return { resources, notices: files.notices, files: files.workspace, reads: files.reads };
 }
 
@@ -47,6 +55,10 @@ async function fetchedFolder(unit: TerragruntFile, loader: ModuleLoader): Promis
     ? { reason: "Its source is known only when Terragrunt runs." }
     : await loader.fetch(target.source, target.version);
   if ("folder" in place) return place.folder;
-  loader.files.notice("module", { file: unit.path, start: 0, end: 0 }, `The unit's module was not read. ${place.reason}`);
+  loader.files.notice(
+    "module",
+    { file: unit.path, start: 0, end: 0 },
+    `The unit's module was not read. ${place.reason}`,
+  );
   return undefined;
 }

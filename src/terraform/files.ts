@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { LimitError } from "../limits.ts";
 import { parseFile } from "../hcl/parse.ts";
 import type { Body } from "../hcl/syntax.ts";
+import { LimitError } from "../limits.ts";
 import { MountedWorkspace } from "../workspace/mount.ts";
 import { type Span, spanKey } from "../workspace/span.ts";
 import { type FolderEntry, readText, type Workspace } from "../workspace/workspace.ts";
@@ -9,7 +9,7 @@ import type { Evaluation } from "./model.ts";
 
 type Notice = Evaluation["notices"][number];
 
-/** Where the repository lies for `path.cwd`, `abspath()` and Terragrunt, so that no result depends on the machine. */
+/** Where the repository lies for Terragrunt's path functions, so that no result depends on the machine. */
 const CHECKOUT = "/repository";
 
 export function absolutePath(path: string): string {

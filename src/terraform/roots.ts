@@ -43,9 +43,17 @@ export async function findRoots(workspace: Workspace, options: RootOptions): Pro
 }
 
 /** A module that lies in the paths is checked through its callers there, or if it has none there, through all of them. */
-function selected(roots: string[], paths: readonly string[] | undefined, graph: ModuleGraph, units: readonly Unit[]): string[] {
+function selected(
+  roots: string[],
+  paths: readonly string[] | undefined,
+  graph: ModuleGraph,
+  units: readonly Unit[],
+): string[] {
   if (!paths) return roots;
-  const places = [...graph.modules.keys(), ...units.map(({ environment }) => posix.dirname(environment.terragrunt ?? ""))];
+  const places = [
+    ...graph.modules.keys(),
+    ...units.map(({ environment }) => posix.dirname(environment.terragrunt ?? "")),
+  ];
   const wanted = new Set(
     paths.flatMap((given) => {
       const path = graph.workspace.realPath(given) ?? given;
@@ -53,9 +61,11 @@ function selected(roots: string[], paths: readonly string[] | undefined, graph: 
       return inside.length > 0 ? inside : (foldersAbove(path).find((folder) => places.includes(folder)) ?? []);
     }),
   );
-  for (const { folder, environment } of units) if (wanted.has(posix.dirname(environment.terragrunt ?? ""))) wanted.add(folder);
+  for (const { folder, environment } of units)
+    if (wanted.has(posix.dirname(environment.terragrunt ?? ""))) wanted.add(folder);
   const covered = graph.reachedFrom(roots.filter((root) => wanted.has(root)));
-  const isCaller = (root: string) => [...graph.reachedFrom([root])].some((folder) => wanted.has(folder) && !covered.has(folder));
+  const isCaller = (root: string) =>
+    [...graph.reachedFrom([root])].some((folder) => wanted.has(folder) && !covered.has(folder));
   return roots.filter((root) => wanted.has(root) || isCaller(root));
 }
 
@@ -72,7 +82,9 @@ async function requestedEnvironments(
   if (config.environments.length === 0) return undefined;
   const { default: picomatch } = await import("picomatch");
   const settings = config.environments.filter(({ roots }) =>
-    roots.some((glob) => glob === "**" || resolvePath(".", glob) === folder || picomatch.isMatch(folder, glob, { dot: true })),
+    roots.some(
+      (glob) => glob === "**" || resolvePath(".", glob) === folder || picomatch.isMatch(folder, glob, { dot: true }),
+    ),
   );
   return nonEmpty(
     settings.map((setting) => ({

@@ -47,7 +47,9 @@ export class Budget {
   nested<Result>(evaluate: () => Result): Result {
     this.spend(1);
     if (this.#depth >= LIMITS.evaluationDepth) {
-      throw new LimitError(`Expressions depend on each other deeper than the limit of ${LIMITS.evaluationDepth} levels`);
+      throw new LimitError(
+        `Expressions depend on each other deeper than the limit of ${LIMITS.evaluationDepth} levels`,
+      );
     }
     this.#depth += 1;
     try {

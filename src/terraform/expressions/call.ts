@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import type { Expression, ExpressionOf } from "../../hcl/syntax.ts";
-import { bool, passed, string, written } from "../../value/build.ts";
+import { bool, passed, written } from "../../value/build.ts";
 import { BOOL } from "../../value/type.ts";
-import { hasMarker, isKnown, markerFor } from "../../value/unknown.ts";
+import { isKnown, markerFor } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
 import { filesBelow } from "../../workspace/workspace.ts";
 import { EvaluationError } from "../error.ts";
-import { absolutePath, resolvePath } from "../files.ts";
+import { resolvePath } from "../files.ts";
 import { type CallSite, callFunction } from "../functions/call.ts";
 import { evaluate, evaluatePart } from "./evaluate.ts";
 import { renderTemplate } from "./render-template.ts";
@@ -24,10 +24,7 @@ export function evaluateCall(call: ExpressionOf<"call">, scope: Scope): Value {
   if (last?.kind === "unknown") return markedLike(unknownAt(span, scope), last, ...args);
   if (last && !("items" in last)) throw new EvaluationError("Only a list, a set or a tuple can be expanded.", span);
   const all = last ? args.concat(last.items) : args;
-  const result =
-    scope.names.call?.(name, all, span, scope) ??
-    (name === "abspath" ? abspath(all, span, scope) : undefined) ??
-    callFunction(name, all, callSite(span, scope));
+  const result = scope.names.call?.(name, all, span, scope) ?? callFunction(name, all, callSite(span, scope));
   return scope.run.budget.admit(result);
 }
 
@@ -55,12 +52,6 @@ function attempt(expression: Expression, scope: Scope): Value | undefined {
     if (error instanceof EvaluationError) return undefined;
     throw error;
   }
-}
-
-function abspath([path]: readonly Value[], span: Span, scope: Scope): Value | undefined {
-  if (path?.kind !== "string" || hasMarker(path.value)) return undefined;
-  const text = posix.resolve(absolutePath(scope.run.folder), path.value);
-  return markedLike(string(text, { step: "call", name: "abspath", arguments: [path], span }), path);
 }
 
 function callSite(span: Span, scope: Scope): CallSite {

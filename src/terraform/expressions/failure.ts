@@ -1,7 +1,7 @@
 import { LimitError } from "../../limits.ts";
 import { written } from "../../value/build.ts";
-import { unknown } from "../../value/unknown.ts";
 import type { Type } from "../../value/type.ts";
+import { unknown } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
 import { EvaluationError } from "../error.ts";

@@ -61,7 +61,10 @@ function renderDirective(part: Directive, syntax: TextSyntax, scope: Scope): Val
     const condition = evaluate(part.condition, scope);
     const truth = truthOf(condition, part.condition.span);
     const body = truth ? part.whenTrue : part.whenFalse;
-    return markedLike(truth === undefined ? unknownAt(span, scope, STRING) : render(body, syntax, span, scope), condition);
+    return markedLike(
+      truth === undefined ? unknownAt(span, scope, STRING) : render(body, syntax, span, scope),
+      condition,
+    );
   }
   const collection = evaluate(part.collection, scope);
   const turns = loopElements(collection, part.collection.span)?.map((element) =>

@@ -1,7 +1,7 @@
 import type { Expression, ExpressionOf } from "../../hcl/syntax.ts";
 import { passed, string, tuple, written } from "../../value/build.ts";
-import { ANY, NUMBER, type Type } from "../../value/type.ts";
 import { scalarText } from "../../value/text.ts";
+import { ANY, NUMBER, type Type } from "../../value/type.ts";
 import { hasMarker, isKnown, unknown } from "../../value/unknown.ts";
 import type { Mapping, Sequence, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
@@ -27,7 +27,9 @@ export function evaluateTraversal(expression: Expression, scope: Scope): Value {
     start.kind === "variable" || start.kind === "splat-item"
       ? resolve({ name: start.kind === "variable" ? start.name : SPLAT_ITEM, keys, span }, scope)
       : { value: evaluate(start, scope), used: 0 };
-  const found = keys.slice(used).reduce((outer, key) => markedLike(elementAt(outer, key, span, scope), outer, key), value);
+  const found = keys
+    .slice(used)
+    .reduce((outer, key) => markedLike(elementAt(outer, key, span, scope), outer, key), value);
   return passed(found, span);
 }
 

@@ -6,14 +6,22 @@ import { automaticVarFiles, type VarFiles } from "./var-files.ts";
 import { workspacesOf } from "./workspaces.ts";
 
 /** The environments that a root module's var files and workspaces make. There is at least one. */
-export function findEnvironments(files: Files, folder: string, varFiles: VarFiles, usesWorkspace: boolean): Environment[] {
+export function findEnvironments(
+  files: Files,
+  folder: string,
+  varFiles: VarFiles,
+  usesWorkspace: boolean,
+): Environment[] {
   const automatic = automaticVarFiles(folder, files.list(folder));
   const plain = { name: "", varFiles: automatic };
   if (!usesWorkspace && varFiles.candidates(folder).length === 0) return [plain];
   const module = readModule(files, folder);
   const declared = new Set(blocksOfType(module, "variable").flatMap(({ labels }) => labels));
-  const named = varFiles.environments(folder, declared).map((each) => ({ ...each, varFiles: [...automatic, ...each.varFiles] }));
-  const workspaces = (environment: Environment) => (usesWorkspace ? workspacesOf(files, module, environment.varFiles) : []);
+  const named = varFiles
+    .environments(folder, declared)
+    .map((each) => ({ ...each, varFiles: [...automatic, ...each.varFiles] }));
+  const workspaces = (environment: Environment) =>
+    usesWorkspace ? workspacesOf(files, module, environment.varFiles) : [];
   if (named.length === 0) {
     const found = workspaces(plain).map((workspace) => ({ ...plain, name: workspace, workspace }));
     return found.length > 0 ? found : [plain];
@@ -30,5 +38,7 @@ export function findEnvironments(files: Files, folder: string, varFiles: VarFile
 function appliesAlone(files: Files, module: Module, automatic: readonly string[]): boolean {
   if (!automatic.some((path) => /(^|\/)terraform\.tfvars(\.json)?$/.test(path))) return false;
   const given = new Set(automatic.flatMap((path) => files.parse(path)?.attributes.map(({ name }) => name) ?? []));
-  return blocksOfType(module, "variable").every(({ labels, body }) => given.has(labels[0] ?? "") || attributeOf(body, "default"));
+  return blocksOfType(module, "variable").every(
+    ({ labels, body }) => given.has(labels[0] ?? "") || attributeOf(body, "default"),
+  );
 }

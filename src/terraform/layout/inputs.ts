@@ -58,5 +58,7 @@ function fromEnvironment(inputs: Value, variable: Block): Value | undefined {
   if (!value) return [...inputs.entries.keys()].some(hasMarker) ? doubt : undefined;
   if (value.kind === "null") return undefined;
   if (attributeOf(variable.body, "type")) return value;
-  return "items" in value || "entries" in value ? doubt : convert(value, STRING, { span: variable.header, by: "variable" });
+  return "items" in value || "entries" in value
+    ? doubt
+    : convert(value, STRING, { span: variable.header, by: "variable" });
 }

@@ -26,7 +26,12 @@ export class TerragruntFile implements Names {
   #includes: ReadonlyMap<Block, TerragruntFile | undefined> | undefined;
 
   static unit(files: Files, path: string): TerragruntFile {
-    return new TerragruntFile({ files, budget: new Budget(), folder: posix.dirname(path) }, path, posix.dirname(path), 0);
+    return new TerragruntFile(
+      { files, budget: new Budget(), folder: posix.dirname(path) },
+      path,
+      posix.dirname(path),
+      0,
+    );
   }
 
   private constructor(
@@ -69,8 +74,9 @@ export class TerragruntFile implements Names {
   inputs(): Value {
     const origin = written({ file: this.path, start: 0, end: 0 });
     const own = (file: TerragruntFile | undefined): Value => {
-      if (!file || !file.#body) return unknown(`${this.path}:inputs`, origin);
-      const expression = attributeOf(file.#body, "inputs");
+      const body = file && file.#body;
+      if (!body) return unknown(`${this.path}:inputs`, origin);
+      const expression = attributeOf(body, "inputs");
       return expression ? file.#evaluate(expression) : object([], origin);
     };
     return [...this.#included()].reduceRight((stronger, [block, file]) => {
@@ -98,7 +104,8 @@ export class TerragruntFile implements Names {
       const file = this.#open(text, true);
       return file ? file.#exposed(span, scope) : fallback;
     }
-    const path = name === "find_in_parent_folders" ? this.#findAbove(text ?? TERRAGRUNT_FILE) : this.#pathFunction(name);
+    const path =
+      name === "find_in_parent_folders" ? this.#findAbove(text ?? TERRAGRUNT_FILE) : this.#pathFunction(name);
     if (path !== undefined) return string(path, { step: "call", name, arguments: args, span });
     if (name !== "find_in_parent_folders" || fallback) return name === "find_in_parent_folders" ? fallback : undefined;
     throw new EvaluationError("No parent folder in the repository holds this file.", span);
@@ -178,7 +185,9 @@ export class TerragruntFile implements Names {
   /** The strings that an argument of these blocks gives, alone or in a list. */
   #settings(name: string, blocks: readonly Block[]): string[] {
     const values = blocks.flatMap(({ body }) => attributeOf(body, name) ?? []).map((each) => this.#evaluate(each));
-    return values.flatMap((value) => ("items" in value ? value.items : [value])).flatMap((item) => scalarText(item) ?? []);
+    return values
+      .flatMap((value) => ("items" in value ? value.items : [value]))
+      .flatMap((item) => scalarText(item) ?? []);
   }
 
   #evaluate(expression: Expression): Value {
@@ -188,7 +197,8 @@ export class TerragruntFile implements Names {
 
 /** A deep merge joins lists and merges maps at every level. */
 function merged(weaker: Value, stronger: Value, deep: boolean): Value {
-  if (deep && "items" in weaker && "items" in stronger) return tuple([...weaker.items, ...stronger.items], stronger.origin);
+  if (deep && "items" in weaker && "items" in stronger)
+    return tuple([...weaker.items, ...stronger.items], stronger.origin);
   if (!("entries" in stronger)) return stronger;
   // The marker as a key says that there may be more entries than these.
   const doubt = weaker.kind === "unknown" ? [{ key: string(weaker.marker, weaker.origin), value: weaker }] : [];

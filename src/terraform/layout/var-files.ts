@@ -8,7 +8,8 @@ const AUTOMATIC = /^terraform$|\.auto$/;
 const SHARED = /^(_?common|globals?|shared|defaults|base|secrets?)$/;
 const NOT_INPUTS = /(^|[._-])(backend|example|sample|template)($|[._-])/;
 const NOT_ENVIRONMENTS = /^(examples?|tests|fixtures)$/;
-const ENVIRONMENT_WORD = /(^|[._-])(dev|develop|development|test|qa|uat|int|integration|stage|staging|stg|preprod|prod|prd|production|sandbox|live)\d*($|[._-])/i;
+const ENVIRONMENT_WORD =
+  /(^|[._-])(dev|develop|development|test|qa|uat|int|integration|stage|staging|stg|preprod|prod|prd|production|sandbox|live)\d*($|[._-])/i;
 
 interface VarFile {
   readonly path: string;
@@ -53,7 +54,9 @@ export class VarFiles {
       if (owner === root) return [path];
       if (owner !== undefined && !isWithin(owner, root)) return [];
       if (words.includes(name)) return [path];
-      const isForAnother = words.some((word) => this.#moduleNames.has(word) && !SHARED.test(word) && word !== "terraform");
+      const isForAnother = words.some(
+        (word) => this.#moduleNames.has(word) && !SHARED.test(word) && word !== "terraform",
+      );
       return owner === undefined && !isForAnother && !root.split("/").includes("modules") ? [path] : [];
     });
   }
@@ -92,10 +95,13 @@ export class VarFiles {
 /** Each group is one environment: the shared files of its folder and of those above, and then its own. */
 function groupFiles(all: readonly VarFile[], root: string): { words: string[]; files: VarFile[] }[] {
   const isShared = ({ stem }: VarFile) => SHARED.test(stem) || AUTOMATIC.test(stem);
-  const rank = ({ folder, stem }: VarFile) => folder.length * 4 + ["terraform", "auto"].indexOf(stem.split(".").at(-1) ?? "");
+  const rank = ({ folder, stem }: VarFile) =>
+    folder.length * 4 + ["terraform", "auto"].indexOf(stem.split(".").at(-1) ?? "");
   const shared = all.filter(isShared).sort((a, b) => rank(a) - rank(b));
   return [...new Set(all.map(({ folder }) => folder))].flatMap((folder) => {
-    const inherited = shared.filter((file) => file.folder === folder || (isWithin(file.folder, folder) && appliesBelow(file)));
+    const inherited = shared.filter(
+      (file) => file.folder === folder || (isWithin(file.folder, folder) && appliesBelow(file)),
+    );
     const own = all.filter((file) => file.folder === folder && !isShared(file));
     const words = folder.split("/");
     if (own.length === 0) {
@@ -115,15 +121,23 @@ function appliesBelow({ stem }: VarFile): boolean {
 /** `prod/app.tfvars` and `prod/db.tfvars` are parts of one environment. In any doubt, files are kept apart. */
 function areParts(files: readonly VarFile[], folder: string): boolean {
   const variables = files.flatMap((file) => file.variables);
-  const isNamedByFolder = ENVIRONMENT_WORD.test(posix.basename(folder)) && !files.some(({ stem }) => ENVIRONMENT_WORD.test(stem));
+  const isNamedByFolder =
+    ENVIRONMENT_WORD.test(posix.basename(folder)) && !files.some(({ stem }) => ENVIRONMENT_WORD.test(stem));
   return isNamedByFolder && new Set(variables).size === variables.length;
 }
 
 function withoutCommonStart(paths: readonly string[][]): string[] {
   const [first = []] = paths;
   let common = 0;
-  while (paths.length > 0 && paths.every((words) => common < words.length - 1 && words[common] === first[common])) common += 1;
-  return paths.map((words) => words.slice(common).filter((word) => word !== ".").join("/") || "default");
+  while (paths.length > 0 && paths.every((words) => common < words.length - 1 && words[common] === first[common]))
+    common += 1;
+  return paths.map(
+    (words) =>
+      words
+        .slice(common)
+        .filter((word) => word !== ".")
+        .join("/") || "default",
+  );
 }
 
 function stemOf(path: string): string {

@@ -38,7 +38,9 @@ export function workspacesOf(files: Files, module: Module, varFiles: readonly st
     const names = namesIn(open(among)).flatMap((name) => {
       const guesses = [...affixes.flatMap((affix) => [affix + name, name + affix]), name];
       // Only what really leads to the name counts. `trimprefix` lets the bare name through too, so that is tried last.
-      return guesses.slice(-LIMITS.environmentsPerRoot).find((guess) => scalarText(evaluatorFor(guess)(key)) === name) ?? [];
+      return (
+        guesses.slice(-LIMITS.environmentsPerRoot).find((guess) => scalarText(evaluatorFor(guess)(key)) === name) ?? []
+      );
     });
     return { names, isExhaustive };
   });
@@ -48,8 +50,13 @@ export function workspacesOf(files: Files, module: Module, varFiles: readonly st
 }
 
 function namesIn(value: Value): string[] {
-  const strings = ("items" in value ? value.items : [value]).filter((item) => item.kind === "string" && !item.sensitive);
-  const names = "entries" in value && !value.sensitive ? [...value.entries.keys()] : strings.flatMap((item) => scalarText(item) ?? []);
+  const strings = ("items" in value ? value.items : [value]).filter(
+    (item) => item.kind === "string" && !item.sensitive,
+  );
+  const names =
+    "entries" in value && !value.sensitive
+      ? [...value.entries.keys()]
+      : strings.flatMap((item) => scalarText(item) ?? []);
   return names.filter((name) => name !== "" && !hasMarker(name)).slice(0, LIMITS.environmentsPerRoot);
 }
 
@@ -81,7 +88,8 @@ class WorkspaceUses {
       for (const node of descendants(source)) {
         const local = this.module.locals.get(localName(node) ?? "");
         if (local && this.#dependents.has(local.name)) sources.add(local.value);
-        if (node.kind === "call" && /^(trimprefix|trimsuffix|replace)$/.test(node.name)) affixes.push(...node.arguments.slice(1, 2));
+        if (node.kind === "call" && /^(trimprefix|trimsuffix|replace)$/.test(node.name))
+          affixes.push(...node.arguments.slice(1, 2));
       }
     }
     return affixes;
@@ -112,7 +120,9 @@ function choicesAt(node: SyntaxNode): Choice[] {
 }
 
 function localName(node: SyntaxNode): string | undefined {
-  return node.kind === "member" && node.target.kind === "variable" && node.target.name === "local" ? node.name : undefined;
+  return node.kind === "member" && node.target.kind === "variable" && node.target.name === "local"
+    ? node.name
+    : undefined;
 }
 
 function descendants(root: SyntaxNode): SyntaxNode[] {

@@ -1,9 +1,9 @@
 import type { Attribute, Block } from "../../hcl/syntax.ts";
 import { attributeOf } from "../../hcl/walk.ts";
 import { written } from "../../value/build.ts";
+import { scalarText } from "../../value/text.ts";
 import { walk } from "../../value/tree.ts";
 import { isKnown } from "../../value/unknown.ts";
-import { scalarText } from "../../value/text.ts";
 import type { Value } from "../../value/value.ts";
 import { evaluate } from "../expressions/evaluate.ts";
 import { withinLimits } from "../expressions/failure.ts";
@@ -24,18 +24,25 @@ export function evaluateResourceBody(block: Block, scope: Scope): EvaluatedBody 
   return { block, ...evaluateContents({ attributes, blocks }, scope) };
 }
 
-function evaluateContents({ attributes, blocks }: Omit<Block["body"], "span">, scope: Scope): Omit<EvaluatedBody, "block"> {
+function evaluateContents(
+  { attributes, blocks }: Omit<Block["body"], "span">,
+  scope: Scope,
+): Omit<EvaluatedBody, "block"> {
   return {
     arguments: new Map(attributes.map((attribute) => [attribute.name, evaluateArgument(attribute, scope)])),
     blocks: blocks.flatMap((block) =>
-      block.type === "dynamic" ? expandDynamic(block, scope) : [{ type: block.type, block, ...evaluateContents(block.body, scope) }],
+      block.type === "dynamic"
+        ? expandDynamic(block, scope)
+        : [{ type: block.type, block, ...evaluateContents(block.body, scope) }],
     ),
   };
 }
 
 function evaluateArgument(attribute: Attribute, outer: Scope): EvaluatedArgument {
   const scope = { ...outer, failures: new Map(outer.failures) };
-  const value = withinLimits(attribute.value.span, scope, () => scope.run.budget.admit(evaluate(attribute.value, scope)));
+  const value = withinLimits(attribute.value.span, scope, () =>
+    scope.run.budget.admit(evaluate(attribute.value, scope)),
+  );
   const failure = failureOf(value, scope);
   return failure ? { attribute, value, failure } : { attribute, value };
 }
@@ -69,6 +76,11 @@ function expandDynamic(dynamic: Block, outer: Scope): NestedBlock[] {
   return (known ?? [unknownElement(collection, `${scope.identity}:${type}`)]).map((element, index) => {
     const turn = { ...scope, identity: `${scope.identity}:${type}[${scalarText(element.key) ?? index}]` };
     const inner = bind(turn, name, record({ ...element }, written(forEach.span)));
-    return { type, block: content, ...evaluateContents(content.body, inner), dynamic: { block: dynamic, element: element.value } };
+    return {
+      type,
+      block: content,
+      ...evaluateContents(content.body, inner),
+      dynamic: { block: dynamic, element: element.value },
+    };
   });
 }

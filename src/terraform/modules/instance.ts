@@ -11,15 +11,13 @@ import { EvaluationError } from "../error.ts";
 import { evaluatePart } from "../expressions/evaluate.ts";
 import { failed, LazyValues } from "../expressions/failure.ts";
 import { type Names, newScope, type Reference, type Resolved, type Run, type Scope } from "../expressions/scope.ts";
-import { absolutePath, relativePath } from "../files.ts";
+import { relativePath } from "../files.ts";
 import { attributeReader } from "./known-attributes.ts";
 import { blocksOfType } from "./module.ts";
 import { resolveRepeated } from "./repeated-value.ts";
 import { type Instance, type Repetition, record, repetitionOf } from "./repetition.ts";
 import type { ModuleNode } from "./tree.ts";
 import { type Inputs, markedAsDeclared, variableValue } from "./variables.ts";
-
-export const WORKSPACE = "terraform.workspace";
 
 /** What all module instances of one evaluation share. */
 export interface Deployment {
@@ -96,15 +94,19 @@ export class ModuleInstance implements Names {
     }
     if (kind === "var") {
       const block = module.blocks.get(`variable.${name}`);
-      return block && this.#values.get(`var.${name}`, block.header, scope, (home) => variableValue(block, this.inputs, home));
+      return (
+        block && this.#values.get(`var.${name}`, block.header, scope, (home) => variableValue(block, this.inputs, home))
+      );
     }
     const { workspace, run } = this.deployment;
     if (kind !== "path") {
       if (name !== "workspace") return unknown(`terraform.${name}`, written(span));
-      return workspace === undefined ? unknown(WORKSPACE, written(span), STRING) : string(workspace, written(span));
+      return workspace === undefined
+        ? unknown("terraform.workspace", written(span), STRING)
+        : string(workspace, written(span));
     }
     if (name === "module") return string(relativePath(run.folder, module.folder), written(span));
-    if (name === "cwd") return string(absolutePath(run.folder), written(span));
+    if (name === "cwd") return unknown("path.cwd", written(span), STRING);
     return name === "root" ? string(".", written(span)) : undefined;
   }
 
@@ -153,7 +155,9 @@ export class ModuleInstance implements Names {
     return resolveRepeated(this.repetition(block), reference, used, scope, (instance, keys) => {
       const name = `${key}${instance.suffix}`;
       return read(keys, unknown(this.prefix + name, origin), (part, compute) =>
-        this.#values.get(`${name}.${part}`, block.header, scope, ({ failures }) => compute({ ...instance.scope, failures })),
+        this.#values.get(`${name}.${part}`, block.header, scope, ({ failures }) =>
+          compute({ ...instance.scope, failures }),
+        ),
       );
     });
   }

@@ -58,6 +58,9 @@ function templateFile({ body, header }: Block): AttributeReader | undefined {
     const asked = keys[0] && scalarText(keys[0]);
     if (asked !== undefined && asked !== "rendered") return { value: whole, used: 0 };
     const others = ["id", "template", "vars"].map((name) => [name, unknown(`${whole.marker}.${name}`, whole.origin)]);
-    return { value: record({ ...Object.fromEntries(others), rendered: once("rendered", render) }, whole.origin), used: 0 };
+    return {
+      value: record({ ...Object.fromEntries(others), rendered: once("rendered", render) }, whole.origin),
+      used: 0,
+    };
   };
 }

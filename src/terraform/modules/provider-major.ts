@@ -11,7 +11,11 @@ export function helmProviderMajor(lockFile: Body | undefined, modules: readonly 
   const settings = modules.flatMap((module) => module.settings);
   const providers = settings.filter(({ type, labels }) => type === "provider" && labels[0] === "helm");
   const constraints = [...providers.flatMap(ownVersion), ...settings.flatMap(requiredVersions)];
-  return onlyOne(locked.flatMap(majorsOf)) ?? onlyOne(constraints.flatMap(majorsOf)) ?? onlyOne(providers.flatMap(majorBySyntax));
+  return (
+    onlyOne(locked.flatMap(majorsOf)) ??
+    onlyOne(constraints.flatMap(majorsOf)) ??
+    onlyOne(providers.flatMap(majorBySyntax))
+  );
 }
 
 function onlyOne(majors: readonly ProviderMajor[]): ProviderMajor | undefined {
@@ -23,7 +27,9 @@ function ownVersion({ body }: Block): string[] {
 }
 
 function requiredVersions({ body }: Block): string[] {
-  const requirements = body.blocks.filter(({ type }) => type === "required_providers").flatMap((each) => each.body.attributes);
+  const requirements = body.blocks
+    .filter(({ type }) => type === "required_providers")
+    .flatMap((each) => each.body.attributes);
   return requirements
     .filter(({ name, value }) => name === "helm" || /(^|\/)hashicorp\/helm$/i.test(fieldOf(value, "source") ?? ""))
     .map(({ value }) => constantText(value) ?? fieldOf(value, "version") ?? "");

@@ -81,7 +81,8 @@ function byForEach(expression: Expression, scope: Scope): Repetition {
   const instances = (elements ?? [])
     .slice(0, limited(elements?.length ?? 0, expression, scope))
     .flatMap((element) => (element.key.kind === "string" ? [instance(element.key.value, each(element))] : []));
-  if (instances.length === 0) instances.push({ suffix: "", scope: each(unknownElement(collection, `${scope.identity}:each`)) });
+  if (instances.length === 0)
+    instances.push({ suffix: "", scope: each(unknownElement(collection, `${scope.identity}:each`)) });
   return { by: "for_each", enabled: enabledBy(elements?.length), instances };
 }
 

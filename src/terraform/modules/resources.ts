@@ -2,12 +2,16 @@ import { posix } from "node:path";
 import type { Block } from "../../hcl/syntax.ts";
 import { LIMITS, LimitError } from "../../limits.ts";
 import { string } from "../../value/build.ts";
+import { scalarText } from "../../value/text.ts";
+import { markerFor } from "../../value/unknown.ts";
 import { relativePath, resolvePath } from "../files.ts";
 import type { EvaluatedBody, ResourceInstance } from "../model.ts";
 import { evaluateResourceBody } from "./body.ts";
 import type { ModuleInstance } from "./instance.ts";
 import { checkedTypeOf } from "./module.ts";
 import type { Enabled } from "./repetition.ts";
+
+const WORKING_FOLDER = markerFor("path.cwd");
 
 interface Place {
   readonly module: ModuleInstance;
@@ -72,14 +76,15 @@ function weaker(outer: Enabled, inner: Enabled): Enabled {
   return outer === "on" || inner === "off" ? inner : outer;
 }
 
-/** An absolute path into the repository exists only inside the evaluator. */
+/** A path from `path.cwd`, `abspath()` or Terragrunt is absolute, which means nothing outside the evaluator. */
 function withRelativeChart(body: EvaluatedBody, rootFolder: string): EvaluatedBody {
   const args = new Map(body.arguments);
   for (const name of ["chart", "repository"]) {
     const argument = args.get(name);
-    if (argument?.value.kind !== "string" || !posix.isAbsolute(argument.value.value)) continue;
-    const path = resolvePath(rootFolder, argument.value.value);
-    if (path.startsWith("..")) continue;
+    const text = argument && scalarText(argument.value);
+    if (!text || argument.value.sensitive || !(posix.isAbsolute(text) || text.startsWith(WORKING_FOLDER))) continue;
+    const path = resolvePath(rootFolder, text.replace(WORKING_FOLDER, "."));
+    if (path.split("/")[0] === "..") continue;
     args.set(name, { ...argument, value: string(`./${relativePath(rootFolder, path)}`, argument.value.origin) });
   }
   return { ...body, arguments: args };

@@ -4,8 +4,11 @@ const SOURCE_FILE = /^[^.].*\.(tf|tofu)(\.json)?$/s;
 
 /** The files that make up a folder's module. As in OpenTofu, `x.tofu` takes the place of `x.tf`. */
 export function sourceFiles(folder: string, entries: readonly FolderEntry[]): string[] {
-  const names = new Set(entries.filter(({ kind, name }) => kind === "file" && SOURCE_FILE.test(name)).map(({ name }) => name));
-  const isReplaced = (name: string) => /\.tf(\.json)?$/.test(name) && names.has(name.replace(/\.tf(\.json)?$/, ".tofu$1"));
+  const names = new Set(
+    entries.filter(({ kind, name }) => kind === "file" && SOURCE_FILE.test(name)).map(({ name }) => name),
+  );
+  const isReplaced = (name: string) =>
+    /\.tf(\.json)?$/.test(name) && names.has(name.replace(/\.tf(\.json)?$/, ".tofu$1"));
   return [...names].filter((name) => !isReplaced(name)).map((name) => childPath(folder, name));
 }
 

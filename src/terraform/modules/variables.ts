@@ -22,9 +22,13 @@ export function variableValue(variable: Block, inputs: Inputs, scope: Scope): Va
   const fallback = attributeOf(body, "default");
   const usesDefault = !input || (input.kind === "null" && isSetTo(attributeOf(body, "nullable"), false));
   const given = usesDefault && fallback ? evaluatePart(fallback, constants) : input;
-  const typed = (value: Value) => (type ? applyConstraint(scope.run.budget.admit(value), constraint, type.span) : value);
+  const typed = (value: Value) =>
+    type ? applyConstraint(scope.run.budget.admit(value), constraint, type.span) : value;
   const value = given
-    ? markedLike(tolerate(header, scope, () => typed(given), constraint), given)
+    ? markedLike(
+        tolerate(header, scope, () => typed(given), constraint),
+        given,
+      )
     : unknown(`${scope.identity}:var.${labels[0]}`, written(header), constraint);
   return markedAsDeclared(value, variable);
 }
