@@ -37,7 +37,11 @@ function lookup(call: Call, map: Mapping, key: string, defaults: Value[]): Value
 }
 
 function merge(call: Call, args: Value[]): Value | undefined {
-  const maps = args.filter((value) => value.kind !== "null").map((value) => mapping.read(value, call));
+  // After a null of no type, go-cty no longer checks the arguments, so an empty list passes.
+  const unchecked = args.findIndex((value) => value.kind === "null" && value.type.kind === "any");
+  const isSkipped = (value: Value, index: number): boolean =>
+    value.kind === "null" || (unchecked !== -1 && index > unchecked && "items" in value && value.items.length === 0);
+  const maps = args.filter((value, index) => !isSkipped(value, index)).map((value) => mapping.read(value, call));
   if (!maps.every((map) => map !== undefined)) return undefined;
   const entries = maps.flatMap((map) => [...map.entries.values()]);
   call.site.charge(entries.length);

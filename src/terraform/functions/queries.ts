@@ -3,7 +3,7 @@ import { nullValue } from "../../value/build.ts";
 import { ANY, BOOL, NUMBER } from "../../value/type.ts";
 import { hasMarker, isKnown } from "../../value/unknown.ts";
 import type { Sequence, Value } from "../../value/value.ts";
-import { holdsUntyped } from "../types/convert.ts";
+import { holdsUntyped } from "../types/doubt.ts";
 import { equals } from "../types/equals.ts";
 import { describeKind, typeOf } from "../types/type-of.ts";
 import { unify } from "../types/unify.ts";
@@ -15,14 +15,14 @@ import { isBlank } from "./text.ts";
 export const QUERY_FUNCTIONS: Builtins = {
   ...keepingMarks({
     coalesce: defineVariadic([], anything, ANY, coalesce),
-    coalescelist: defineVariadic([], anything, ANY, coalescelist),
+    coalescelist: defineVariadic([], present, ANY, coalescelist),
     element: define([indexed, integer], ANY, element),
     length: define([present], NUMBER, length),
     one: define([sequence], ANY, one),
   }),
   alltrue: searchingFor(false),
   anytrue: searchingFor(true),
-  contains: define([sequence, anything], BOOL, (_, { items }, wanted) => {
+  contains: define([sequence, present], BOOL, (_, { items }, wanted) => {
     const answers = items.map((item) => equals(item, wanted));
     return answers.includes(true) || (answers.includes(undefined) ? undefined : false);
   }),
@@ -54,7 +54,7 @@ function coalesce(call: Call, args: Value[]): Value | undefined {
 }
 
 function coalescelist(call: Call, args: Value[]): Value | undefined {
-  const lists = args.filter((value) => value.kind !== "null").map((value) => indexed.read(value, call));
+  const lists = args.map((value) => indexed.read(value, call));
   const at = lists.findIndex((list) => list?.items.length !== 0);
   if (at === -1) throw call.error("was given only empty lists");
   const first = lists[at];

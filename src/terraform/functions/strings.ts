@@ -17,7 +17,7 @@ export const STRING_FUNCTIONS: Builtins = {
     chomp: define([tracedText], STRING, (call, text) => cut(call, text, 0, endWithout(text.value, /[\r\n]/))),
     indent: define([integer, tracedText], STRING, indent),
     join: defineVariadic([tracedText], listOf(STRING), STRING, join),
-    lower: changingCase(/\P{Ll}/gu, (character) => character.toLowerCase()),
+    lower: changingCase(/\P{Ll}/gu, (character) => character.replace("İ", "i").toLowerCase()),
     split: define([knownText, whollyKnown(tracedText)], STRINGS, split),
     substr: define([whollyKnown(tracedText), integer, integer], STRING, substr),
     title: changingCase(WORD_START, (character) => character.toUpperCase()),

@@ -1,3 +1,4 @@
+import { mapLeaves } from "../../value/tree.ts";
 import { ANY, STRING } from "../../value/type.ts";
 import type { StringValue, Value } from "../../value/value.ts";
 import { readYaml, type YamlResult } from "../../yaml/read.ts";
@@ -10,7 +11,7 @@ import { encodeYaml, type YamlFlavour } from "./yaml-encode.ts";
 const TERRAFORM: YamlFlavour = {
   mayBePlain: () => false,
   entries: sortedEntries,
-  number: (value) => numberText(value).replace("Inf", ".Inf"),
+  number: numberText,
 };
 
 export const YAML_FUNCTIONS: Builtins = keepingMarks({
@@ -25,5 +26,8 @@ export const YAML_FUNCTIONS: Builtins = keepingMarks({
 /** Undefined if unknown lines may add to the document. */
 export function decoded(call: Call, document: StringValue, result: YamlResult): Value | undefined {
   if (!result.ok) throw call.error(`cannot read this YAML: ${result.message}`, { document, offset: result.offset });
-  return result.hasUnknownLines ? undefined : result.value;
+  // A null that was encoded comes back with its origin, but its type is lost in the text.
+  return result.hasUnknownLines
+    ? undefined
+    : mapLeaves(result.value, (leaf) => (leaf.kind === "null" ? { ...leaf, type: ANY } : leaf));
 }

@@ -5,10 +5,13 @@ import type { Converter, Entry, Mapping, Origin, Sequence, Value } from "../../v
 import type { Span } from "../../workspace/span.ts";
 import { EvaluationError } from "../error.ts";
 import type { Constraint } from "./constraint.ts";
+import { holdsUntyped, isUntyped, withDoubt } from "./doubt.ts";
 import { numberText, parseNumber } from "./number.ts";
 import { inSetOrder } from "./order.ts";
 import { describeKind, elementsOf, sameType, typeOf } from "./type-of.ts";
 import { canConvert, unify } from "./unify.ts";
+
+export { holdsUntyped };
 
 export interface ConversionSite {
   readonly span: Span;
@@ -26,8 +29,8 @@ export function convert(value: Value, type: Constraint, site: ConversionSite): V
   if (type.kind === "any") return value;
   if (value.kind === "null" || value.kind === "unknown") {
     if (!canConvert(value.type, type)) throw mismatch(value.type, type, site);
-    if (isUntyped(value) && isInferred(site) && type.kind !== "string") return value;
-    return { ...value, type: resolveAny(value.type, type) };
+    const staysUntyped = isUntyped(value) && isInferred(site) && type.kind !== "string";
+    return staysUntyped ? value : { ...value, type: resolveAny(value.type, type) };
   }
   if ("items" in value) {
     if (type.kind === "list" || type.kind === "set") return toCollection(value, type, site);
@@ -94,8 +97,7 @@ function toCollection(
   site: ConversionSite,
 ): Value {
   const declared = elementsOf(value).map((item) => convert(item, type.element, site));
-  const isOpen = type.element.kind === "any" || isInferred(site);
-  const { items, element } = unifyElements(isOpen ? withDoubt(declared) : declared, type, site);
+  const { items, element } = unifyElements(withDoubt(declared), type, site);
   const common = {
     element: element ?? resolveAny(value.element ?? ANY, type.element),
     origin: originAfter(value, type, site),
@@ -114,29 +116,32 @@ function toCollection(
 }
 
 /** Where the element type holds an `any`, the elements can still differ, and must now agree. */
-function unifyElements(items: Value[], type: Type, site: ConversionSite): { items: Value[]; element?: Type } {
-  const types = items.map(typeOf);
-  const element = unify(types);
-  if (types.every((each) => element && sameType(each, element))) return { items, element };
-  const isSettled = element && (element.kind !== "any" || type.kind === "map");
-  const unified = isSettled ? items.map((item) => convert(item, element, { ...site, inferred: true })) : items;
-  const [first, ...rest] = unified.map(typeOf).filter((each) => each.kind !== "any");
-  if (isSettled && rest.every((each) => first && sameType(each, first)))
-    return { items: unified, element: first ?? ANY };
+function unifyElements(given: Value[], type: Type, site: ConversionSite): { items: Value[]; element?: Type } {
+  let items = given;
+  // The first round can end in a type such as set(any), which the second narrows. Sets get only one.
+  const rounds = type.kind === "set" ? 1 : 2;
+  for (let round = 0; round < rounds && !haveOneType(items); round += 1) {
+    const element = unify(items.map(typeOf));
+    if (element) items = items.map((item) => convert(item, element, { ...site, inferred: true }));
+  }
+  // An element of no type fits beside any other in a map, but not beside a collection in a list or set.
+  const typed = items.filter((item) => typeOf(item).kind !== "any");
+  if (haveOneType(type.kind === "map" ? typed : items)) {
+    const model = typed[0] ?? items[0];
+    const element = model && typeOf(model);
+    return {
+      items: items.map((item) => (item.kind === "null" && element ? { ...item, type: element } : item)),
+      element,
+    };
+  }
   // Terraform knows the type of a resource's attribute, and may find that the elements agree.
-  if (items.some(holdsUntyped)) return { items: unified, element: element ?? ANY };
+  if (items.some(holdsUntyped)) return { items, element: ANY };
   throw new EvaluationError(`All elements of ${describeKind(type)} must have the same type.`, site.span);
 }
 
-/** Beside an unknown that may be a string, a bool or a number may become one. */
-function withDoubt(items: Value[]): Value[] {
-  const untyped = items.find(isUntyped);
-  if (untyped?.kind !== "unknown" || items.some((item) => item.kind === "string")) return items;
-  return items.map((item, index) =>
-    item.kind === "bool" || item.kind === "number"
-      ? { ...unknown(`${untyped.marker}[${index}]`, item.origin), sensitive: item.sensitive }
-      : item,
-  );
+function haveOneType(items: readonly Value[]): boolean {
+  const [first = ANY, ...rest] = items.map(typeOf);
+  return rest.every((type) => sameType(type, first));
 }
 
 /** The wanted type, with each `any` replaced by what the given type has in its place. */
@@ -155,15 +160,6 @@ function resolveAny(given: Type, wanted: Type): Type {
 
 function isInferred(site: ConversionSite): boolean {
   return site.inferred ?? site.by === "conditional";
-}
-
-function isUntyped(value: Value): boolean {
-  return value.kind === "unknown" && value.type.kind === "any";
-}
-
-/** Whether the value holds an unknown whose type Terraform may know, though helmproof does not. */
-export function holdsUntyped(value: Value): boolean {
-  return "items" in value || "entries" in value ? elementsOf(value).some(holdsUntyped) : isUntyped(value);
 }
 
 function originAfter(value: Value, type: Type, { span, by }: ConversionSite): Origin {

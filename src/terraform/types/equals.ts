@@ -8,7 +8,6 @@ export function equals(a: Value, b: Value): boolean | undefined {
   if (a.kind === "unknown" || b.kind === "unknown") return undefined;
   if (a.kind !== b.kind) return false;
   if (a.kind === "null") return true;
-  if (a.kind === "number" && b.kind === "number") return a.value.equals(b.value);
   if (!isKnown(a) || !isKnown(b)) return surelyDiffer(a, b) ? false : undefined;
   return sameType(typeOf(a), typeOf(b)) && fingerprint(a) === fingerprint(b);
 }

@@ -41,7 +41,7 @@ export function fingerprint(value: Value): string {
     case "bool":
       return value.value ? "T" : "F";
     case "number":
-      return numberText(value.value);
+      return value.value.isZero() ? "0" : numberText(value.value);
     case "string":
       return JSON.stringify(value.value);
     case "map":
