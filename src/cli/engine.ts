@@ -1,12 +1,10 @@
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
 import type { Engine } from "../analysis/engine.ts";
 import { ensureHelm } from "../helm/binary.ts";
 import type { Report } from "../report/report.ts";
-import { type SourceSettings, sourceSettingsFromEnv } from "../sources/settings.ts";
 import type { SourceOptions } from "./options.ts";
 import { progressLine } from "./progress.ts";
 import type { PreparedRequest } from "./request.ts";
+import { sourceSettings } from "./source-settings.ts";
 import { tell } from "./terminal.ts";
 
 export async function withEngine<T>(options: SourceOptions, work: (engine: Engine) => Promise<T>): Promise<T> {
@@ -33,15 +31,4 @@ export async function analyse(engine: Engine, { request, notices }: PreparedRequ
   } finally {
     progress.clear();
   }
-}
-
-function sourceSettings({ charts, offline }: SourceOptions): SourceSettings {
-  if (charts !== undefined && !statSync(charts, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new Error(`--charts takes a folder, and there is none named "${charts}".`);
-  }
-  return {
-    ...sourceSettingsFromEnv(process.env),
-    ...(charts !== undefined && { chartsFolder: resolve(charts) }),
-    ...(offline && { offline }),
-  };
 }

@@ -1,0 +1,48 @@
+import { reviewWithToken, type TokenReview } from "../../github/token-review.ts";
+import { ensureHelm } from "../../helm/binary.ts";
+import { printableLines } from "../../output/printable.ts";
+import { asText, paragraphs } from "../../output/text/layout.ts";
+import { counted } from "../../output/words.ts";
+import { Analysts } from "../../server/analysis/analysts.ts";
+import { EXIT, type ExitCode, type SourceOptions } from "../options.ts";
+import { sourceSettings } from "../source-settings.ts";
+import { tell } from "../terminal.ts";
+
+interface ReviewOptions extends SourceOptions {
+  readonly dryRun?: boolean;
+}
+
+export async function review(name: string, { dryRun = false, ...options }: ReviewOptions): Promise<ExitCode> {
+  const [, owner, repo, number] = /^([\w.-]+)\/([\w.-]+)#([1-9]\d*)$/.exec(name) ?? [];
+  if (!owner || !repo) throw new Error(`"${name}" is not a pull request; write it as OWNER/REPO#NUMBER.`);
+  const token = process.env.GITHUB_TOKEN || process.env.GH_TOKEN;
+  if (!token) throw new Error("Set GITHUB_TOKEN to a token that may read the repository and write pull requests.");
+
+  // The pull request's author chooses the addresses, and is not the person at this machine.
+  const sources = { ...sourceSettings(options), publicOnly: true };
+  const analysts = new Analysts(await ensureHelm({ ...sources, announce: tell }));
+  try {
+    const result = await reviewWithToken({
+      ...{ owner, repo, number: Number(number), token, dryRun },
+      apiUrl: process.env.GITHUB_API_URL,
+      analyse: (job, loadBlobs) => analysts.analyse(job, loadBlobs, { sources }),
+    });
+    process.stdout.write(reviewText(result));
+    tell(outcomeOf(result, dryRun));
+    return result.conclusion === "failure" ? EXIT.failed : EXIT.passed;
+  } finally {
+    await analysts.close();
+  }
+}
+
+function reviewText({ comments, summary }: TokenReview): string {
+  const texts = [...comments.map(({ path, line, body }) => `## ${path}:${line}\n\n${body}`), summary];
+  return asText(paragraphs(texts.map(printableLines)));
+}
+
+function outcomeOf({ comments, posted, refused, superseded }: TokenReview, dryRun: boolean): string {
+  if (dryRun) return "This was a dry run, so nothing was posted.";
+  if (refused) return "The token may not write to the pull request, so nothing was posted.";
+  if (superseded) return "The pull request changed meanwhile, so nothing was posted; run the review again.";
+  return posted ? `Posted a review with ${counted(comments.length, "comment")}.` : "There was nothing new to post.";
+}
