@@ -54,17 +54,17 @@ function replace(call: Call, text: StringValue, search: string, replacement: Str
   const pattern = isPattern ? compilePattern(call, search.slice(1, -1)) : undefined;
   const matches = pattern ? findMatches(pattern, text.value) : occurrences(text.value, search);
   call.site.charge(matches.length * replacement.value.length);
-  const texts: Text[] = [];
+  const texts: Text[][] = [];
   let done = 0;
   for (const match of matches) {
     const [start = 0, end = 0] = match;
     const inserted = pattern ? expand(replacement, pattern, text, match) : [replacement];
     // What stands in for a part of a secret tells something about that secret.
     const isSecret = sliceText(text, start, end).pieces.some((piece) => piece.sensitive);
-    texts.push(sliceText(text, done, start), ...(isSecret ? inserted.map(asSensitive) : inserted));
+    texts.push([sliceText(text, done, start)], isSecret ? inserted.map(asSensitive) : inserted);
     done = end;
   }
-  return assemble(call, [...texts, sliceText(text, done)]);
+  return assemble(call, [...texts.flat(), sliceText(text, done)]);
 }
 
 function asSensitive({ value, pieces }: Text): Text {

@@ -104,10 +104,9 @@ function indent(call: Call, width: number, text: StringValue): Value {
 function join(call: Call, separator: StringValue, lists: Sequence[]): Value {
   if (lists.length === 0) throw call.error("needs at least one list");
   const items = lists.flatMap((list) => list.items).map((item) => stringOf(call, item));
-  return assemble(
-    call,
-    items.flatMap((item, index) => (index === 0 ? [item] : [separator, item])),
-  );
+  const texts = items.flatMap((item, index) => (index === 0 ? [item] : [separator, item]));
+  // An empty string has no piece to carry its mark.
+  return { ...assemble(call, texts), sensitive: texts.some((text) => text.sensitive) };
 }
 
 function split(call: Call, separator: string, text: StringValue): Value {
