@@ -1,4 +1,4 @@
-import { type Change, hasMoved, isPull, readMergeGroup, readPull } from "./change.ts";
+import { type Change, readMergeGroup, readPull } from "./change.ts";
 import { CheckRun, SUPERSEDED } from "./check-run.ts";
 import type { ReviewContext, ReviewOutcome, Target } from "./context.ts";
 import { carryOut, prepareTurn } from "./conversation.ts";
@@ -39,8 +39,7 @@ export async function reviewTarget(target: Target, context: ReviewContext): Prom
       await completeAsCrashed(check, error.message);
       return { status: "crashed", headSha, conclusion: "neutral" };
     }
-    const mayHaveMoved = check.isOpen && context.signal?.aborted && isPull(change);
-    if (!(error instanceof Superseded || (mayHaveMoved && (await hasMoved(context.octokit, change))))) throw error;
+    if (!(error instanceof Superseded)) throw error;
     if (check.isOpen) await check.complete(SUPERSEDED);
     return { status: "superseded", headSha };
   }
@@ -92,7 +91,7 @@ function completeAsCrashed(check: CheckRun, reason: string): Promise<void> {
   return check.complete({ conclusion: "neutral", title: "Not checked", summary: crashSummary(reason) });
 }
 
-/** A worker that is killed leaves its run open, and after a push nobody comes back to that head. */
+/** A review that is stopped or killed leaves its run open, and after a push nobody comes back to that head. */
 async function closeLeftovers(target: Target, change: Change, context: ReviewContext): Promise<void> {
   const heads = new Set("seenHeads" in target ? target.seenHeads : []);
   heads.delete(change.headSha);
