@@ -11,6 +11,12 @@ export interface Chart {
   readonly defaults: JsonObject;
 }
 
+interface Leaf {
+  readonly parents: readonly string[];
+  readonly key: string;
+  readonly value: Json;
+}
+
 export function chartsIn(chartsFolder: string): Chart[] {
   return readdirSync(chartsFolder)
     .sort()
@@ -35,32 +41,36 @@ function commonSettings(variant: number): JsonObject {
   };
 }
 
-/** Fills in the common settings wherever the chart's defaults leave them empty, until there are that many lines. */
+/**
+ * Values of about that many lines: the common settings, wherever the chart's defaults leave them empty, and then
+ * defaults that are spelt out again, as real values files have them.
+ */
 export function valuesFor(chart: Chart, variant: number, lines: number): string {
-  const settings = commonSettings(variant);
+  const settings = new Map(Object.entries(commonSettings(variant)));
+  const leaves = leavesOf(chart.defaults).sort((a, b) => a.parents.length - b.parents.length);
+  const own = leaves
+    .filter(({ key, value }) => settings.has(key) && ["{}", "[]"].includes(JSON.stringify(value)))
+    .map((leaf) => ({ ...leaf, value: settings.get(leaf.key) }));
+  const repeated = leaves.filter(({ value }) => typeof value !== "object" && /^[\w./-]+$/.test(String(value)));
+
   const values: Record<string, unknown> = {};
   const asYaml = (): string => dump(values, { noRefs: true });
-  for (const { parents, key } of emptyKeys(chart.defaults).filter(({ key }) => Object.hasOwn(settings, key))) {
+  for (const { parents, key, value } of [...own, ...repeated]) {
     if (asYaml().split("\n").length > lines) break;
     let parent = values;
     for (const name of parents) {
       parent[name] ??= {};
       parent = parent[name] as typeof values;
     }
-    parent[key] = settings[key];
+    parent[key] = value;
   }
   return asYaml();
 }
 
-/** Keys with an empty map or list as their default, the shallowest first. */
-function emptyKeys(
-  defaults: JsonObject,
-  parents: readonly string[] = [],
-): { parents: readonly string[]; key: string }[] {
-  return Object.entries(defaults)
-    .flatMap(([key, value]) => {
-      if (typeof value === "object" && value !== null && Object.keys(value).length === 0) return [{ parents, key }];
-      return isJsonObject(value) ? emptyKeys(value, [...parents, key]) : [];
-    })
-    .sort((a, b) => a.parents.length - b.parents.length);
+function leavesOf(map: JsonObject, parents: readonly string[] = []): Leaf[] {
+  return Object.entries(map).flatMap(([key, value]) =>
+    isJsonObject(value) && Object.keys(value).length > 0
+      ? leavesOf(value, [...parents, key])
+      : [{ parents, key, value }],
+  );
 }

@@ -66,11 +66,11 @@ async function warm(bench: Bench): Promise<Contest> {
   const { project, releases } = await cleanProject(bench, 50);
   const cache = tools.newFolder();
   await tools.checkClean(project, 50, cache);
-  const withValues = releases.filter(({ values }) => values.trim() !== "{}");
+  const changeable = releases.filter(({ chart, values }) => releaseOf(chart, 1000).values !== values);
   return {
     theirs: () => tools.helmLoop(project, releases),
     async ours(repetition) {
-      const release = withValues[(repetition * 7) % withValues.length];
+      const release = changeable[(repetition * 7) % changeable.length];
       assert.ok(release, "No release has values to change.");
       writeValues(project, { ...release, values: releaseOf(release.chart, 1000 + repetition).values });
       const run = await tools.checkClean(project, 50, cache);
