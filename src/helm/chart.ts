@@ -57,7 +57,10 @@ function chartOf(files: ChartFiles, root: ChartNode): Chart {
     get defaults() {
       return defaults();
     },
-    crds: () => crds().map((crd) => crd.body()).filter((body) => body !== undefined),
+    crds: () =>
+      crds()
+        .map((crd) => crd.body())
+        .filter((body) => body !== undefined),
     crd: (group, kind) =>
       crds()
         .find((crd) => crd.group === group && crd.kind === kind)

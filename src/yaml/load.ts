@@ -17,22 +17,28 @@ const plainScalar = new Type("tag:helmproof:plain", {
 
 const schema = FAILSAFE_SCHEMA.extend({ implicit: [plainScalar] });
 
-/** js-yaml merges `<<` otherwise than go-yaml, and puts no bound on what aliases expand to. */
-const ANCHOR_OR_MERGE = /(?:^|[-:?,[{]|!\S*)\s*(?<![^\s,[{:])&[^\s&]|<<:/m;
-
 /** The documents that are not empty, in Helm's dialect and without origins. Throws on text that Helm refuses. */
 export function loadYamlDocuments(text: string): Json[] {
   return (loadQuickly(text) ?? loadExactly(text)).filter((document) => document !== null);
 }
 
-/** js-yaml is several times faster. Where it refuses a text, go-yaml may still take it. */
+/**
+ * js-yaml is several times faster. But it merges `<<` otherwise than go-yaml, puts no bound on what aliases expand to,
+ * and refuses some texts that go-yaml takes.
+ */
 function loadQuickly(text: string): Json[] | undefined {
-  if ((text.includes("&") || text.includes("<<")) && ANCHOR_OR_MERGE.test(text)) return undefined;
+  if (text.includes("<<:") || mayHaveAlias(text)) return undefined;
   try {
     return loadAll(text, null, { schema, json: true }).map((document) => (document ?? null) as Json);
   } catch {
     return undefined;
   }
+}
+
+function mayHaveAlias(text: string): boolean {
+  const namesAfter = (sign: RegExp) => Array.from(text.matchAll(sign), ([, name]) => name);
+  const anchors = new Set(namesAfter(/&(?=([^\s,[\]{}]{1,64}))/g));
+  return anchors.size > 0 && namesAfter(/\*(?=([^\s,[\]{}]{1,64}))/g).some((name) => anchors.has(name));
 }
 
 function loadExactly(text: string): Json[] {

@@ -6,7 +6,7 @@ import { Renderer } from "../../src/helm/renderer.ts";
 import { computeValues } from "../../src/helm/values.ts";
 import { toJson } from "../../src/value/tree.ts";
 import { chartYaml, probe, writeChart } from "../support/charts.ts";
-import { valueOf, valuesInput } from "../support/values.ts";
+import { literal, valuesInput } from "../support/values.ts";
 
 const table = (name) => readFileSync(new URL(`../fixtures/golden/${name}.json`, import.meta.url), "utf8");
 const [rows, numbers, coalesced] = ["values-golden", "values-numbers", "values-coalesced"].map((name) =>
@@ -46,9 +46,9 @@ describe.each([2, 3])("provider %i", (major) => {
   test("gives templates every number with the Go type and text that the provider does", async () => {
     const entries = numberRows.map(({ name }) => [
       name,
-      { key: valueOf(name), value: computeValues(inputOf(name), major).values },
+      { key: literal(name), value: computeValues(inputOf(name), major).values },
     ]);
-    const values = { ...valueOf({}), entries: new Map(entries) };
+    const values = { ...literal({}), entries: new Map(entries) };
     const { objects } = await render(writeChart({ "templates/numbers.yaml": NUMBERS }), values);
     const real = numberRows.flatMap((row) =>
       Object.entries(row[`v${major}`]).map(([pointer, text]) => [`/${row.name}${pointer}`, text]),

@@ -3,7 +3,7 @@ import { fromJson } from "../../src/value/tree.ts";
 
 export const somewhere = written({ file: "main.tf", start: 0, end: 0 });
 
-export const valueOf = (json) => fromJson(json, somewhere);
+export const literal = (json) => fromJson(json, somewhere);
 
 /** A string as `file()` gives it. */
 export function fileText(text, file = "values.yaml", syntax = "plain") {
@@ -16,16 +16,16 @@ export function setEntry(argument, { name, value, type }) {
   return {
     argument,
     span: { file: "main.tf", start: 10, end: 20 },
-    name: valueOf(name),
-    value: value?.origin ? value : valueOf(value),
-    type: type === undefined ? undefined : valueOf(type),
+    name: literal(name),
+    value: value?.origin ? value : literal(value),
+    type: type === undefined ? undefined : literal(type),
   };
 }
 
 /** A release's arguments, written as in the golden tables. */
 export function valuesInput({ values = [], ...sets }) {
   return {
-    documents: values.map((document) => (document?.origin ? document : valueOf(document))),
+    documents: values.map((document) => (document?.origin ? document : literal(document))),
     entries: Object.entries(sets).flatMap(([argument, entries]) => entries.map((entry) => setEntry(argument, entry))),
   };
 }

@@ -1,6 +1,7 @@
 import { isJsonObject, jsonAt } from "../../value/path.ts";
 import type { Json, JsonObject, Path } from "../../value/value.ts";
 import { listOf } from "../chart-node.ts";
+import { referredBy } from "./pointer.ts";
 
 export interface Hint {
   /** JSON Schema's names. */
@@ -24,19 +25,11 @@ export function hintAt(root: JsonObject, path: Path): Hint | undefined {
   return types.length + allowed.length > 0 ? { types: [...new Set(types)], allowed: [...new Set(allowed)] } : undefined;
 }
 
-export function pointerSteps(pointer: string): string[] {
-  return pointer
-    .split("/")
-    .slice(1)
-    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
-}
-
 /** The schemas with all that they refer to or are combined from. */
 function expand(root: JsonObject, schemas: readonly (Json | undefined)[]): JsonObject[] {
   const found = new Set(schemas.filter(isJsonObject));
   for (const { $ref, allOf, anyOf, oneOf } of found) {
-    const target = typeof $ref === "string" && /^#(?:\/|$)/.test($ref) ? jsonAt(root, pointerSteps($ref)) : undefined;
-    for (const next of [target, ...listOf(allOf), ...listOf(anyOf), ...listOf(oneOf)]) {
+    for (const next of [referredBy($ref, root), ...listOf(allOf), ...listOf(anyOf), ...listOf(oneOf)]) {
       if (isJsonObject(next)) found.add(next);
     }
   }

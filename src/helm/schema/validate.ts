@@ -24,7 +24,7 @@ export async function validate(
   compiled.set(key, compiling);
   const check = await compiling;
   if (typeof check === "string") return check;
-  return guarded(() => (check(values) ? [] : problemsOf(check.errors ?? [], values)));
+  return guarded(() => (check(values) ? [] : problemsOf(check.errors ?? [], check.schema as Json, values)));
 }
 
 async function compile(text: string, major: ProviderMajor): Promise<ValidateFunction | Unusable> {
