@@ -20,7 +20,7 @@ export const LIMITS = {
   modulesPerRoot: 1000,
   instancesPerBlock: 1000,
   instancesPerRoot: 5000,
-  environmentsPerRoot: 100,
+  workspacesPerRoot: 100,
 
   // Rendering
   yamlDepth: 200,

@@ -4,7 +4,8 @@ import { childPath, type Workspace } from "../workspace/workspace.ts";
 import { Budget } from "./expressions/budget.ts";
 import { Files } from "./files.ts";
 import { rootInputs } from "./layout/inputs.ts";
-import { TerragruntFile, terragruntSource } from "./layout/terragrunt.ts";
+import { TerragruntFile } from "./layout/terragrunt.ts";
+import { terragruntSource } from "./layout/terragrunt-paths.ts";
 import type { Environment, Evaluation, ModuleFetcher, Root } from "./model.ts";
 import { ModuleInstance } from "./modules/instance.ts";
 import { helmProviderMajor } from "./modules/provider-major.ts";
@@ -26,7 +27,7 @@ export async function evaluateRoot(
   );
   await workspace.prefetch([...environment.varFiles, ...lockFiles]);
   const loader = new ModuleLoader(files, fetchModule);
-  const unit = environment.terragrunt === undefined ? undefined : TerragruntFile.unit(files, environment.terragrunt);
+  const unit = environment.terragrunt === undefined ? undefined : TerragruntFile.ofUnit(files, environment.terragrunt);
   const folder = (unit && (await fetchedFolder(unit, loader))) ?? root.folder;
   const node = await loader.load(folder);
   const inputs = rootInputs(files, { ...environment, environment: unit?.inputs() });
@@ -49,7 +50,7 @@ export async function evaluateRoot(
 /** Where a Terragrunt unit's module lies, if it comes from another host. */
 async function fetchedFolder(unit: TerragruntFile, loader: ModuleLoader): Promise<string | undefined> {
   const source = unit.source();
-  const target = source === undefined ? undefined : terragruntSource(source, unit.unitFolder);
+  const target = source === undefined ? undefined : terragruntSource(source, unit.folders.unit);
   if (!target || "folder" in target) return undefined;
   const place = hasMarker(source ?? "")
     ? { reason: "Its source is known only when Terragrunt runs." }

@@ -26,6 +26,12 @@ export function relativePath(from: string, to: string): string {
   return posix.relative(absolutePath(from), absolutePath(to)) || ".";
 }
 
+/** Nearest first, up to the root of the repository. */
+export function foldersAbove(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === path ? [] : [folder, ...foldersAbove(folder)];
+}
+
 /** The files of one evaluation. It notes what was asked for, and what could not be read. */
 export class Files {
   readonly workspace: MountedWorkspace;
@@ -71,6 +77,10 @@ export class Files {
     const file = this.find(path) ?? path;
     try {
       const text = this.text(file);
+      if (text?.startsWith("\0")) {
+        this.notice("unreadable", { file, start: 0, end: 0 }, "This file is not text. It may be encrypted.");
+        return undefined;
+      }
       const parsed = text === undefined ? undefined : parseFile(file, text);
       if (parsed?.error) this.notice("syntax", parsed.error.span, parsed.error.message);
       return parsed?.node;

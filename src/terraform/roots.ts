@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import type { Config } from "../config/config.ts";
 import { isWithin, type Workspace } from "../workspace/workspace.ts";
-import { Files, resolvePath } from "./files.ts";
+import { Files, foldersAbove, resolvePath } from "./files.ts";
 import { findEnvironments } from "./layout/environments.ts";
 import { ModuleGraph } from "./layout/module-graph.ts";
 import { survey } from "./layout/survey.ts";
 import { findUnits, type Unit } from "./layout/units.ts";
-import { automaticVarFiles, foldersAbove, VarFiles } from "./layout/var-files.ts";
+import { automaticVarFiles, VarFiles } from "./layout/var-files.ts";
 import type { Environment, Root } from "./model.ts";
 
 export interface RootOptions {

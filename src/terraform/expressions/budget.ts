@@ -5,7 +5,7 @@ import { elementsOf } from "../types/type-of.ts";
 /** What one value counts as, beside its text. */
 const NODE_BYTES = 16;
 /** How much of a value can be copied or walked in about the time of one expression. */
-const BYTES_PER_STEP = 64;
+const BYTES_PER_STEP = 128;
 
 /** Bounds the work of one root module, so that code written to explode ends with a LimitError. */
 export class Budget {

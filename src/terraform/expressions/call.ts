@@ -1,31 +1,40 @@
-import { posix } from "node:path";
 import type { Expression, ExpressionOf } from "../../hcl/syntax.ts";
 import { bool, passed, written } from "../../value/build.ts";
 import { BOOL } from "../../value/type.ts";
-import { isKnown, markerFor } from "../../value/unknown.ts";
+import { isKnown } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
-import { filesBelow } from "../../workspace/workspace.ts";
 import { EvaluationError } from "../error.ts";
-import { resolvePath } from "../files.ts";
-import { type CallSite, callFunction } from "../functions/call.ts";
+import { callFunction } from "../functions/call.ts";
+import { readConstraint } from "../types/constraint.ts";
+import { convert } from "../types/convert.ts";
+import { callSite } from "./call-site.ts";
 import { evaluate, evaluatePart } from "./evaluate.ts";
-import { renderTemplate } from "./render-template.ts";
-import { identityOf, markedLike, type Scope, unknownAt } from "./scope.ts";
-import { writtenText } from "./template.ts";
+import { markedLike, type Scope, unknownAt } from "./scope.ts";
 
 export function evaluateCall(call: ExpressionOf<"call">, scope: Scope): Value {
   const { span } = call;
   const name = call.name.replace(/^core::/, "");
   if (name === "try") return evaluateTry(call, scope);
   if (name === "can") return evaluateCan(call, scope);
+  if (name === "convert") return evaluateConvert(call, scope);
   const args = call.arguments.map((argument) => scope.run.budget.admit(evaluatePart(argument, scope)));
   const last = call.expandsLast ? args.pop() : undefined;
   if (last?.kind === "unknown") return markedLike(unknownAt(span, scope), last, ...args);
   if (last && !("items" in last)) throw new EvaluationError("Only a list, a set or a tuple can be expanded.", span);
   const all = last ? args.concat(last.items) : args;
-  const result = scope.names.call?.(name, all, span, scope) ?? callFunction(name, all, callSite(span, scope));
-  return scope.run.budget.admit(result);
+  return scope.names.call?.(name, all, span, scope) ?? callBuiltin(name, all, span, scope);
+}
+
+export function callBuiltin(name: string, args: readonly Value[], span: Span, scope: Scope): Value {
+  return scope.run.budget.admit(callFunction(name, args, callSite(span, scope)));
+}
+
+/** Its second argument is a type, not a value. */
+function evaluateConvert({ arguments: [given, type, extra], span }: ExpressionOf<"call">, scope: Scope): Value {
+  if (!given || !type || extra) throw new EvaluationError("The function convert takes two arguments.", span);
+  const constraint = readConstraint(type, (inner) => evaluate(inner, scope));
+  return passed(convert(scope.run.budget.admit(evaluate(given, scope)), constraint, { span, by: "function" }), span);
 }
 
 /** Terraform waits while any part of a result is unknown. Only a result that is unknown as a whole could still fail. */
@@ -52,41 +61,4 @@ function attempt(expression: Expression, scope: Scope): Value | undefined {
     if (error instanceof EvaluationError) return undefined;
     throw error;
   }
-}
-
-function callSite(span: Span, scope: Scope): CallSite {
-  const { files, folder, budget } = scope.run;
-  const find = (path: string) => files.find(resolvePath(folder, path));
-  return {
-    span,
-    get identity() {
-      return identityOf(span, scope);
-    },
-    readFile: (path) => {
-      const file = find(path);
-      const text = file && files.text(file);
-      return file && text !== undefined ? writtenText(text, { file, start: 0, end: text.length }, "plain") : undefined;
-    },
-    readBytes: (path) => {
-      const file = find(path);
-      return file === undefined ? undefined : files.workspace.read(file);
-    },
-    fileExists: (path) => {
-      const inner = resolvePath(folder, path);
-      if (path.startsWith("~") || inner.split("/")[0] === "..") return undefined;
-      return files.workspace.kind(find(path) ?? inner) === "file";
-    },
-    listFiles: (path) => {
-      const inner = resolvePath(folder, path);
-      if (path.startsWith("~") || inner.split("/")[0] === "..") return undefined;
-      const found = [...filesBelow(files.workspace, find(path) ?? inner)];
-      budget.spend(found.length);
-      // A file that is added later changes the result too, in whichever of these folders it lands.
-      for (const file of found) files.reads.add(posix.dirname(file));
-      return found.map((file) => posix.relative(`/${find(path)}`, `/${file}`));
-    },
-    renderTemplate: (template, variables) =>
-      renderTemplate(template, variables, { ...scope, identity: markerFor(identityOf(span, scope)) }),
-    charge: (size) => budget.charge(size),
-  };
 }

@@ -26,7 +26,7 @@ export function evaluateObject({ items, span }: ExpressionOf<"object">, scope: S
 
 export function evaluateFor(expression: ExpressionOf<"for">, scope: Scope): Value {
   const { span, condition } = expression;
-  const collection = evaluate(expression.collection, scope);
+  const collection = scope.run.budget.admit(evaluate(expression.collection, scope));
   const elements = loopElements(collection, expression.collection.span);
   if (!elements) return markedLike(unknownAt(span, scope), collection);
   const turns: Scope[] = [];

@@ -4,7 +4,8 @@ import { holdsSensitive } from "../../value/tree.ts";
 import { ANY, type Type } from "../../value/type.ts";
 import type { Value } from "../../value/value.ts";
 import { EvaluationError } from "../error.ts";
-import { convert, holdsUntyped } from "../types/convert.ts";
+import { convert } from "../types/convert.ts";
+import { holdsUntyped, withDoubt } from "../types/doubt.ts";
 import { typeOf } from "../types/type-of.ts";
 import { unify } from "../types/unify.ts";
 import { evaluate, evaluatePart } from "./evaluate.ts";
@@ -15,8 +16,13 @@ export function evaluateConditional(expression: ExpressionOf<"conditional">, sco
   const { span, whenTrue, whenFalse } = expression;
   const condition = evaluate(expression.condition, scope);
   const truth = truthOf(condition, expression.condition.span);
-  const yes = scope.run.budget.admit(truth === true ? evaluate(whenTrue, scope) : forItsType(whenTrue, scope));
-  const no = scope.run.budget.admit(truth === false ? evaluate(whenFalse, scope) : forItsType(whenFalse, scope));
+  // Terraform ignores what fails in a branch that is not taken, but its type still counts.
+  const aside: Scope = { ...scope, strict: false, failures: new Map() };
+  const branch = (source: Expression, taken: boolean) =>
+    scope.run.budget.admit(taken ? evaluate(source, scope) : evaluatePart(source, aside));
+  const [first, second] = [branch(whenTrue, truth === true), branch(whenFalse, truth === false)];
+  // What failed has no type for Terraform either, so it casts no doubt on the other branch.
+  const [yes = first, no = second] = aside.failures.size > 0 ? [] : withDoubt([first, second]);
   const type = commonType(yes, no);
   if (!type && !holdsUntyped(yes) && !holdsUntyped(no)) {
     throw new EvaluationError("The two results of this conditional have types that do not fit together.", span);
@@ -26,11 +32,6 @@ export function evaluateConditional(expression: ExpressionOf<"conditional">, sco
     return [condition, yes, no].some(holdsSensitive) ? withSensitivity(result, true) : result;
   }
   return markedLike(passed(convert(truth ? yes : no, type, { span, by: "conditional" }), span), condition);
-}
-
-/** Terraform ignores what fails in a branch that is not taken, but its type still counts. */
-function forItsType(branch: Expression, scope: Scope): Value {
-  return evaluatePart(branch, { ...scope, strict: false, failures: new Map() });
 }
 
 function commonType(yes: Value, no: Value): Type | undefined {

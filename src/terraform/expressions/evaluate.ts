@@ -13,7 +13,10 @@ import { evaluateSplat, evaluateTraversal } from "./traversal.ts";
 
 /** Throws an EvaluationError where Terraform would stop, and a LimitError past a limit. */
 export function evaluate(expression: Expression, scope: Scope): Value {
-  return scope.run.budget.nested(() => evaluateKind(expression, scope));
+  const { budget } = scope.run;
+  const value = budget.nested(() => evaluateKind(expression, scope));
+  // Whatever takes a string searches it for markers.
+  return value.kind === "string" ? budget.admit(value) : value;
 }
 
 /** For a part of something larger: if it fails, it alone becomes unknown. */

@@ -66,7 +66,7 @@ function renderDirective(part: Directive, syntax: TextSyntax, scope: Scope): Val
       condition,
     );
   }
-  const collection = evaluate(part.collection, scope);
+  const collection = scope.run.budget.admit(evaluate(part.collection, scope));
   const turns = loopElements(collection, part.collection.span)?.map((element) =>
     render(part.body, syntax, span, loopScope(scope, part, element)),
   );

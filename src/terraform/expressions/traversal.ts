@@ -68,7 +68,8 @@ function elementAt(outer: Value, key: Value, span: Span, scope: Scope): Value {
     throw new EvaluationError(`Terraform cannot take an attribute or an element of ${describeKind(outer)}.`, span);
   }
   const found = "items" in outer ? itemAt(outer, key, span) : outer.entries.get(textOf(key, span).value)?.value;
-  if (found) return found;
+  // A sensitive key marks a copy of all that it finds.
+  if (found) return key.sensitive ? scope.run.budget.admit(found) : found;
   if (!isKnown(key) || hasUnknownKeys(outer, scope)) return unknownAt(span, scope, outer.element);
   throw new EvaluationError(`This ${outer.kind} has no such ${"items" in outer ? "index" : "key"}.`, span);
 }

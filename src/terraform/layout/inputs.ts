@@ -24,7 +24,10 @@ export interface InputSources {
 
 export function rootInputs(files: Files, { variables = {}, varFiles, environment }: InputSources): Inputs {
   const bodies = varFiles.map((path) => files.parse(path));
-  const unreadable = varFiles.some((path, index) => !bodies[index] && files.find(path));
+  // Terragrunt's var files may be optional.
+  const missing = environment ? [] : varFiles.filter((path) => !files.find(path));
+  for (const file of missing) files.notice("config", { file, start: 0, end: 0 }, "This var file does not exist.");
+  const unreadable = missing.length > 0 || varFiles.some((path, index) => !bodies[index] && files.find(path));
   const assigned = new Map(bodies.flatMap((body) => body?.attributes ?? []).map(({ name, value }) => [name, value]));
   return (variable, scope) => {
     const [name = ""] = variable.labels;

@@ -10,6 +10,7 @@ import { TERRAGRUNT_FILE } from "./terragrunt.ts";
 const SKIPPED_FOLDERS = new Set([".terraform", ".terragrunt-cache", ".terragrunt-stack", "node_modules"]);
 const RESOURCE_TYPE = new RegExp(RESOURCE_TYPES.join("|"));
 const MODULE_BLOCK = /^[\s\uFEFF]{0,8}module[ \t]|"module"\s*:/m;
+const LOCAL_SOURCE = /source"?[ \t]*[=:]\s*"\./;
 const PROVIDER_BLOCK = /^[ \t]*provider[ \t]+["\w]/m;
 const CLUSTER_WORD = /helm|kube|k8s|k3s|(?<![a-z])(?:eks|aks|gke)(?![a-z])/i;
 
@@ -21,7 +22,7 @@ export interface Survey {
   readonly terragruntFiles: readonly string[];
 }
 
-/** What a glance at a folder's text tells. Only files with module calls are parsed. */
+/** What a glance at a folder's text tells. Only files that may call a local module are parsed. */
 export interface Outline {
   readonly localCalls: readonly string[];
   readonly hasRemoteCalls: boolean;
@@ -54,7 +55,7 @@ export function outlineOf(workspace: Workspace, folder: string, files: readonly 
   const mentions = (pattern: RegExp) => texts.some((text) => text !== undefined && pattern.test(text));
   const parsed = files.flatMap((file, index) => {
     const text = texts[index];
-    return text !== undefined && MODULE_BLOCK.test(text) ? [parseFile(workspace.realPath(file) ?? file, text)] : [];
+    return text !== undefined && LOCAL_SOURCE.test(text) ? [parseFile(workspace.realPath(file) ?? file, text)] : [];
   });
   const sources = parsed
     .flatMap(({ node }) => node?.blocks.filter((block) => block.type === "module") ?? [])
@@ -62,7 +63,8 @@ export function outlineOf(workspace: Workspace, folder: string, files: readonly 
   const local = sources.filter((source) => isLocalSource(source) && !installedModule(source));
   return {
     localCalls: local.flatMap((source) => workspace.realPath(posix.join(folder, source.replaceAll("\\", "/"))) ?? []),
-    hasRemoteCalls: local.length < sources.length,
+    hasRemoteCalls:
+      local.length < sources.length || texts.some((text = "") => MODULE_BLOCK.test(text) && !LOCAL_SOURCE.test(text)),
     needsEvaluation: mentions(RESOURCE_TYPE) || texts.includes(undefined) || parsed.some(({ error }) => error),
     configuresProviders: mentions(PROVIDER_BLOCK),
     mentionsCluster: mentions(CLUSTER_WORD),

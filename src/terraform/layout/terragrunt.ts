@@ -1,49 +1,42 @@
 import { posix } from "node:path";
 import type { Block, Body, Expression } from "../../hcl/syntax.ts";
 import { attributeOf, constantText } from "../../hcl/walk.ts";
-import { LIMITS, LimitError } from "../../limits.ts";
+import { LIMITS } from "../../limits.ts";
 import { object, string, tuple, written } from "../../value/build.ts";
 import { scalarText } from "../../value/text.ts";
 import { hasMarker, unknown } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
-import { childPath } from "../../workspace/workspace.ts";
-import { EvaluationError } from "../error.ts";
 import { Budget } from "../expressions/budget.ts";
 import { evaluatePart } from "../expressions/evaluate.ts";
 import { LazyValues, withinLimits } from "../expressions/failure.ts";
 import { type Names, newScope, type Reference, type Resolved, type Run, type Scope } from "../expressions/scope.ts";
-import { absolutePath, type Files, relativePath, resolvePath } from "../files.ts";
+import { type Files, resolvePath } from "../files.ts";
 import { record } from "../modules/repetition.ts";
+import { findInParentFolders, PATH_FUNCTIONS, type TerragruntFolders } from "./terragrunt-paths.ts";
 
 export const TERRAGRUNT_FILE = "terragrunt.hcl";
+const STEPS_PER_FILE = 100;
 
-/** A Terragrunt file, as the unit in `run.folder` sees it. */
+/** A Terragrunt file, as one unit sees it. Its `file()` calls start in its own folder. */
 export class TerragruntFile implements Names {
   readonly #scope: Scope;
   readonly #values: LazyValues;
   readonly #body: Body | undefined;
   #includes: ReadonlyMap<Block, TerragruntFile | undefined> | undefined;
 
-  static unit(files: Files, path: string): TerragruntFile {
-    return new TerragruntFile(
-      { files, budget: new Budget(), folder: posix.dirname(path) },
-      path,
-      posix.dirname(path),
-      0,
-    );
+  static ofUnit(files: Files, path: string): TerragruntFile {
+    const folder = posix.dirname(path);
+    return new TerragruntFile({ files, budget: new Budget() }, path, { original: folder, unit: folder }, 0);
   }
 
   private constructor(
-    readonly run: Run,
+    run: Omit<Run, "folder">,
     readonly path: string,
-    readonly unitFolder: string,
+    readonly folders: Omit<TerragruntFolders, "parent">,
     readonly depth: number,
   ) {
-    if (depth > LIMITS.moduleDepth) {
-      throw new LimitError(`Terragrunt files read each other deeper than the limit of ${LIMITS.moduleDepth} levels`);
-    }
-    this.#scope = newScope(run, this, path);
+    this.#scope = newScope({ ...run, folder: posix.dirname(path) }, this, path);
     this.#values = new LazyValues(this.#scope);
     this.#body = run.files.parse(path);
   }
@@ -66,22 +59,22 @@ export class TerragruntFile implements Names {
         return all[at - 1] === "-var-file" ? [text] : (/^--?var-file=(.*)/.exec(text)?.[1] ?? []);
       });
       const listed = ["required_var_files", "optional_var_files"].flatMap((name) => file.#settings(name, extras));
-      return [...flagged, ...listed].map((path) => resolvePath(this.run.folder, path));
+      return [...flagged, ...listed].map((path) => resolvePath(this.folders.unit, path));
     });
   }
 
   /** Its inputs, merged over those of its includes. Unknown if a part of them is out of reach. */
   inputs(): Value {
     const origin = written({ file: this.path, start: 0, end: 0 });
-    const own = (file: TerragruntFile | undefined): Value => {
-      const body = file && file.#body;
-      if (!body) return unknown(`${this.path}:inputs`, origin);
-      const expression = attributeOf(body, "inputs");
-      return expression ? file.#evaluate(expression) : object([], origin);
+    const unreadable = unknown(`${this.path}:inputs`, origin);
+    const own = (file: TerragruntFile): Value => {
+      const expression = file.#body && attributeOf(file.#body, "inputs");
+      if (expression) return file.#evaluate(expression);
+      return file.#body ? object([], origin) : unreadable;
     };
     return [...this.#included()].reduceRight((stronger, [block, file]) => {
       const strategy = constantText(attributeOf(block.body, "merge_strategy"));
-      return strategy === "no_merge" ? stronger : merged(own(file), stronger, strategy === "deep");
+      return strategy === "no_merge" ? stronger : merged(file ? own(file) : unreadable, stronger, strategy === "deep");
     }, own(this));
   }
 
@@ -100,65 +93,37 @@ export class TerragruntFile implements Names {
     const [first, fallback] = args;
     const text = first && scalarText(first);
     if (text !== undefined && hasMarker(text)) return undefined;
+    const result = (path: string) => string(path, { step: "call", name, arguments: args, span });
     if (name === "read_terragrunt_config") {
-      const file = this.#open(text, true);
+      const file = this.#open(text, "read");
       return file ? file.#exposed(span, scope) : fallback;
     }
-    const path =
-      name === "find_in_parent_folders" ? this.#findAbove(text ?? TERRAGRUNT_FILE) : this.#pathFunction(name);
-    if (path !== undefined) return string(path, { step: "call", name, arguments: args, span });
-    if (name !== "find_in_parent_folders" || fallback) return name === "find_in_parent_folders" ? fallback : undefined;
-    throw new EvaluationError("No parent folder in the repository holds this file.", span);
-  }
-
-  #pathFunction(name: string): string | undefined {
-    const { folder } = this.run;
-    const parent = () => posix.dirname((this.depth === 0 && this.layers[0]?.path) || this.path);
-    switch (name) {
-      case "get_terragrunt_dir":
-        return absolutePath(folder);
-      case "get_original_terragrunt_dir":
-        return absolutePath(this.unitFolder);
-      case "get_parent_terragrunt_dir":
-        return absolutePath(parent());
-      case "get_repo_root":
-        return absolutePath(".");
-      case "get_path_to_repo_root":
-        return relativePath(folder, ".");
-      case "get_path_from_repo_root":
-        return folder;
-      case "path_relative_to_include":
-        return relativePath(parent(), folder);
-      case "path_relative_from_include":
-        return relativePath(folder, parent());
-      default:
-        return undefined;
+    if (name === "find_in_parent_folders") {
+      const path = findInParentFolders(scope.run.files, this.folders.unit, text ?? TERRAGRUNT_FILE);
+      return path === undefined ? fallback : result(path);
     }
+    const compute = PATH_FUNCTIONS.get(name);
+    return compute && result(compute({ ...this.folders, parent: posix.dirname(this.layers[0]?.path ?? this.path) }));
   }
 
-  #findAbove(name: string): string | undefined {
-    for (let folder = this.run.folder; folder !== "."; ) {
-      folder = posix.dirname(folder);
-      if (this.run.files.find(posix.normalize(childPath(folder, name)))) return absolutePath(childPath(folder, name));
-    }
-    return undefined;
-  }
-
-  /** A file that is read is its own unit. One that is included works for the unit that includes it. */
-  #open(path: string | undefined, asOwnUnit: boolean): TerragruntFile | undefined {
-    const file = path === undefined ? undefined : resolvePath(this.run.folder, path);
-    if (!file || !this.run.files.find(file) || this.run.files.workspace.kind(file) !== "file") return undefined;
-    const run = asOwnUnit ? { ...this.run, folder: posix.dirname(file) } : this.run;
-    run.budget.charge(run.files.text(file)?.length ?? 0);
-    return new TerragruntFile(run, file, this.unitFolder, this.depth + 1);
+  #open(path: string | undefined, how: "read" | "include"): TerragruntFile | undefined {
+    const { run } = this.#scope;
+    const file = path === undefined ? undefined : resolvePath(run.folder, path);
+    if (!file || this.depth >= LIMITS.moduleDepth || !run.files.find(file)) return undefined;
+    // Files that each read many others multiply.
+    if (how === "read") run.budget.spend(STEPS_PER_FILE);
+    const folders = how === "read" ? { ...this.folders, unit: posix.dirname(file) } : this.folders;
+    return new TerragruntFile(run, file, folders, this.depth + 1);
   }
 
   #included(): ReadonlyMap<Block, TerragruntFile | undefined> {
     if (this.#includes) return this.#includes;
     // While the paths are evaluated, there are none.
     this.#includes = new Map();
-    const open = (block: Block) => this.#open(this.#settings("path", [block])[0], false);
-    this.#includes = new Map(this.#blocks("include").map((block) => [block, open(block)]));
+    const open = (block: Block) => this.#open(this.#settings("path", [block])[0], "include");
+    // Terragrunt allows one level of includes.
+    const blocks = posix.dirname(this.path) === this.folders.unit ? this.#blocks("include") : [];
+    this.#includes = new Map(blocks.slice(0, LIMITS.moduleDepth).map((block) => [block, open(block)]));
     return this.#includes;
   }
 
@@ -208,14 +173,4 @@ function merged(weaker: Value, stronger: Value, deep: boolean): Value {
     return under ? { ...entry, value: merged(under, entry.value, true) } : entry;
   });
   return object([...doubt, ...(below?.values() ?? []), ...above], stronger.origin);
-}
-
-/** Where a `terraform.source` leads: a folder of the repository, or a module to fetch. */
-export function terragruntSource(
-  source: string,
-  unitFolder: string,
-): { readonly folder: string } | { readonly source: string; readonly version?: string } {
-  if (/^(\.\.?(\/|$)|\/)/.test(source)) return { folder: resolvePath(unitFolder, source) };
-  const [, address, version] = /^tfr:\/\/\/?([^?]+)(?:\?version=(.*))?$/.exec(source) ?? [];
-  return address ? { source: address, version } : { source };
 }

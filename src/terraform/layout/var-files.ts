@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { childPath, type FolderEntry, isWithin } from "../../workspace/workspace.ts";
-import type { Files } from "../files.ts";
+import { type Files, foldersAbove } from "../files.ts";
 import type { Environment } from "../model.ts";
 import type { Survey } from "./survey.ts";
 
@@ -146,9 +146,4 @@ function stemOf(path: string): string {
 
 function wordsOf(path: string): string[] {
   return [...path.split("/").slice(0, -1), stemOf(path)];
-}
-
-export function foldersAbove(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === path ? [] : [folder, ...foldersAbove(folder)];
 }

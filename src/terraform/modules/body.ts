@@ -11,11 +11,13 @@ import { type Element, loopElements } from "../expressions/loop.ts";
 import { bind, type Scope } from "../expressions/scope.ts";
 import type { EvaluatedArgument, EvaluatedBody, EvaluationFailure, NestedBlock } from "../model.ts";
 import { nestedType } from "./module.ts";
+import { withKnownElements } from "./open-list.ts";
 import { limited, record, unknownElement } from "./repetition.ts";
 
 /** What Terraform reads itself, and never hands to the provider. */
 const META = new Set(["count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"]);
 
+const OPEN_LISTS = new Set(["values", "set", "set_list", "set_sensitive"]);
 const STEPS_PER_BLOCK = 100;
 
 export function evaluateResourceBody(block: Block, scope: Scope): EvaluatedBody {
@@ -40,9 +42,10 @@ function evaluateContents(
 
 function evaluateArgument(attribute: Attribute, outer: Scope): EvaluatedArgument {
   const scope = { ...outer, failures: new Map(outer.failures) };
-  const value = withinLimits(attribute.value.span, scope, () =>
-    scope.run.budget.admit(evaluate(attribute.value, scope)),
-  );
+  const value = withinLimits(attribute.value.span, scope, () => {
+    const result = evaluate(attribute.value, scope);
+    return scope.run.budget.admit(OPEN_LISTS.has(attribute.name) ? withKnownElements(result) : result);
+  });
   const failure = failureOf(value, scope);
   return failure ? { attribute, value, failure } : { attribute, value };
 }
@@ -66,7 +69,7 @@ function expandDynamic(dynamic: Block, outer: Scope): NestedBlock[] {
   const scope = { ...outer, failures: new Map(outer.failures) };
   let known: readonly Element[] | undefined;
   const collection = withinLimits(forEach.span, scope, () => {
-    const value = evaluate(forEach, scope);
+    const value = scope.run.budget.admit(evaluate(forEach, scope));
     const elements = loopElements(value, forEach.span);
     // Nested `dynamic` blocks multiply, so their turns are paid for where a limit can still stop them.
     scope.run.budget.spend((elements?.length ?? 0) * STEPS_PER_BLOCK);

@@ -1,15 +1,13 @@
 import type { Block, Body } from "../../hcl/syntax.ts";
 import { attributeOf } from "../../hcl/walk.ts";
-import { passed } from "../../value/build.ts";
 import { scalarText } from "../../value/text.ts";
 import { STRING } from "../../value/type.ts";
 import { unknown } from "../../value/unknown.ts";
 import type { UnknownValue, Value } from "../../value/value.ts";
 import { evaluate } from "../expressions/evaluate.ts";
-import { textOf } from "../expressions/operand.ts";
-import { renderTemplate } from "../expressions/render-template.ts";
 import type { Resolved, Scope } from "../expressions/scope.ts";
 import { convert } from "../types/convert.ts";
+import { DATA_SOURCES } from "./data-sources.ts";
 import { record } from "./repetition.ts";
 
 /** Evaluates a part of one instance, once, in that instance's scope. */
@@ -21,7 +19,7 @@ type AttributeReader = (keys: readonly Value[], whole: UnknownValue, once: Once)
 /** A resource's attributes are unknown, but for these few, which follow from its configuration alone. */
 export function attributeReader(block: Block, keys: readonly Value[]): AttributeReader | undefined {
   const [type = ""] = block.labels;
-  if (block.type === "data") return type === "template_file" ? templateFile(block) : undefined;
+  if (block.type === "data") return dataSource(block, keys);
   const last = keys.at(-1);
   const name = last && scalarText(last);
   if (block.type !== "resource" || (name !== "name" && name !== "namespace")) return undefined;
@@ -43,24 +41,17 @@ function configured(body: Body, path: readonly string[]): AttributeReader | unde
   };
 }
 
-function templateFile({ body, header }: Block): AttributeReader | undefined {
-  const template = attributeOf(body, "template");
-  const vars = attributeOf(body, "vars");
-  if (!template) return undefined;
-  const render = (scope: Scope): Value => {
-    const variables = vars
-      ? convert(evaluate(vars, scope), { kind: "map", element: STRING }, { span: vars.span, by: "argument" })
-      : record({}, { step: "written", span: header });
-    const text = textOf(evaluate(template, scope), template.span);
-    return passed(textOf(renderTemplate(text, variables, scope), header), header);
-  };
-  return (keys, whole, once) => {
-    const asked = keys[0] && scalarText(keys[0]);
-    if (asked !== undefined && asked !== "rendered") return { value: whole, used: 0 };
-    const others = ["id", "template", "vars"].map((name) => [name, unknown(`${whole.marker}.${name}`, whole.origin)]);
-    return {
-      value: record({ ...Object.fromEntries(others), rendered: once("rendered", render) }, whole.origin),
-      used: 0,
+function dataSource(block: Block, keys: readonly Value[]): AttributeReader | undefined {
+  const source = DATA_SOURCES.get(block.labels[0] ?? "");
+  if (!source || keys.some((key) => source.others.includes(scalarText(key) ?? ""))) return undefined;
+  return ([key], whole, once) => {
+    const attribute = (name: string): Value => {
+      const standIn = unknown(`${whole.marker}.${name}`, whole.origin);
+      const compute = Object.hasOwn(source.computed, name) ? source.computed[name] : undefined;
+      return compute ? once(name, (scope) => scope.run.budget.admit(compute(block, scope) ?? standIn)) : standIn;
     };
+    if (key) return { value: attribute(scalarText(key) ?? ""), used: 1 };
+    const all = [...source.others, ...Object.keys(source.computed)].map((name) => [name, attribute(name)]);
+    return { value: record(Object.fromEntries(all), whole.origin), used: 0 };
   };
 }

@@ -23,7 +23,7 @@ export function resolveRepeated(
   const name = key && scalarText(key);
   // What is checked as if it were on refers to what is off with it. Under `try`, the reference fails as it really does.
   const standsIn = enabled !== "on" && !scope.strict;
-  const named = key && (enabled === "on" ? instances.find((each) => String(each.key) === name) : undefined);
+  const named = key && (enabled === "on" || standsIn ? instances.find((each) => String(each.key) === name) : undefined);
   const chosen = named ?? (!by || (key && standsIn) ? instances[0] : undefined);
   if (chosen) {
     const taken = used + (by ? 1 : 0);

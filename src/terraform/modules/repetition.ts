@@ -14,7 +14,7 @@ import type { ResourceInstance } from "../model.ts";
 
 export type Enabled = ResourceInstance["enabled"];
 
-/** The instances of a block. There is always one: if `enabled` is not "on", it stands in for those there may be. */
+/** The instances of a block. There is always one: if `enabled` is not "on", they are those it may have. */
 export interface Repetition {
   readonly by?: "count" | "for_each";
   readonly enabled: Enabled;
@@ -75,20 +75,28 @@ function byCount(expression: Expression, scope: Scope): Repetition {
 
 function byForEach(expression: Expression, scope: Scope): Repetition {
   const { span } = expression;
-  const collection = withinLimits(span, scope, () => evaluate(expression, scope));
+  const collect = (source: Expression, within: Scope) =>
+    withinLimits(span, within, () => scope.run.budget.admit(evaluate(source, within)));
+  const collection = collect(expression, scope);
   const each = (element: Element) => bind(scope, "each", record({ ...element }, written(span)));
-  const elements = keyedElements(collection);
-  const instances = (elements ?? [])
-    .slice(0, limited(elements?.length ?? 0, expression, scope))
+  const own = keyedElements(collection);
+  // With `var.enabled ? local.releases : {}`, the branch that is not taken tells what "on" would be.
+  const branches = expression.kind === "conditional" && !own?.length ? [expression.whenTrue, expression.whenFalse] : [];
+  const elements =
+    [own, ...branches.map((branch) => keyedElements(collect(branch, { ...scope, failures: new Map() })))].find(
+      (found) => found?.length,
+    ) ?? [];
+  const instances = elements
+    .slice(0, limited(elements.length, expression, scope))
     .flatMap((element) => (element.key.kind === "string" ? [instance(element.key.value, each(element))] : []));
-  if (instances.length === 0)
-    instances.push({ suffix: "", scope: each(unknownElement(collection, `${scope.identity}:each`)) });
-  return { by: "for_each", enabled: enabledBy(elements?.length), instances };
+  const standIn = { suffix: "", scope: each(unknownElement(collection, `${scope.identity}:each`)) };
+  return { by: "for_each", enabled: enabledBy(own?.length), instances: instances.length > 0 ? instances : [standIn] };
 }
 
 /** Undefined if the keys are unknown or of a kind that Terraform refuses. A sensitive key must not reach an address. */
 function keyedElements(collection: Value): readonly Element[] | undefined {
   if (!("entries" in collection || "items" in collection)) return undefined;
+  if (collection.sensitive) return undefined;
   const elements = loopElements(collection, collection.origin.span);
   return elements?.every(({ key }) => key.kind === "string" && !key.sensitive) ? elements : undefined;
 }

@@ -1,0 +1,122 @@
+import type { Block } from "../../hcl/syntax.ts";
+import { attributeOf } from "../../hcl/walk.ts";
+import { object, passed, string, withSensitivity, written } from "../../value/build.ts";
+import { joinTexts, scalarText, sliceText } from "../../value/text.ts";
+import { STRING, type Type } from "../../value/type.ts";
+import { isMarker, markerFor } from "../../value/unknown.ts";
+import type { Entry, StringValue, Value } from "../../value/value.ts";
+import { EvaluationError } from "../error.ts";
+import { callBuiltin } from "../expressions/call.ts";
+import { evaluate } from "../expressions/evaluate.ts";
+import { textOf } from "../expressions/operand.ts";
+import { renderTemplate } from "../expressions/render-template.ts";
+import { markedLike, type Scope } from "../expressions/scope.ts";
+import { convert } from "../types/convert.ts";
+
+/** Undefined where an input is unknown. */
+type Compute = (block: Block, scope: Scope) => Value | undefined;
+
+interface DataSource {
+  readonly computed: Readonly<Record<string, Compute>>;
+  /** Its other attributes, which stay unknown. */
+  readonly others: readonly string[];
+}
+
+/** The data sources that need nothing but the repository's files. */
+export const DATA_SOURCES = new Map<string, DataSource>([
+  ["template_file", { computed: { rendered: renderedTemplate }, others: ["id", "template", "vars"] }],
+  ["local_file", { computed: { content: fileContent }, others: ["id", "filename", "content_base64"] }],
+  ["kubectl_file_documents", documentSource(contentTexts, ["id", "content"])],
+  ["kubectl_path_documents", documentSource(patternTexts, ["id", "pattern", "vars"])],
+]);
+
+const SEPARATOR = /^---[ \t\r]*(?:#.*)?$/gm;
+
+function argument({ body }: Block, name: string, type: Type, scope: Scope): Value | undefined {
+  const expression = attributeOf(body, name);
+  return expression && convert(evaluate(expression, scope), type, { span: expression.span, by: "argument" });
+}
+
+function requiredText(block: Block, name: string, scope: Scope): StringValue {
+  const value = argument(block, name, STRING, scope);
+  if (!value) throw new EvaluationError(`This data source has no ${name}.`, block.header);
+  return textOf(value, block.header);
+}
+
+/** These providers turn every variable into a string. */
+function templateVariables(block: Block, scope: Scope): Value {
+  const entries: Entry[] = [];
+  for (const name of ["vars", "sensitive_vars"]) {
+    const given = argument(block, name, { kind: "map", element: STRING }, scope);
+    const map = given && name === "sensitive_vars" ? withSensitivity(given, true) : given;
+    if (map?.kind === "unknown") entries.push({ key: textOf(map, block.header), value: map });
+    if (map && "entries" in map) for (const entry of map.entries.values()) entries.push(entry);
+  }
+  return object(entries, written(block.header));
+}
+
+function rendered(template: StringValue, block: Block, scope: Scope): StringValue {
+  return textOf(renderTemplate(template, templateVariables(block, scope), scope), block.header);
+}
+
+function renderedTemplate(block: Block, scope: Scope): Value {
+  return passed(rendered(requiredText(block, "template", scope), block, scope), block.header);
+}
+
+function fileContent(block: Block, scope: Scope): Value {
+  return callBuiltin("file", [requiredText(block, "filename", scope)], block.header, scope);
+}
+
+function contentTexts(block: Block, scope: Scope): StringValue[] {
+  return [requiredText(block, "content", scope)];
+}
+
+function patternTexts(block: Block, scope: Scope): StringValue[] | undefined {
+  const { header } = block;
+  const paths = callBuiltin(
+    "fileset",
+    [string(".", written(header)), requiredText(block, "pattern", scope)],
+    header,
+    scope,
+  );
+  if (!("items" in paths)) return undefined;
+  const disabled = argument(block, "disable_template", STRING, scope);
+  return paths.items.map((path) => {
+    const text = textOf(callBuiltin("file", [path], header, scope), header);
+    return disabled && scalarText(disabled) === "true" ? text : rendered(text, block, scope);
+  });
+}
+
+function documentSource(
+  texts: (block: Block, scope: Scope) => StringValue[] | undefined,
+  others: readonly string[],
+): DataSource {
+  const split = (block: Block, scope: Scope) => {
+    const found = texts(block, scope);
+    // A text that is one marker stands for any number of documents.
+    return found?.some((text) => isMarker(text.value)) ? undefined : found?.flatMap(documentsOf);
+  };
+  const documents: Compute = (block, scope) => {
+    const items = split(block, scope);
+    return items && { kind: "list", element: STRING, items, origin: written(block.header) };
+  };
+  // The real keys are API paths that the provider makes up. They only ever end up in an address.
+  const manifests: Compute = (block, scope) => {
+    const origin = written(block.header);
+    const key = (index: number) => string(markerFor(`${scope.identity}:${index}`), origin);
+    const entries = split(block, scope)?.map((value, index) => ({ key: key(index), value }));
+    return entries && { ...object(entries, origin), kind: "map", element: STRING };
+  };
+  return { computed: { documents, manifests }, others };
+}
+
+/** As the kubectl provider splits a text: each document is trimmed, and one of comments alone is left out. */
+function documentsOf(text: StringValue): StringValue[] {
+  const cuts = [...text.value.matchAll(SEPARATOR)];
+  return [0, ...cuts.map((cut) => cut.index + cut[0].length)].flatMap((from, at) => {
+    const raw = text.value.slice(from, cuts[at]?.index);
+    if (!/^[ \t]*[^\s#]/m.test(raw)) return [];
+    const start = from + raw.length - raw.trimStart().length;
+    return [markedLike(joinTexts([sliceText(text, start, from + raw.trimEnd().length)], text.origin), text)];
+  });
+}
