@@ -1,9 +1,12 @@
-// Writes data/kubernetes.json from a real API server. It needs kube-apiserver and etcd on PATH.
+// Writes data/kubernetes.json, and the verdicts that the tests hold the checks to, from a real API server.
+// It needs kube-apiserver and etcd on PATH.
 import { writeFileSync } from "node:fs";
 import { packageFile } from "../src/package-root.ts";
 import { ApiServer } from "./kubernetes-table/api-server.ts";
+import { VERDICTS_FILE } from "./kubernetes-table/mutations.ts";
 import { readOpenApi } from "./kubernetes-table/open-api.ts";
 import { probeTypes } from "./kubernetes-table/probe.ts";
+import { askForVerdicts } from "./kubernetes-table/verdicts.ts";
 
 /** One entry to a line, so that a new version gives a readable diff. */
 function lines(entries: [string, unknown][]): string {
@@ -22,6 +25,7 @@ try {
   );
   const table = `{"version":"${major}.${minor}","kinds":${kindLines},"types":${lines(Object.entries(types))}}\n`;
   writeFileSync(packageFile("data/kubernetes.json"), table);
+  writeFileSync(VERDICTS_FILE, `${lines(await askForVerdicts(server, kinds))}\n`);
   console.log(`Kubernetes ${major}.${minor}: ${kinds.length} kinds, ${Object.keys(types).length} types.`);
 } finally {
   await server.stop();

@@ -45,6 +45,7 @@ export class ApiServer {
       "bind-address": "127.0.0.1",
       "advertise-address": "127.0.0.1",
       "secure-port": `${port}`,
+      "allow-privileged": "true",
       "cert-dir": "certs",
       "token-auth-file": "tokens.csv",
       "endpoint-reconciler-type": "none",
@@ -67,10 +68,14 @@ export class ApiServer {
   }
 
   /** Dry-runs a create. `id` finds the request in `decodedObjects`. */
-  async tryCreate(path: string, object: Json): Promise<{ id: string; refusals: Refusal[] }> {
+  async tryCreate(path: string, object: Json): Promise<{ id: string; accepted: boolean; refusals: Refusal[] }> {
     const response = await this.request(`${path}?dryRun=All`, JSON.stringify(object));
     const status = (await response.json()) as { details?: { causes?: Refusal[] } };
-    return { id: response.headers.get("audit-id") ?? "", refusals: status.details?.causes ?? [] };
+    return {
+      id: response.headers.get("audit-id") ?? "",
+      accepted: response.ok,
+      refusals: status.details?.causes ?? [],
+    };
   }
 
   /** The audit log holds each object as the server's Go types and defaults left it, even if it was then refused. */

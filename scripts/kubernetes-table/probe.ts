@@ -15,23 +15,24 @@ interface Place {
 }
 
 export async function probeTypes(server: ApiServer, kinds: Kind[], types: Record<string, Node>): Promise<void> {
-  const zeroProbes: { place: Place; name: string; field: Node; id: string }[] = [];
+  const zeroProbes: { place: Place; name: string; field: Node; id: string; emptyId: string }[] = [];
   for (const place of placesOf(kinds, types)) {
     await keepEnforcedRequired(server, place);
+    const emptyId = (await send(server, place, {})).id;
     for (const [name, field] of Object.entries(place.type.properties ?? {})) {
       await keepEnforcedEnum(server, place, name, field);
       const zero = zeroOf(field);
       if (zero === undefined || (place.path.length === 0 && ["apiVersion", "kind"].includes(name))) continue;
-      zeroProbes.push({ place, name, field, id: (await send(server, place, { [name]: zero })).id });
-      if (!place.type.required?.includes(name)) continue;
-      if (await refuses(server, place, { [name]: zero }, name)) field.zero ??= "unset";
+      zeroProbes.push({ place, name, field, emptyId, id: (await send(server, place, { [name]: zero })).id });
+      if (await takesZeroAsUnset(server, place, name, field)) field.zero ??= "unset";
     }
   }
   const decoded = server.decodedObjects();
-  for (const { place, name, field, id } of zeroProbes) {
+  for (const { place, name, field, id, emptyId } of zeroProbes) {
     if (jsonAt(decoded.get(id), place.path) === undefined) continue;
     const after = jsonAt(decoded.get(id), [...place.path, name]);
     if (after !== zeroOf(field)) field.zero = after === undefined ? "dropped" : "defaulted";
+    else if (jsonAt(decoded.get(emptyId), [...place.path, name]) === after) field.zero ??= "unset";
   }
 }
 
@@ -62,6 +63,13 @@ async function keepEnforcedEnum(server: ApiServer, place: Place, name: string, f
   if (!member.enum) return;
   const { refusals } = await send(server, place, { [name]: field.items ? [NO_MEMBER] : NO_MEMBER });
   if (!refusals.some(({ message }) => message.includes(NO_MEMBER))) member.enum = undefined;
+}
+
+/** A required field shows it by refusing the zero, and an enum by taking it. */
+async function takesZeroAsUnset(server: ApiServer, place: Place, name: string, field: Node): Promise<boolean> {
+  const isRequired = place.type.required?.includes(name) ?? false;
+  if (!isRequired && !field.enum) return false;
+  return (await refuses(server, place, { [name]: zeroOf(field) ?? null }, name)) === isRequired;
 }
 
 async function refuses(server: ApiServer, place: Place, content: JsonObject, name: string): Promise<boolean> {

@@ -1,9 +1,9 @@
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import type { JsonObject } from "../value/value.ts";
+import { admit } from "./api-server/admit.ts";
+import { missingField, wrongType } from "./api-server/shape.ts";
 import type { Problem } from "./problem.ts";
 import type { Schemas } from "./schemas.ts";
-import { admit } from "./server/admit.ts";
-import { missingField, wrongType } from "./server/shape.ts";
 
 export type Sender = "helm2" | "helm3" | "kubectl";
 

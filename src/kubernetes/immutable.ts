@@ -1,8 +1,8 @@
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import type { Json, JsonObject, Path } from "../value/value.ts";
+import { holdsUnknown, isWhollyUnknown } from "./api-server/shape.ts";
 import { differences } from "./differences.ts";
 import { parseQuantity } from "./quantity.ts";
-import { holdsUnknown, isWhollyUnknown } from "./server/shape.ts";
 
 const SELECTOR = ["spec", "selector"];
 const CLUSTER_IP = ["spec", "clusterIP"];

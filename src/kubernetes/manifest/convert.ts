@@ -1,8 +1,8 @@
 import { hasMarker } from "../../value/unknown.ts";
 import type { Json, JsonObject, Mapping, Sequence, Value } from "../../value/value.ts";
-import { repeatedItems } from "../server/constraints.ts";
-import { REFUSED } from "../server/decode.ts";
-import { isWhollyUnknown, unknownField, wrongType } from "../server/shape.ts";
+import { repeatedItems } from "../api-server/constraints.ts";
+import { REFUSED } from "../api-server/decode.ts";
+import { isWhollyUnknown, unknownField, wrongType } from "../api-server/shape.ts";
 import { checkOneType, convertFreeForm, holdsFreeForm, isFreeForm } from "./free-form.ts";
 import { isGoTyped, type Place, placeBelow, report } from "./place.ts";
 import { checkEmptyReply, checkScalarReply, reportDropped } from "./reply.ts";

@@ -2,9 +2,9 @@
 import { valueAt } from "../../value/tree.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { Mapping, Path, Value } from "../../value/value.ts";
+import { missingField, wrongType } from "../api-server/shape.ts";
 import type { Problem } from "../problem.ts";
 import type { KindSchema } from "../schema/schema.ts";
-import { missingField, wrongType } from "../server/shape.ts";
 
 /** The provider deletes these from the server's reply. */
 const SERVER_FIELDS = ["uid", "creationTimestamp", "resourceVersion", "generation", "selfLink", "managedFields"];

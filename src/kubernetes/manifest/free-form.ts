@@ -1,7 +1,7 @@
 import { hasMarker, isKnown } from "../../value/unknown.ts";
 import type { Json, Mapping, Value } from "../../value/value.ts";
+import { REFUSED } from "../api-server/decode.ts";
 import type { Schema } from "../schema/schema.ts";
-import { REFUSED } from "../server/decode.ts";
 import { type Place, placeBelow, report } from "./place.ts";
 import { checkPrecision, reportDropped } from "./reply.ts";
 import { isIntOrString } from "./scalars.ts";

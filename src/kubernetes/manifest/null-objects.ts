@@ -1,7 +1,7 @@
 import { isJsonObject, startsWith } from "../../value/path.ts";
 import type { Json, JsonObject, Path } from "../../value/value.ts";
+import { REFUSED } from "../api-server/decode.ts";
 import { type Problem, problemKey } from "../problem.ts";
-import { REFUSED } from "../server/decode.ts";
 import { type Place, problemAt } from "./place.ts";
 
 /** Built-in fields where `{}` selects or allows everything, and no value does not. */

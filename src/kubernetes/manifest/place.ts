@@ -1,7 +1,7 @@
 import type { Path } from "../../value/value.ts";
+import { shapesOf } from "../api-server/shape.ts";
 import type { Problem, ProblemCode } from "../problem.ts";
 import type { Schema } from "../schema/schema.ts";
-import { shapesOf } from "../server/shape.ts";
 
 /** What the conversion of one manifest is told, and what it gathers. */
 export interface Conversion {

@@ -1,7 +1,7 @@
 // Terraform compares the server's reply with the plan. Any difference is an "inconsistent result after apply".
 import type { NumberValue } from "../../value/value.ts";
+import { BASE64 } from "../api-server/formats.ts";
 import { canonicalQuantity, parseQuantity } from "../quantity.ts";
-import { BASE64 } from "../server/formats.ts";
 import { isGoTyped, type Place, report } from "./place.ts";
 import { isIntOrString, type Scalar, toText } from "./scalars.ts";
 

@@ -1,8 +1,8 @@
 import { isJsonObject, jsonAt } from "../../value/path.ts";
 import type { Json, JsonObject, Path } from "../../value/value.ts";
+import { isWhollyUnknown } from "../api-server/shape.ts";
 import type { Problem } from "../problem.ts";
 import type { Schema } from "../schema/schema.ts";
-import { isWhollyUnknown } from "../server/shape.ts";
 
 const IDENTITY = [["apiVersion"], ["kind"], ["metadata", "name"], ["metadata", "namespace"]];
 

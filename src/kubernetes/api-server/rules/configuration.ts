@@ -11,7 +11,7 @@ import {
   required,
   text,
 } from "../checks.ts";
-import { DATA_KEY, DNS_NAME } from "../formats.ts";
+import { DATA_KEY, DNS_NAME, PATH_SEGMENT, QUALIFIED_NAME } from "../formats.ts";
 import { quantities } from "./containers.ts";
 
 const SECRET_KEYS = new Map([
@@ -42,13 +42,14 @@ const serviceAccountsHaveNamespaces: Check = (binding) => {
   }
 };
 
-const webhook = fields({ timeoutSeconds: between(1, 30) });
+const webhook = fields({ name: text(DNS_NAME), timeoutSeconds: between(1, 30) });
 
 export const CONFIGURATION_RULES: Rules = {
   "core.v1.ConfigMap": fields({ data: keys(DATA_KEY), binaryData: keys(DATA_KEY) }),
   "core.v1.Secret": all(keysOfSecretType, fields({ data: keys(DATA_KEY), stringData: keys(DATA_KEY) })),
-  "core.v1.ResourceQuotaSpec": fields({ hard: quantities }),
+  "core.v1.ResourceQuotaSpec": fields({ hard: all(keys(QUALIFIED_NAME), quantities) }),
   "rbac.v1.PolicyRule": policyRule,
+  "rbac.v1.RoleRef": fields({ apiGroup: oneOf("rbac.authorization.k8s.io"), name: text(PATH_SEGMENT) }),
   "rbac.v1.Subject": subject,
   "rbac.v1.RoleBinding": fields({ roleRef: fields({ kind: oneOf("Role", "ClusterRole") }) }),
   "rbac.v1.ClusterRoleBinding": all(
@@ -57,6 +58,13 @@ export const CONFIGURATION_RULES: Rules = {
   ),
   "admissionregistration.v1.MutatingWebhook": webhook,
   "admissionregistration.v1.ValidatingWebhook": webhook,
+  "admissionregistration.v1.RuleWithOperations": fields({
+    apiGroups: required,
+    apiVersions: required,
+    operations: required,
+    resources: required,
+    scope: oneOf("*", "Cluster", "Namespaced"),
+  }),
   "admissionregistration.v1.WebhookClientConfig": exactlyOne("url", "service"),
   "admissionregistration.v1.ServiceReference": fields({ port: portNumber }),
 };

@@ -1,5 +1,6 @@
 import { oneOf, required } from "./checks.ts";
 import type { Field } from "./field.ts";
+import { AUTOSCALING_RULES } from "./rules/autoscaling.ts";
 import { CONFIGURATION_RULES } from "./rules/configuration.ts";
 import { CONTAINER_RULES } from "./rules/containers.ts";
 import { METADATA_RULES } from "./rules/metadata.ts";
@@ -14,9 +15,13 @@ const RULES = {
   ...VOLUME_RULES,
   ...POD_RULES,
   ...WORKLOAD_RULES,
+  ...AUTOSCALING_RULES,
   ...NETWORK_RULES,
   ...CONFIGURATION_RULES,
 };
+
+/** Fields that the server does not look into, although it checks their type elsewhere. */
+const UNCHECKED = new Set(["autoscaling.v2.MetricIdentifier.selector"]);
 
 /** What the server checks in a built-in object once it has decoded it. A status is thrown away unchecked. */
 export function validate(field: Field): void {
@@ -27,5 +32,7 @@ export function validate(field: Field): void {
   if (schema.name) RULES[schema.name]?.(field);
   for (const item of field.items) validate(item);
   if (!schema.properties) return;
-  for (const entry of field.entries) if (entry.key !== "status") validate(entry);
+  for (const entry of field.entries) {
+    if (entry.key !== "status" && !UNCHECKED.has(`${schema.name}.${entry.key}`)) validate(entry);
+  }
 }

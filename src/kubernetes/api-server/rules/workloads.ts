@@ -1,10 +1,11 @@
 import {
   all,
-  atLeast,
   atMostOne,
+  between,
   type Check,
   countOrPercent,
   countOrPercentOfAll,
+  each,
   fields,
   forbidden,
   notNegative,
@@ -36,11 +37,19 @@ const selectorMatchesTemplate: Check = (spec) => {
 };
 
 const podsOf = (spec: Field) => spec.get("template", "spec");
-const ownVolumesOnly: Check = (spec) => mountsHaveVolumes(podsOf(spec), []);
+
+/** A StatefulSet gives its pods their host names and further volumes, so it is not held to this. */
+const selfContained: Check = (pod) => {
+  mountsHaveVolumes(pod, []);
+  fields({ hostname: text(DNS_LABEL), subdomain: text(DNS_LABEL) })(pod);
+};
+
+const selfContainedPods: Check = (spec) => selfContained(podsOf(spec));
 
 const volumesOrClaims: Check = (spec) => {
   const claims = spec.get("volumeClaimTemplates");
   const names = claims.items.map((claim) => claim.get("metadata", "name"));
+  for (const name of names) all(required, text(DNS_LABEL))(name);
   if (!claims.isUnknown) mountsHaveVolumes(podsOf(spec), names);
 };
 
@@ -69,31 +78,48 @@ const daemonSetUpdate: Check = (strategy) => {
   fields({ maxSurge: countOrPercentOfAll, maxUnavailable: countOrPercentOfAll })(strategy.get("rollingUpdate"));
 };
 
-const replicaRange: Check = (spec) => {
-  const least = spec.get("minReplicas").number ?? 1;
-  atLeast(1)(spec.get("minReplicas"));
-  if ((spec.get("maxReplicas").number ?? least) < least) spec.get("maxReplicas").invalid("at least minReplicas");
+const deadlineAfterReadiness: Check = (spec) => {
+  const ready = spec.get("minReadySeconds").number ?? 0;
+  between(ready + 1, Infinity, "more than minReadySeconds")(spec.get("progressDeadlineSeconds"));
+};
+
+function nameOfAtMost(length: number): Check {
+  return fields({ name: text(matching(/^/, length, `at most ${length} characters`)) });
+}
+
+/** The server copies the name into a label of the pods. */
+const jobNameFitsLabel: Check = (job) => {
+  if (!job.get("spec", "manualSelector").json) nameOfAtMost(63)(job.get("metadata"));
 };
 
 const hasSpec = fields({ spec: required });
 
 export const WORKLOAD_RULES: Rules = {
-  "core.v1.Pod": all(hasSpec, (pod) => mountsHaveVolumes(pod.get("spec"), [])),
+  "core.v1.Pod": fields({ spec: all(required, selfContained) }),
   "apps.v1.Deployment": hasSpec,
-  "apps.v1.DeploymentSpec": all(longRunning, ownVolumesOnly, fields({ revisionHistoryLimit: notNegative })),
+  "apps.v1.DeploymentSpec": all(
+    longRunning,
+    selfContainedPods,
+    deadlineAfterReadiness,
+    fields({ revisionHistoryLimit: notNegative }),
+  ),
   "apps.v1.DeploymentStrategy": rollingUpdateUnless("Recreate"),
   "apps.v1.RollingUpdateDeployment": all(
     makesProgress,
     fields({ maxSurge: countOrPercent, maxUnavailable: countOrPercentOfAll }),
   ),
-  "apps.v1.ReplicaSetSpec": all(longRunning, ownVolumesOnly),
+  "apps.v1.ReplicaSetSpec": all(longRunning, selfContainedPods),
   "apps.v1.DaemonSet": hasSpec,
-  "apps.v1.DaemonSetSpec": all(longRunning, ownVolumesOnly, fields({ updateStrategy: daemonSetUpdate })),
+  "apps.v1.DaemonSetSpec": all(longRunning, selfContainedPods, fields({ updateStrategy: daemonSetUpdate })),
   "apps.v1.StatefulSet": hasSpec,
   "apps.v1.StatefulSetSpec": all(longRunning, volumesOrClaims, fields({ serviceName: text(DNS_LABEL) })),
   "apps.v1.StatefulSetUpdateStrategy": rollingUpdateUnless("OnDelete"),
+  "apps.v1.RollingUpdateStatefulSetStrategy": fields({ partition: notNegative }),
+  "apps.v1.StatefulSetPersistentVolumeClaimRetentionPolicy": each(oneOf("Retain", "Delete")),
+  "batch.v1.JobTemplateSpec": hasSpec,
+  "batch.v1.Job": all(hasSpec, jobNameFitsLabel),
   "batch.v1.JobSpec": all(
-    ownVolumesOnly,
+    selfContainedPods,
     (spec) => all(required, oneOf("OnFailure", "Never"))(podsOf(spec).get("restartPolicy")),
     fields({
       parallelism: notNegative,
@@ -103,7 +129,10 @@ export const WORKLOAD_RULES: Rules = {
       ttlSecondsAfterFinished: notNegative,
     }),
   ),
-  "batch.v1.CronJob": fields({ metadata: fields({ name: text(matching(/^/, 52, "at most 52 characters")) }) }),
+  "batch.v1.CronJob": fields({
+    spec: required,
+    metadata: nameOfAtMost(52),
+  }),
   "batch.v1.CronJobSpec": fields({
     schedule: text(SCHEDULE),
     startingDeadlineSeconds: notNegative,
@@ -114,11 +143,4 @@ export const WORKLOAD_RULES: Rules = {
     atMostOne("minAvailable", "maxUnavailable"),
     fields({ minAvailable: countOrPercentOfAll, maxUnavailable: countOrPercentOfAll }),
   ),
-  "autoscaling.v1.HorizontalPodAutoscalerSpec": replicaRange,
-  "autoscaling.v2.HorizontalPodAutoscalerSpec": replicaRange,
-  "autoscaling.v2.MetricSpec": fields({ type: oneOf("ContainerResource", "External", "Object", "Pods", "Resource") }),
-  "autoscaling.v2.MetricTarget": fields({
-    type: oneOf("AverageValue", "Utilization", "Value"),
-    averageUtilization: atLeast(1),
-  }),
 };

@@ -2,6 +2,7 @@ import {
   all,
   atLeastOne,
   atMostOne,
+  between,
   type Check,
   distinctBy,
   each,
@@ -15,7 +16,17 @@ import {
   required,
   text,
 } from "../checks.ts";
-import { CIDR, DNS_LABEL, DNS_NAME, type Format, HOST, IP, matching, PORT_NAME } from "../formats.ts";
+import {
+  ABSOLUTE_PATH,
+  CIDR,
+  DNS_LABEL,
+  DNS_NAME,
+  type Format,
+  HOST,
+  IP,
+  PORT_NAME,
+  QUALIFIED_NAME,
+} from "../formats.ts";
 
 const SOURCE_RANGES_ANNOTATION = "service.beta.kubernetes.io/load-balancer-source-ranges";
 
@@ -66,7 +77,7 @@ const targetPort: Check = (field) => {
 
 const ingressPath: Check = (field) => {
   if (["Exact", "Prefix"].includes(field.get("pathType").text ?? "")) required(field.get("path"));
-  text(matching(/^\//, Infinity, "a path that starts with /"))(field.get("path"));
+  text(ABSOLUTE_PATH)(field.get("path"));
   required(field.get("backend"));
 };
 
@@ -79,13 +90,22 @@ export const NETWORK_RULES: Rules = {
       selector: labels,
       ports: distinctBy("name"),
       clusterIP: text(CLUSTER_IP),
+      loadBalancerClass: text(QUALIFIED_NAME),
+
       externalIPs: each(text(IP)),
       loadBalancerSourceRanges: each(text(PADDED_CIDR)),
     }),
   ),
-  "core.v1.ServicePort": fields({ name: text(DNS_LABEL), port: portNumber, nodePort: portNumber, targetPort }),
+  "core.v1.ServicePort": fields({
+    name: text(DNS_LABEL),
+    port: portNumber,
+    appProtocol: text(QUALIFIED_NAME),
+    nodePort: between(-Infinity, 65535, "a port number"),
+    targetPort,
+  }),
   "core.v1.EndpointAddress": fields({ ip: text(IP) }),
   "core.v1.EndpointPort": fields({ name: text(DNS_LABEL), port: portNumber }),
+  "networking.v1.Ingress": fields({ spec: required }),
   "networking.v1.IngressSpec": all(atLeastOne("rules", "defaultBackend"), fields({ ingressClassName: text(DNS_NAME) })),
   "networking.v1.IngressRule": fields({ host: text(RULE_HOST) }),
   "networking.v1.IngressTLS": fields({ hosts: each(text(HOST)), secretName: text(DNS_NAME) }),
@@ -93,7 +113,11 @@ export const NETWORK_RULES: Rules = {
   "networking.v1.IngressBackend": exactlyOne("service", "resource"),
   "networking.v1.IngressServiceBackend": fields({ name: text(DNS_LABEL), port: exactlyOne("name", "number") }),
   "networking.v1.ServiceBackendPort": fields({ name: text(PORT_NAME), number: portNumber }),
-  "networking.v1.NetworkPolicyPort": fields({ port: portNumberOrName, endPort: portNumber }),
+  "networking.v1.NetworkPolicyPort": (field) =>
+    fields({
+      port: portNumberOrName,
+      endPort: between(field.get("port").number ?? 1, 65535, "a number from port to 65535"),
+    })(field),
   "networking.v1.NetworkPolicyPeer": all(
     atLeastOne("podSelector", "namespaceSelector", "ipBlock"),
     atMostOne("ipBlock", "podSelector"),

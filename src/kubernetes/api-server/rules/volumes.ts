@@ -1,6 +1,18 @@
-import { all, atMostOne, between, type Check, each, fields, oneOf, type Rules, required, text } from "../checks.ts";
+import {
+  all,
+  atMostOne,
+  between,
+  type Check,
+  each,
+  exactlyOne,
+  fields,
+  oneOf,
+  type Rules,
+  required,
+  text,
+} from "../checks.ts";
 import type { Field } from "../field.ts";
-import { DNS_LABEL, DNS_NAME, RELATIVE_PATH } from "../formats.ts";
+import { ABSOLUTE_PATH, DNS_LABEL, DNS_NAME, RELATIVE_PATH } from "../formats.ts";
 import { amountOf } from "./containers.ts";
 
 const fileMode = between(0, 0o777, "a file mode from 0 to 511, which is 0777 in octal");
@@ -34,16 +46,23 @@ export const VOLUME_RULES: Rules = {
   "core.v1.SecretVolumeSource": fields({ secretName: required, defaultMode: fileMode }),
   "core.v1.ConfigMapVolumeSource": fields({ name: required, defaultMode: fileMode }),
   "core.v1.DownwardAPIVolumeSource": fields({ defaultMode: fileMode }),
-  "core.v1.DownwardAPIVolumeFile": fields({ mode: fileMode, path: text(RELATIVE_PATH) }),
+  "core.v1.DownwardAPIVolumeFile": all(
+    exactlyOne("fieldRef", "resourceFieldRef"),
+    fields({ mode: fileMode, path: text(RELATIVE_PATH) }),
+  ),
   "core.v1.ProjectedVolumeSource": fields({ defaultMode: fileMode }),
   "core.v1.VolumeProjection": atMostOne("secret", "configMap", "downwardAPI", "serviceAccountToken"),
   "core.v1.SecretProjection": fields({ name: required }),
   "core.v1.ConfigMapProjection": fields({ name: required }),
-  "core.v1.ServiceAccountTokenProjection": fields({ expirationSeconds: between(600, 2 ** 32) }),
+  "core.v1.ServiceAccountTokenProjection": fields({
+    path: text(RELATIVE_PATH),
+    expirationSeconds: between(600, 2 ** 32),
+  }),
   "core.v1.KeyToPath": fields({ mode: fileMode, path: text(RELATIVE_PATH) }),
+  "core.v1.NFSVolumeSource": fields({ path: text(ABSOLUTE_PATH) }),
   "core.v1.EphemeralVolumeSource": fields({ volumeClaimTemplate: required }),
   "core.v1.HostPathVolumeSource": fields({
-    type: oneOf("", "BlockDevice", "CharDevice", "Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket"),
+    type: oneOf("BlockDevice", "CharDevice", "Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket"),
   }),
   "core.v1.PersistentVolumeClaim": fields({ spec: required }),
   "core.v1.PersistentVolumeClaimSpec": fields({
@@ -52,6 +71,10 @@ export const VOLUME_RULES: Rules = {
     storageClassName: (name) => name.text && text(DNS_NAME)(name),
   }),
   "core.v1.PersistentVolume": fields({
-    spec: fields({ accessModes: required, capacity: all(required, each(positiveQuantity)) }),
+    spec: fields({
+      persistentVolumeReclaimPolicy: oneOf("Delete", "Recycle", "Retain"),
+      accessModes: required,
+      capacity: all(required, each(positiveQuantity)),
+    }),
   }),
 };

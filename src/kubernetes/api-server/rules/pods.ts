@@ -13,9 +13,11 @@ import {
   required,
   text,
 } from "../checks.ts";
-import { DNS_LABEL, DNS_NAME, IP, LABEL_VALUE, QUALIFIED_NAME } from "../formats.ts";
+import { DNS_LABEL, DNS_NAME, IP, LABEL_VALUE, matching, QUALIFIED_NAME } from "../formats.ts";
 import { userOrGroupId } from "./containers.ts";
 import { labelsAndAnnotations, valuesFitOperator } from "./metadata.ts";
+
+const SEARCH_DOMAIN = matching(/^[-a-z0-9_.]+$/, 254, "a lower-case domain name");
 
 const distinctContainerNames: Check = (pod) => {
   distinct([...pod.get("containers").items, ...pod.get("initContainers").items].map((item) => item.get("name")));
@@ -57,10 +59,9 @@ export const POD_RULES: Rules = {
       serviceAccountName: text(DNS_NAME),
       priorityClassName: text(DNS_NAME),
       nodeName: text(DNS_NAME),
-      hostname: text(DNS_LABEL),
-      subdomain: text(DNS_LABEL),
+
       runtimeClassName: text(DNS_NAME),
-      activeDeadlineSeconds: atLeast(1),
+      activeDeadlineSeconds: between(1, 2 ** 31 - 1),
     }),
   ),
   "core.v1.Toleration": toleration,
@@ -71,7 +72,11 @@ export const POD_RULES: Rules = {
     supplementalGroups: each(userOrGroupId),
   }),
   "core.v1.HostAlias": fields({ ip: text(IP), hostnames: each(text(DNS_NAME)) }),
-  "core.v1.PodDNSConfig": fields({ nameservers: each(text(IP)), options: each(fields({ name: required })) }),
+  "core.v1.PodDNSConfig": fields({
+    nameservers: each(text(IP)),
+    searches: each(text(SEARCH_DOMAIN)),
+    options: each(fields({ name: required })),
+  }),
   "core.v1.NodeSelector": requiredNodeTerms,
   "core.v1.NodeSelectorTerm": fields({
     matchExpressions: each(all(valuesFitOperator, fields({ key: text(QUALIFIED_NAME) }))),

@@ -67,6 +67,8 @@ export const PORT_NAME = matching(
   "a port name: at most 15 lower-case letters, digits and dashes, with at least one letter",
 );
 
+export const ABSOLUTE_PATH = matching(/^\//, Infinity, "a path that starts with /");
+
 export const RELATIVE_PATH: Format = {
   needs: "a relative path without ..",
   accepts: (text) => !text.startsWith("/") && !text.split("/").includes(".."),
