@@ -1,7 +1,7 @@
 import type { ProbotOctokit } from "probot";
 import { CHECK_NAME, targetOfCheckRun } from "../github/check-run.ts";
 import type { Repository } from "../github/context.ts";
-import { statusOf } from "./log.ts";
+import { statusOf } from "../github/requests.ts";
 import { type Task, taskFor } from "./queue/job.ts";
 
 /** Older pull requests are left alone, so that a first start does not comment on everything that is open. */
@@ -29,7 +29,8 @@ async function* tasksOfRepository(octokit: ProbotOctokit, repository: Repository
     if (pulls.length === 0) return;
     const recent = pulls.filter((pull) => Date.now() - Date.parse(pull.updated_at) < RECENT_MS);
     for (const { number, head, updated_at } of recent) {
-      yield { kind: "pull", target: { ...repository, number }, push: { sha: head.sha, at: Date.parse(updated_at) } };
+      const target = { ...repository, number, seenHeads: [head.sha] };
+      yield { kind: "pull", target, push: { sha: head.sha, at: Date.parse(updated_at) } };
     }
     if (recent.length < pulls.length) break;
   }

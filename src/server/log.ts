@@ -1,4 +1,5 @@
 import { type DestinationStream, type Logger, pino } from "pino";
+import { statusOf } from "../github/requests.ts";
 
 const GITHUB_TOKEN = /\b(?:gh[oprsu]_|github_pat_)[\w.-]+/g;
 const URL_PASSWORD = /(?<=:\/\/)[^\s/@"\\]+(?=@)/g;
@@ -23,11 +24,6 @@ export function createLog(level: string, destination?: DestinationStream): Logge
 function describeError(error: unknown): object {
   if (!(error instanceof Error)) return { message: String(error) };
   return { type: error.name, message: error.message, status: statusOf(error), stack: error.stack };
-}
-
-/** The HTTP status of a failed call to GitHub. */
-export function statusOf(error: unknown): number | undefined {
-  return error instanceof Error && "status" in error && typeof error.status === "number" ? error.status : undefined;
 }
 
 function harmless(line: string): string {

@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
+import { statusOf } from "../github/requests.ts";
 import { pauseMark } from "./client/rate-limit.ts";
-import { statusOf } from "./log.ts";
 import type { Metrics } from "./metrics.ts";
 import { type Job, logFields } from "./queue/job.ts";
 import type { Attempt, Handler, Marks, Retry } from "./queue/queue.ts";

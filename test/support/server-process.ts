@@ -41,6 +41,10 @@ export class ServerProcess {
     return `http://127.0.0.1:${this.env.PORT}`;
   }
 
+  get webhookUrl(): string {
+    return `${this.url}/api/github/webhooks`;
+  }
+
   get pid(): number | undefined {
     return this.#child?.pid;
   }
@@ -83,6 +87,11 @@ export class ServerProcess {
   logs(message?: string): Record<string, unknown>[] {
     const lines = this.output.split("\n").slice(0, -1);
     return lines.flatMap((line) => (!message || line.includes(`"msg":"${message}"`) ? [JSON.parse(line)] : []));
+  }
+
+  async isIdle(): Promise<boolean> {
+    const metrics = await this.metrics();
+    return ["waiting", "delayed", "active"].every((state) => metrics[`helmproof_queue_jobs{state="${state}"}`] === 0);
   }
 
   /** Each sample, by its name and labels as Prometheus writes them. */

@@ -4,15 +4,19 @@ import type { LoadBlobs } from "../../github/job.ts";
 import { LimitError } from "../../limits.ts";
 import { packageFile } from "../../package-root.ts";
 import type { Report } from "../../report/report.ts";
+import { atMost } from "../at-most.ts";
 import { errorOf, type FromThread, failureOf, type Order, type ToThread } from "./messages.ts";
 
 /** An analysis that nobody waits for any more gets this long to end, which saves its warm thread. */
 const UNWANTED_MS = 2000;
+/** A thread that is not busy computing tidies up and leaves by itself. */
+const LEAVE_MS = 1000;
 
 /** One thread, which runs one analysis at a time. */
 export class Analyst {
   isAlive = true;
   readonly #worker: Worker;
+  readonly #exited: Promise<unknown>;
   #pending: { resolve(report: Report): void; reject(error: Error): void } | undefined;
 
   constructor(megabytes: number) {
@@ -28,6 +32,7 @@ export class Analyst {
       const limit = new LimitError(`The analysis needed more than the limit of ${megabytes} MB of memory.`);
       this.#end(outOfMemory ? limit : errorOf(failureOf(error)));
     });
+    this.#exited = new Promise((resolve) => this.#worker.once("exit", resolve));
     this.#worker.on("exit", () => this.#end(new Error("The analysis was stopped.")));
   }
 
@@ -51,7 +56,11 @@ export class Analyst {
   }
 
   async terminate(): Promise<void> {
-    this.isAlive = false;
+    if (this.isAlive) {
+      this.isAlive = false;
+      this.#worker.postMessage("leave");
+    }
+    await atMost(LEAVE_MS, this.#exited);
     await this.#worker.terminate();
   }
 

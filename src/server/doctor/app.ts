@@ -1,15 +1,15 @@
 import { readFileSync } from "node:fs";
 import type { ProbotOctokit } from "probot";
 import { parse } from "yaml";
+import { NO_RETRY, statusOf } from "../../github/requests.ts";
 import { packageFile } from "../../package-root.ts";
 import { configureProbot, fetchFor } from "../client/probot.ts";
-import { createLog, statusOf } from "../log.ts";
+import { createLog } from "../log.ts";
 import type { Settings } from "../settings.ts";
 import { type Check, messageOf, ok, problem, warning } from "./check.ts";
 
 const WEBHOOK_PATH = "/api/github/webhooks";
 const LEVELS = ["read", "write", "admin"];
-const ONCE = { request: { retries: 0 } };
 
 type Permissions = Readonly<Record<string, string | undefined>>;
 
@@ -25,7 +25,7 @@ export async function checkApp(settings: Settings): Promise<Check[]> {
   try {
     const Probot = configureProbot(settings, createLog("silent"), await fetchFor(settings.apiUrl, process.env));
     const octokit = await new Probot().auth();
-    const { data: app } = await octokit.request("GET /app", ONCE);
+    const { data: app } = await octokit.request("GET /app", NO_RETRY);
     checks.push(ok("GitHub", `Signed in at ${settings.apiUrl} as the App ${app?.slug}.`));
     checks.push(checkPermissions(app?.permissions ?? {}, manifest), checkEvents(app?.events ?? [], manifest));
     checks.push(await checkWebhook(octokit, settings));
@@ -66,7 +66,7 @@ function checkEvents(subscribed: readonly string[], { default_events: needed }: 
 
 async function checkWebhook(octokit: ProbotOctokit, { webhookProxy }: Settings): Promise<Check> {
   const name = "Webhook";
-  const { data: hook } = await octokit.request("GET /app/hook/config", ONCE);
+  const { data: hook } = await octokit.request("GET /app/hook/config", NO_RETRY);
   if (!hook.url || (hook.url !== webhookProxy && !hook.url.replace(/\/+$/, "").endsWith(WEBHOOK_PATH))) {
     const remedy = `On the App's settings page, set the webhook URL to this server's address and ${WEBHOOK_PATH}.`;
     return warning(name, `GitHub does not send webhooks to ${WEBHOOK_PATH}.`, remedy);
@@ -74,7 +74,7 @@ async function checkWebhook(octokit: ProbotOctokit, { webhookProxy }: Settings):
   if (!hook.secret) {
     return problem(name, "GitHub signs no webhook.", "Enter WEBHOOK_SECRET's value on the App's settings page.");
   }
-  const { data: deliveries } = await octokit.request("GET /app/hook/deliveries", { ...ONCE, per_page: 1 });
+  const { data: deliveries } = await octokit.request("GET /app/hook/deliveries", { ...NO_RETRY, per_page: 1 });
   const status = deliveries[0]?.status_code;
   if (status === undefined || (status >= 200 && status < 300)) {
     return ok(name, `GitHub sends signed webhooks to ${new URL(hook.url).host}.`);
@@ -88,7 +88,7 @@ async function checkWebhook(octokit: ProbotOctokit, { webhookProxy }: Settings):
 
 async function checkInstallations(octokit: ProbotOctokit, { default_permissions: needed }: Manifest): Promise<Check> {
   const name = "Installations";
-  const installations = await octokit.paginate("GET /app/installations", { ...ONCE, per_page: 100 });
+  const installations = await octokit.paginate("GET /app/installations", { ...NO_RETRY, per_page: 100 });
   if (installations.length === 0) {
     return warning(name, "The App is installed nowhere.", 'Choose "Install App" on its settings page.');
   }

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { atMost } from "../at-most.ts";
 import { type Job, keyOf, supersedes } from "./job.ts";
 import type { Attempt, Handler, Retry } from "./queue.ts";
 
@@ -37,15 +37,5 @@ export class Attempts {
     onTimeout?.();
     for (const attempt of this.#running.keys()) attempt.stop("shutdown");
     await atMost(HAND_BACK_MS, finished);
-  }
-}
-
-/** Waits for a promise, but not for longer than this. The work itself goes on. */
-export async function atMost<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
-  const timer = new AbortController();
-  try {
-    return await Promise.race([work, sleep(ms, undefined, { signal: timer.signal })]);
-  } finally {
-    timer.abort();
   }
 }

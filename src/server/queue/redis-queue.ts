@@ -1,7 +1,8 @@
 import { type Job as BullJob, Queue as BullQueue, DelayedError, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
-import { Attempts, atMost } from "./attempts.ts";
+import { atMost } from "../at-most.ts";
+import { Attempts } from "./attempts.ts";
 import { JOB_VERSION, type Job, keyOf, mergeJobs } from "./job.ts";
 import { type Depth, type Handler, JOBS_AT_ONCE, placeInLine, type Queue, type Retry } from "./queue.ts";
 import { RedisMarks } from "./redis-marks.ts";
