@@ -1,4 +1,5 @@
 import { FAILSAFE_SCHEMA, loadAll, Type } from "js-yaml";
+import { LIMITS } from "../limits.ts";
 import { string, written } from "../value/build.ts";
 import { toJson } from "../value/tree.ts";
 import type { Json } from "../value/value.ts";
@@ -27,18 +28,23 @@ export function loadYamlDocuments(text: string): Json[] {
  * and refuses some texts that go-yaml takes.
  */
 function loadQuickly(text: string): Json[] | undefined {
-  if (text.includes("<<:") || mayHaveAlias(text)) return undefined;
+  if (text.includes("<<") && /^[^#\n]*<< *:/m.test(text)) return undefined;
   try {
-    return loadAll(text, null, { schema, json: true }).map((document) => (document ?? null) as Json);
+    const documents = loadAll(text, null, { schema, json: true }).map((document) => (document ?? null) as Json);
+    return text.includes("&") && !expandsWithinLimits(documents) ? undefined : documents;
   } catch {
     return undefined;
   }
 }
 
-function mayHaveAlias(text: string): boolean {
-  const namesAfter = (sign: RegExp) => Array.from(text.matchAll(sign), ([, name]) => name);
-  const anchors = new Set(namesAfter(/&(?=([^\s,[\]{}]{1,64}))/g));
-  return anchors.size > 0 && namesAfter(/\*(?=([^\s,[\]{}]{1,64}))/g).some((name) => anchors.has(name));
+function expandsWithinLimits(json: Json): boolean {
+  let size = 0;
+  const fits = (node: Json, depth: number): boolean => {
+    size += 1;
+    if (size > LIMITS.yamlNodes || depth > LIMITS.yamlDepth) return false;
+    return typeof node !== "object" || node === null || Object.values(node).every((inner) => fits(inner, depth + 1));
+  };
+  return fits(json, 0);
 }
 
 function loadExactly(text: string): Json[] {
