@@ -10,7 +10,8 @@ interface Term {
   readonly given: number;
 }
 
-const TERM = /(!=|>=|=>|<=|=<|~>|[=<>~^]|)\s*v?([\dxX*]+(?:\.[\dxX*]+){0,2})(-[\w.-]+)?(?:\+[\w.-]+)?(?:[\s,]+|$)/gy;
+const TERM =
+  /(!=|>=|=>|<=|=<|~>|[=<>~^]|)\s*v?([\dxX*]+(?:\.[\dxX*]+){0,2})(-[\w.-]+)?(?:\+[\w.-]+)?(?:[\s,]+(?!$)|$)/gy;
 
 /** The version that Helm picks: the very text if it is offered, else the highest that meets it as a constraint. */
 export function chooseChartVersion(offered: readonly string[], constraint: string): string | undefined {
@@ -60,7 +61,7 @@ function meets(version: Version, { operator, bound, given }: Term): boolean {
       return order >= 0;
     case "<=":
     case "=<":
-      return order <= 0 || isWithin;
+      return order <= 0 || (given === 0 ? shares(2) : isWithin);
     case "~":
     case "~>":
       return order >= 0 && ((given === 3 && bound.compareMain("0.0.0") === 0) || shares(Math.min(given, 2)));

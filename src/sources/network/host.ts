@@ -5,6 +5,8 @@ const PARALLEL_REQUESTS = 6;
 const TICKS_PER_TIMEOUT = 10;
 /** How many timeouts one answer may take in all, however steadily it drips. */
 const TIMEOUTS_PER_ANSWER = 6;
+/** How many timeouts a host's silences may add up to, if each is just short enough. */
+const TIMEOUTS_OF_SILENCE = 3;
 
 /** The requests to one host. Once one of them runs out of time, all fail at once, so the host costs one wait. */
 export class Host {
@@ -12,6 +14,7 @@ export class Host {
   readonly #timeoutMs: number;
   readonly #limit = pLimit(PARALLEL_REQUESTS);
   readonly #givenUp = new AbortController();
+  #silentTicks = 0;
 
   constructor(name: string, timeoutMs: number) {
     this.#name = name;
@@ -45,9 +48,12 @@ export class Host {
     let ticks = 0;
     let lastHeard = 0;
     const timer = setInterval(() => {
+      // Requests that wait side by side share one wait.
+      if (lastHeard < ticks) this.#silentTicks += 1 / this.#limit.activeCount;
       ticks += 1;
       if (ticks - lastHeard >= TICKS_PER_TIMEOUT) this.#giveUp(`did not answer within ${seconds} s`);
       if (ticks >= TICKS_PER_TIMEOUT * TIMEOUTS_PER_ANSWER) this.#giveUp("was too slow to send its answer");
+      if (this.#silentTicks >= TICKS_PER_TIMEOUT * TIMEOUTS_OF_SILENCE) this.#giveUp("was too slow, time after time");
     }, this.#timeoutMs / TICKS_PER_TIMEOUT);
     return {
       heard: () => {

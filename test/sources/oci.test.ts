@@ -1,0 +1,135 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { sha256 } from "../../src/sources/digest.ts";
+import { packaged } from "../support/sources/charts.ts";
+import { type Routes, redirect, serve } from "../support/sources/http.ts";
+import { REFRESH_TOKEN, startRegistry } from "../support/sources/registry.ts";
+import { basic, lacks, review, scratch } from "../support/sources/setup.ts";
+
+function loginFor(host: string, entry: object) {
+  return { registryFiles: [`${scratch({ "config.json": JSON.stringify({ auths: { [host]: entry } }) })}/config.json`] };
+}
+
+describe.skipIf(lacks("docker-registry", "openssl"))("a real registry, filled by helm push", () => {
+  let registry: Awaited<ReturnType<typeof startRegistry>>;
+  beforeAll(async () => {
+    registry = await startRegistry();
+    for (const version of ["1.0.0", "1.1.0+b7", "v1.2.0", "2.0.0-rc.1"]) await registry.push("public", "app", version);
+    await registry.push("acme", "app", "3.0.0");
+  });
+  afterAll(() => registry.stop());
+
+  test.each([
+    [{ version: "1.0.0" }, "app 1.0.0"],
+    [{ version: "1.1.0+b7" }, "app 1.1.0+b7"],
+    [{ version: "v1.2.0" }, "app v1.2.0"],
+    [{ version: "1.2.0" }, "manifests/1.2.0 answered 404"],
+    [{ version: "1.0" }, "manifests/1.0 answered 404"],
+    [{ version: "~1.0" }, "app 1.0.0"],
+    [{}, "app 1.1.0+b7"],
+    [{ devel: true }, "app 2.0.0-rc.1"],
+    [{ chart: "app:1.0.0" }, "app 1.0.0"],
+    [{ chart: "../acme/app" }, "is not a valid OCI reference"],
+    [{ version: "../../../acme/app/manifests/3.0.0" }, "neither a version nor a version constraint"],
+  ])("%j gives %s", async (request, expected) => {
+    expect(await review().chart({ repository: `oci://${registry.host}/public`, ...request })).toContain(expected);
+  });
+
+  test("a second run asks for nothing", async () => {
+    const cacheFolder = scratch();
+    const chart = () => review({ cacheFolder }).chart({ chart: `oci://${registry.host}/public/app` });
+    registry.tokens.requests.length = 0;
+    expect(await chart()).toBe(await chart());
+    expect(registry.tokens.requests).toHaveLength(1);
+  });
+
+  test("a private chart needs the login, and a grant of it", async () => {
+    const credentials = { registryFiles: [registry.loginFile], grants: [["acme", `${registry.host}/acme`] as const] };
+    const cacheFolder = scratch();
+    const as = (owner: string) =>
+      review({ cacheFolder, credentials, owner }).chart({ repository: `oci://${registry.host}/acme` });
+    expect(await as("acme")).toBe("app 3.0.0");
+    expect(await as("rival")).toContain("401");
+  });
+
+  test("a refresh token is a login too", async () => {
+    const credentials = loginFor(registry.host, { identitytoken: REFRESH_TOKEN });
+    expect(await review({ credentials }).chart({ repository: `oci://${registry.host}/acme` })).toBe("app 3.0.0");
+  });
+
+  test("an index may point into it", async () => {
+    const index = `entries:\n  app:\n  - {version: 1.0.0, urls: ["oci://${registry.host}/public/app:1.0.0"]}`;
+    expect(await review().chart({ repository: (await serve({ "/index.yaml": index })).url })).toBe("app 1.0.0");
+  });
+
+  test("it can mirror another", async () => {
+    const original = await serve({});
+    const mirrors = [[`oci://${original.host}/charts`, `oci://${registry.host}/public`] as const];
+    expect(await review({ mirrors }).chart({ repository: `oci://${original.host}/charts`, version: "1.0.0" })).toBe(
+      "app 1.0.0",
+    );
+    expect(original.requests).toEqual([]);
+  });
+
+  test("its token service is under the guard too", async () => {
+    const { chart } = review({ publicOnly: true, allowedHosts: [registry.host] });
+    expect(await chart({ repository: `oci://${registry.host}/public` })).toContain("not a public address");
+  });
+});
+
+describe("what hosted registries do besides", () => {
+  const digest = `sha256:${sha256(packaged("app"))}`;
+  const manifest = JSON.stringify({
+    layers: [{ mediaType: "application/vnd.cncf.helm.chart.content.v1.tar+gzip", digest }],
+  });
+  const blob = `/v2/app/blobs/${digest}`;
+
+  /** A registry that wants a password for everything. */
+  async function fetchFrom(routes: Routes, chart = "app:1.0.0") {
+    const all: Routes = { "/v2/app/manifests/1.0.0": manifest, [blob]: packaged("app"), ...routes };
+    const { host } = await serve((request, response) => {
+      const route = all[request.url ?? ""];
+      if (request.headers.authorization !== basic("a:b"))
+        response.writeHead(401, { "www-authenticate": "Basic" }).end();
+      else if (typeof route === "function") route(request, response);
+      else response.end(route);
+    });
+    const credentials = loginFor(host, { username: "a", password: "b" });
+    return review({ credentials }).chart({ repository: `oci://${host}`, chart });
+  }
+
+  test("a redirect to storage carries no credentials", async () => {
+    const storage = await serve({ "/blob": packaged("app") });
+    expect(await fetchFrom({ [blob]: redirect(`${storage.url}/blob`) })).toBe("app 1.0.0");
+    expect(storage.requests).toEqual([{ url: "/blob", authorization: undefined }]);
+  });
+
+  test("storage cannot ask for the login", async () => {
+    const storage = await serve((_, response) =>
+      response.writeHead(401, { "www-authenticate": `Bearer realm="${storage.url}/token"` }).end(),
+    );
+    expect(await fetchFrom({ [blob]: redirect(`${storage.url}/blob`) })).toContain("401");
+    expect(storage.requests).toEqual([{ url: "/blob", authorization: undefined }]);
+  });
+
+  test("tags come in pages", async () => {
+    const link = '</v2/app/tags/list?last=0.9.0>; rel="next"';
+    const routes: Routes = {
+      "/v2/app/tags/list": (_, response) => response.writeHead(200, { link }).end('{"tags": ["0.9.0"]}'),
+      "/v2/app/tags/list?last=0.9.0": '{"tags": ["1.0.0", "latest"]}',
+    };
+    expect(await fetchFrom(routes, "app")).toBe("app 1.0.0");
+  });
+
+  test("digests are checked", async () => {
+    const pinned = `sha256:${sha256(manifest)}`;
+    expect(await fetchFrom({ [`/v2/app/manifests/${pinned}`]: manifest }, `app@${pinned}`)).toBe("app 1.0.0");
+    expect(await fetchFrom({ [`/v2/app/manifests/${pinned}`]: `${manifest} ` }, `app@${pinned}`)).toContain(
+      "does not match",
+    );
+    expect(await fetchFrom({ [blob]: packaged("other") })).toContain("does not match the digest");
+  });
+
+  test("an image is no chart", async () => {
+    expect(await fetchFrom({ "/v2/app/manifests/1.0.0": '{"layers": []}' })).toContain("is not a Helm chart");
+  });
+});
