@@ -1,4 +1,4 @@
-import type { GitHub, MergeGroupTarget, PullTarget, Repository } from "./context.ts";
+import type { GitHub, MergeGroupTarget, PullTarget, Repository, Target } from "./context.ts";
 
 /** A pull request as it is now, or a merge group. A fork's commits are read through the base repository. */
 export interface Change {
@@ -25,7 +25,11 @@ export function isPull(change: Change): change is PullChange {
   return change.pull !== undefined;
 }
 
-export async function readPull(octokit: GitHub, { owner, repo, number }: PullTarget): Promise<PullChange> {
+export function readTarget(octokit: GitHub, target: Target): Promise<Change> {
+  return "number" in target ? readPull(octokit, target) : readMergeGroup(octokit, target);
+}
+
+async function readPull(octokit: GitHub, { owner, repo, number }: PullTarget): Promise<PullChange> {
   const route = "GET /repos/{owner}/{repo}/pulls/{pull_number}";
   const { data } = await octokit.request(route, { owner, repo, pull_number: number });
   return {
@@ -44,7 +48,7 @@ export async function readPull(octokit: GitHub, { owner, repo, number }: PullTar
   };
 }
 
-export async function readMergeGroup(octokit: GitHub, target: MergeGroupTarget): Promise<Change> {
+async function readMergeGroup(octokit: GitHub, target: MergeGroupTarget): Promise<Change> {
   const { owner, repo, headSha, baseSha } = target;
   const { data } = await octokit.request("GET /repos/{owner}/{repo}", { owner, repo });
   return { repository: { owner, repo }, headSha, baseSha, isPrivate: data.private, htmlUrl: data.html_url };

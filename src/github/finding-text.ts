@@ -3,6 +3,7 @@ import { printable } from "../output/printable.ts";
 import { counted } from "../output/words.ts";
 import { code } from "../report/phrase.ts";
 import type { Finding, Fix, Lines } from "../report/report.ts";
+import { isRemote } from "../workspace/mount.ts";
 import { cell, fenced, fitting, inline, paragraphs, shorten, table } from "./markdown.ts";
 
 const MOST_JOURNEY_ROWS = 8;
@@ -35,9 +36,9 @@ export function findingMarkdown(finding: Finding, links: Links, extra: { where?:
 
 export function placeMarkdown({ file, line }: Pick<Lines, "file" | "line">, { filesUrl }: Links): string {
   const name = cell([code(`${file}:${line}`)]);
-  if (!filesUrl) return name;
-  const path = file.replace(/[^\w./-]/gu, (character) => Buffer.from(character).toString("hex").replace(/../g, "%$&"));
-  return `[${name}](${filesUrl}/${path}#L${line})`;
+  // Parsers disagree on brackets and backticks inside a link, so a file with an odd name gets none.
+  const isPlain = /^[\p{L}\p{N} _./-]+$/u.test(file) && !isRemote(file);
+  return filesUrl && isPlain ? `[${name}](${filesUrl}/${encodeURI(file)}#L${line})` : name;
 }
 
 /** A fix that cannot be a suggestion. `findings` are all those that it mends. */

@@ -22,21 +22,26 @@ export function takesComments(change: Change, examination: Examination): change 
   return change.pull !== undefined && !examination.config.advisory && !isHeldForDraft(change, examination);
 }
 
-/** What the check run says. A finding with a comment on its own lines needs no annotation beside it. */
+/** What the check run says. `turn` is absent where nothing is told in comments. */
 export function resultOf(examination: Examination, turn: Turn | undefined, setting: Setting) {
-  const { report, config, diff } = examination;
-  const commented = new Set<Finding>([
-    ...(turn?.told ?? []),
-    ...(turn?.plan.comments.flatMap(({ finding }) => finding ?? []) ?? []),
-  ]);
-  const annotated = report.findings.filter(
-    (finding) => finding.severity !== "note" && !(commented.has(finding) && anchorOf(finding, diff)?.is === "own"),
-  );
+  const { report, config } = examination;
   return {
     conclusion: conclusionOf(report, config),
     title: titleOf(examination),
-    summary: summaryOf(examination, commented, setting),
+    summary: summaryOf(examination, commentedIn(turn), setting),
     text: clusterDiff(report.changes ?? []),
-    annotations: annotationsFor(annotated, report.notices),
+    annotations: annotationsFor(toAnnotate(examination, turn), report.notices),
   };
+}
+
+/** A finding with a comment on its own lines needs no annotation beside it. */
+export function toAnnotate({ report, diff }: Examination, turn: Turn | undefined): Finding[] {
+  const commented = commentedIn(turn);
+  return report.findings.filter(
+    (finding) => finding.severity !== "note" && !(commented.has(finding) && anchorOf(finding, diff)?.is === "own"),
+  );
+}
+
+function commentedIn(turn: Turn | undefined): Set<Finding> {
+  return new Set(turn && [...turn.told, ...turn.plan.comments.flatMap(({ finding }) => finding ?? [])]);
 }

@@ -1,4 +1,4 @@
-import { type Change, readMergeGroup, readPull } from "./change.ts";
+import { type Change, readTarget } from "./change.ts";
 import { CheckRun, SUPERSEDED } from "./check-run.ts";
 import type { ReviewContext, ReviewOutcome, Target } from "./context.ts";
 import { carryOut, prepareTurn } from "./conversation.ts";
@@ -16,7 +16,7 @@ const SHOW_PROGRESS_AFTER_MS = 3000;
  * Throws if GitHub fails or the signal aborts. It can be run again from any point, and posts nothing twice.
  */
 export async function reviewTarget(target: Target, context: ReviewContext): Promise<ReviewOutcome> {
-  const change = await readTarget(target, context);
+  const change = await readTarget(context.octokit, target);
   const { headSha } = change;
   const check = await CheckRun.find(change, context);
   if (change.pull?.isOpen === false) {
@@ -47,12 +47,8 @@ export async function reviewTarget(target: Target, context: ReviewContext): Prom
 
 /** After the last attempt: a required check that stays silent would block the merge. */
 export async function reportFailure(target: Target, context: ReviewContext, reason: string): Promise<void> {
-  const check = await CheckRun.find(await readTarget(target, context), context);
+  const check = await CheckRun.find(await readTarget(context.octokit, target), context);
   if (!check.isDone) await completeAsCrashed(check, reason);
-}
-
-function readTarget(target: Target, { octokit }: ReviewContext): Promise<Change> {
-  return "number" in target ? readPull(octokit, target) : readMergeGroup(octokit, target);
 }
 
 async function showingProgress<T>(check: CheckRun, context: ReviewContext, work: Promise<T>): Promise<T> {

@@ -1,8 +1,9 @@
 import type { Config } from "../config/config.ts";
 import type { Conclusion } from "../output/verdict.ts";
 import type { Report } from "../report/report.ts";
-import { type PullChange, readPull } from "./change.ts";
-import type { Analyse, GitHub, Logger, Repository, Session } from "./context.ts";
+import { type Change, type PullChange, readTarget } from "./change.ts";
+import type { Setting } from "./comments.ts";
+import type { Analyse, GitHub, Logger, Session, Target } from "./context.ts";
 import { carryOut, prepareTurn, type Turn } from "./conversation.ts";
 import { examine } from "./examine.ts";
 import { listThreads } from "./history.ts";
@@ -10,11 +11,10 @@ import { paragraphs } from "./markdown.ts";
 import { readMarker } from "./marker.ts";
 import { Superseded } from "./post-review.ts";
 import { isRateLimit, statusOf } from "./requests.ts";
-import { resultOf, settingOf, takesComments } from "./result.ts";
+import { resultOf, settingOf, takesComments, toAnnotate } from "./result.ts";
 import { tokenClient } from "./token-client.ts";
 
-export interface TokenReviewOptions extends Repository {
-  readonly number: number;
+interface Options {
   readonly token: string;
   readonly apiUrl?: string | undefined;
   /** Read everything, and write nothing. */
@@ -31,6 +31,8 @@ export interface TokenReview {
   readonly config: Config;
   /** Absent if there is no Terraform near the change. */
   readonly report?: Report;
+  /** The report without the findings that have a comment on their own lines. */
+  readonly uncommented: Report;
   /** What the App's check run would say, as Markdown. */
   readonly summary: string;
   /** The comments that were posted, or would be, without their hidden markers. */
@@ -45,52 +47,60 @@ export interface TokenReview {
 const SILENT: Logger = { info: () => {}, warn: () => {} };
 
 /** The App's review without an App. There is no check run, since only Apps can create one. */
-export async function reviewWithToken(options: TokenReviewOptions): Promise<TokenReview> {
+export async function reviewWithToken(options: Target & Options): Promise<TokenReview> {
   const { token, apiUrl, analyse, advisory, docsUrl, log = SILENT } = options;
   const session: Session = { octokit: tokenClient(token, apiUrl), analyse, advisory, docsUrl, log };
-  const change = await readPullOrExplain(session.octokit, options);
+  const change = await readOrExplain(session.octokit, options);
   const examination = await examine(change, session);
   const setting = settingOf(change, examination, session);
+  const { turn, ending } = takesComments(change, examination)
+    ? await converse(change, setting, session, options.dryRun)
+    : { turn: undefined, ending: undefined };
 
-  let turn: Turn | undefined;
-  let ending: "posted" | "refused" | "superseded" | undefined;
-  if (takesComments(change, examination)) {
-    turn = await prepareTurn(change, await ownLogin(session.octokit, change), setting, session);
-    try {
-      if (!options.dryRun) turn = await carryOut(turn, change, setting, session);
-      if (!options.dryRun && turn.plan.comments.length + turn.plan.unplaced.length > 0) ending = "posted";
-    } catch (error) {
-      if (!(error instanceof Superseded || isForbidden(error))) throw error;
-      ending = error instanceof Superseded ? "superseded" : "refused";
-    }
-  }
-
-  const isUntold = ending === "refused" || ending === "superseded";
-  const { conclusion, title, summary, text } = resultOf(examination, isUntold ? undefined : turn, setting);
+  const { conclusion, title, summary, text } = resultOf(examination, turn, setting);
+  const { report, config } = examination;
   return {
     headSha: change.headSha,
     conclusion,
-    config: examination.config,
-    ...(examination.status === "reviewed" && { report: examination.report }),
+    config,
+    ...(examination.status === "reviewed" && { report }),
+    uncommented: { ...report, findings: toAnnotate(examination, turn) },
     summary: paragraphs(`## helmproof: ${title}`, summary, text),
-    comments: (turn?.plan.comments ?? []).map(({ file, line, body }) => ({
-      path: file,
-      line,
-      body: readMarker(body)?.text ?? body,
-    })),
+    comments: (turn?.plan.comments ?? []).map(({ file, line, body }) => {
+      return { path: file, line, body: readMarker(body)?.text ?? body };
+    }),
     posted: ending === "posted",
     refused: ending === "refused",
     superseded: ending === "superseded",
   };
 }
 
-async function readPullOrExplain(octokit: GitHub, { owner, repo, number }: TokenReviewOptions): Promise<PullChange> {
+async function converse(
+  change: PullChange,
+  setting: Setting,
+  session: Session,
+  dryRun: boolean,
+): Promise<{ turn?: Turn; ending?: "posted" | "refused" | "superseded" }> {
+  const prepared = await prepareTurn(change, await ownLogin(session.octokit, change), setting, session);
+  if (dryRun) return { turn: prepared };
   try {
-    return await readPull(octokit, { owner, repo, number });
+    const turn = await carryOut(prepared, change, setting, session);
+    return turn.plan.comments.length + turn.plan.unplaced.length > 0 ? { turn, ending: "posted" } : { turn };
+  } catch (error) {
+    if (error instanceof Superseded) return { ending: "superseded" };
+    if (isForbidden(error)) return { ending: "refused" };
+    throw error;
+  }
+}
+
+async function readOrExplain(octokit: GitHub, target: Target): Promise<Change> {
+  try {
+    return await readTarget(octokit, target);
   } catch (cause) {
     if (statusOf(cause) === 401) throw new Error("GitHub does not accept the token.", { cause });
     if (!isForbidden(cause)) throw cause;
-    throw new Error(`There is no pull request ${owner}/${repo}#${number} that the token may read.`, { cause });
+    const name = `${target.owner}/${target.repo}${"number" in target ? `#${target.number}` : ""}`;
+    throw new Error(`${name} does not exist, or the token may not read it.`, { cause });
   }
 }
 

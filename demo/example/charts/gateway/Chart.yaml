@@ -1,0 +1,3 @@
+apiVersion: v2
+name: gateway
+version: 0.9.2

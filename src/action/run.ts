@@ -1,0 +1,59 @@
+import type { Analyse } from "../github/context.ts";
+import { isFinal } from "../github/examine.ts";
+import { crashSummary } from "../github/summary.ts";
+import { reviewWithToken, type TokenReview } from "../github/token-review.ts";
+import { ensureHelm } from "../helm/binary.ts";
+import { workflowCommands } from "../output/annotations.ts";
+import type { Conclusion } from "../output/verdict.ts";
+import { Analysts } from "../server/analysis/analysts.ts";
+import { sourceSettingsFromEnv } from "../sources/settings.ts";
+import { appendTo, isSwitchedOn, targetOfEvent, workflowMessage } from "./runner.ts";
+
+/** The job is the check: it fails where the App's check run would. */
+export async function runAction(env: NodeJS.ProcessEnv): Promise<Conclusion> {
+  const { conclusion, summary } = await review(env).catch((error: unknown) => {
+    if (!isFinal(error)) throw error;
+    workflowMessage("warning", `This change was not checked: ${error.message}`);
+    return { conclusion: "neutral", summary: crashSummary(error.message) } as const;
+  });
+  appendTo(env.GITHUB_STEP_SUMMARY, summary);
+  appendTo(env.GITHUB_OUTPUT, `conclusion=${conclusion}`);
+  return conclusion;
+}
+
+async function review(env: NodeJS.ProcessEnv): Promise<TokenReview> {
+  const target = targetOfEvent(env);
+  if (!env.INPUT_TOKEN) throw new Error('The input "token" is empty.');
+  const result = await reviewWithToken({
+    ...target,
+    token: env.INPUT_TOKEN,
+    apiUrl: env.GITHUB_API_URL,
+    advisory: isSwitchedOn(env, "advisory"),
+    docsUrl: env.HELMPROOF_DOCS_URL,
+    dryRun: false,
+    analyse: analyserFor(env),
+  });
+  if (result.refused) {
+    workflowMessage(
+      "notice",
+      "The token may not post a review, so the findings are annotations and in the job summary.",
+    );
+  }
+  if (result.superseded) workflowMessage("notice", "The pull request has changed meanwhile, so no review was posted.");
+  process.stdout.write(workflowCommands(result.uncommented));
+  return result;
+}
+
+/** A change with no Terraform near it needs neither helm nor a thread. */
+function analyserFor(env: NodeJS.ProcessEnv): Analyse {
+  // The pull request's author chooses the addresses, and the runner may stand inside a private network.
+  const sources = { ...sourceSettingsFromEnv(env), publicOnly: true };
+  return async (job, loadBlobs) => {
+    const analysts = new Analysts(await ensureHelm({ ...sources, announce: console.log }));
+    try {
+      return await analysts.analyse(job, loadBlobs, { sources });
+    } finally {
+      await analysts.close();
+    }
+  };
+}
