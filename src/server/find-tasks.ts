@@ -1,11 +1,13 @@
 import type { ProbotOctokit } from "probot";
 import { CHECK_NAME, targetOfCheckRun } from "../github/check-run.ts";
 import type { Repository } from "../github/context.ts";
-import { statusOf } from "../github/requests.ts";
+import { statusOf, unlessMissing } from "../github/requests.ts";
 import { type Task, taskFor } from "./queue/job.ts";
 
 /** Older pull requests are left alone, so that a first start does not comment on everything that is open. */
 const RECENT_MS = 3 * 24 * 3600_000;
+const JUST_NOW_MS = 3600_000;
+const LAST_HEADS = 4;
 /** A merge queue's branch ends in the commit that the group is built on. */
 const QUEUE_BRANCH = /^refs\/heads\/gh-readonly-queue\/.+\/pr-\d+-(?<baseSha>[0-9a-f]{40})$/;
 
@@ -29,8 +31,9 @@ async function* tasksOfRepository(octokit: ProbotOctokit, repository: Repository
     if (pulls.length === 0) return;
     const recent = pulls.filter((pull) => Date.now() - Date.parse(pull.updated_at) < RECENT_MS);
     for (const { number, head, updated_at } of recent) {
-      const target = { ...repository, number, seenHeads: [head.sha] };
-      yield { kind: "pull", target, push: { sha: head.sha, at: Date.parse(updated_at) } };
+      const push = { sha: head.sha, at: Date.parse(updated_at) };
+      const seenHeads = Date.now() - push.at < JUST_NOW_MS ? await lastHeads(octokit, repository, push.sha) : [];
+      yield { kind: "pull", target: { ...repository, number, seenHeads }, push };
     }
     if (recent.length < pulls.length) break;
   }
@@ -40,6 +43,12 @@ async function* tasksOfRepository(octokit: ProbotOctokit, repository: Repository
     const baseSha = QUEUE_BRANCH.exec(ref)?.groups?.baseSha;
     if (baseSha) yield taskFor({ ...repository, headSha: object.sha, baseSha });
   }
+}
+
+/** A process that was killed may have left a check run open, and the push that followed is not known. */
+async function lastHeads(octokit: ProbotOctokit, repository: Repository, sha: string): Promise<string[]> {
+  const listed = await unlessMissing(octokit.rest.repos.listCommits({ ...repository, sha, per_page: LAST_HEADS }));
+  return listed?.data.map((commit) => commit.sha) ?? [];
 }
 
 /** What the App has checked on a commit, to be checked again. */

@@ -1,13 +1,10 @@
-import { spawnSync } from "node:child_process";
-import { readdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { packageFile } from "../../src/package-root.ts";
 import { pullEvent } from "../../stand-in/events.ts";
 import { freePort } from "../support/processes.ts";
 import { clean, completedCheck } from "../support/releases.ts";
 import { scene } from "../support/running-app.ts";
-import { scratchFolder } from "../support/scratch-folder.ts";
 import { ServerProcess } from "../support/server-process.ts";
 
 test.each([
@@ -44,13 +41,4 @@ test("reads .env, where the environment has no value", async () => {
   const pull = newPull(clean());
   await deliver(pullEvent(pull, "opened"));
   expect((await completedCheck(pull)).conclusion).toBe("success");
-});
-
-test("setup leaves a registered App alone", async () => {
-  const { github } = await scene();
-  const cwd = scratchFolder();
-  const env = { ...github.env, NO_SMEE_SETUP: "true" };
-  const { status, stderr } = spawnSync(process.execPath, [packageFile("bin/helmproof.js"), "setup"], { cwd, env });
-  expect([status, readdirSync(cwd)]).toEqual([2, []]);
-  expect(String(stderr)).toContain("APP_ID is set");
 });

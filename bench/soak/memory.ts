@@ -1,0 +1,32 @@
+import type { ServerProcess } from "../../test/support/server-process.ts";
+import { quantile } from "../quantile.ts";
+
+const SAMPLE_MS = 1000;
+/** A heap that is collected now and then moves by this much without any leak. */
+const FLAT_RATIO = 1.25;
+
+export interface MemoryUse {
+  /** The median resident megabytes in each quarter of the process's last life. */
+  readonly quarters: readonly number[];
+  /** Whether the last quarter is close to the second. The first is for warming up. */
+  readonly isFlat: boolean;
+}
+
+/** Samples until the returned function is called. */
+export function watchMemory(server: ServerProcess): () => MemoryUse {
+  let pid = server.pid;
+  let samples: number[] = [];
+  const timer = setInterval(async () => {
+    const bytes = (await server.metrics().catch(() => undefined))?.process_resident_memory_bytes;
+    if (server.pid !== pid) [pid, samples] = [server.pid, []];
+    else if (bytes) samples.push(Math.round(bytes / 1e6));
+  }, SAMPLE_MS).unref();
+
+  return () => {
+    clearInterval(timer);
+    const size = samples.length / 4;
+    const quarters = [0, 1, 2, 3].map((index) => quantile(samples.slice(index * size, (index + 1) * size), 0.5));
+    const [, second = 0, , last = Number.NaN] = quarters;
+    return { quarters, isFlat: last <= second * FLAT_RATIO };
+  };
+}
