@@ -38,7 +38,7 @@ export const LIMITS = {
 
   // Charts and modules from other hosts
   downloadBytes: 100 * 1024 * 1024,
-  downloadBytesPerReview: 1024 * 1024 * 1024,
+  sourceBytesPerReview: 512 * 1024 * 1024,
   unpackedBytes: 200 * 1024 * 1024,
   packageFiles: 50_000,
   chartDependencyDepth: 8,

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { promisify } from "node:util";
-import { gunzip } from "node:zlib";
+import { gunzipSync } from "node:zlib";
 import { Parser, type ReadEntry } from "tar";
 import { LIMITS } from "../limits.ts";
 import type { MemoryFile } from "../workspace/memory.ts";
@@ -11,7 +10,7 @@ import { Quota, tooLargeUnpacked } from "./quota.ts";
 export type ArchiveFiles = Map<string, Exclude<MemoryFile, string>>;
 
 export async function readTarball(archive: Buffer): Promise<ArchiveFiles> {
-  const tar = await decompress(archive);
+  const tar = decompress(archive);
   // The parser would unpack a second layer by itself, past the limit.
   if (isGzip(tar)) throw new SourceError("its archive is compressed twice");
   const files: ArchiveFiles = new Map();
@@ -44,10 +43,13 @@ export function damagedArchive(cause: unknown): SourceError {
   return new SourceError(`its archive is damaged or of another format (${shown(messageOf(cause))})`);
 }
 
-function decompress(archive: Buffer): Promise<Buffer> {
-  return promisify(gunzip)(archive, { maxOutputLength: LIMITS.unpackedBytes }).catch((error) => {
+/** Synchronous, so that only one archive at a time is growing towards the limit. */
+function decompress(archive: Buffer): Buffer {
+  try {
+    return gunzipSync(archive, { maxOutputLength: LIMITS.unpackedBytes });
+  } catch (error) {
     throw error instanceof RangeError ? tooLargeUnpacked() : damagedArchive(error);
-  });
+  }
 }
 
 function isGzip(bytes: Buffer): boolean {

@@ -22,3 +22,20 @@ export class Quota {
 export function tooLargeUnpacked(): LimitError {
   return new LimitError(`it unpacks to more than the limit of ${mebibytes(LIMITS.unpackedBytes)}`);
 }
+
+/** Counts bytes over a whole review, since many sources that each keep to their limits can still add up. */
+export class Budget {
+  readonly #what: string;
+  #bytes = 0;
+
+  constructor(what: string) {
+    this.#what = what;
+  }
+
+  spend(bytes: number): void {
+    this.#bytes += bytes;
+    if (this.#bytes > LIMITS.sourceBytesPerReview) {
+      throw new LimitError(`this review's ${this.#what} passed the limit of ${mebibytes(LIMITS.sourceBytesPerReview)}`);
+    }
+  }
+}

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, utimesSync, wr
 import { readdir, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { sha256 } from "./digest.ts";
+import { Budget } from "./quota.ts";
 
 export type Key = readonly string[];
 
@@ -16,6 +17,7 @@ const SIZE_FILE = "size";
 export class Store {
   readonly #root: string;
   readonly #maxBytes: number;
+  readonly #budget = new Budget("new charts and modules");
   #hasGrown = false;
 
   constructor(cacheFolder: string, maxBytes = DEFAULT_BYTES) {
@@ -30,15 +32,15 @@ export class Store {
 
   /** A key must always stand for the same files: of two writers, the first wins. */
   addFolder(key: Key, files: ReadonlyMap<string, Buffer>): string {
+    const bytes = [...files.values()].reduce((sum, content) => sum + Math.max(content.length, BLOCK_BYTES), 0);
+    this.#budget.spend(bytes);
     const draft = this.#draft();
     try {
-      let bytes = 0;
       for (const [name, content] of files) {
         const file = join(draft, "files", name);
         if (!file.startsWith(join(draft, "files", "/"))) throw new Error("a file's name leads out of its folder");
         mkdirSync(dirname(file), { recursive: true });
         writeFileSync(file, content);
-        bytes += Math.max(content.length, BLOCK_BYTES);
       }
       writeFileSync(join(draft, SIZE_FILE), String(bytes));
       renameSync(draft, this.#path(key));

@@ -2,8 +2,9 @@
 
 /** Every scalar stays a string, so that the version 1.10 keeps its zero. */
 export async function loadYaml(content: Buffer): Promise<unknown> {
-  const { FAILSAFE_SCHEMA, load } = await import("js-yaml");
-  return load(content.toString("utf8"), { schema: FAILSAFE_SCHEMA, json: true });
+  const { FAILSAFE_SCHEMA, Type, load } = await import("js-yaml");
+  const merge = new Type("tag:yaml.org,2002:merge", { kind: "scalar", resolve: (text) => text === "<<" });
+  return load(content.toString("utf8"), { schema: FAILSAFE_SCHEMA.extend({ implicit: [merge] }), json: true });
 }
 
 export function valueAt(document: unknown, ...path: string[]): unknown {

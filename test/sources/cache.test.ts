@@ -107,3 +107,9 @@ test("the store drops what was used longest ago, but nothing that is in use", as
 test("the store writes no file outside its folder", () => {
   expect(() => new Store(scratch()).addFolder(["a"], new Map([["../x", Buffer.alloc(1)]]))).toThrow("leads out");
 });
+
+test("one review cannot fill the disk", () => {
+  const content = Buffer.alloc(2 ** 20);
+  const files = new Map(Array.from({ length: 513 }, (_, index) => [String(index), content]));
+  expect(() => new Store(scratch()).addFolder(["a"], files)).toThrow("passed the limit of 512 MiB");
+});

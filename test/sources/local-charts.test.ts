@@ -124,6 +124,13 @@ describe("dependencies", () => {
     },
   );
 
+  test("may be declared twice, with a YAML merge", async () => {
+    const dependencies = "- &db {name: db, version: 1.0.0, repository: 'file://../db'}\n- {<<: *db, alias: second}";
+    const chart = `apiVersion: v2\r\nname: app\r\nversion: 1.0.0\r\ndependencies:\r\n${dependencies}`;
+    const workspace = memoryWorkspace({ "app/Chart.yaml": `\uFEFF${chart}`, ...chartFiles("db", "db") });
+    expect(await renderedNames((await offline().files({ workspace })).path)).toEqual(["db", "db"]);
+  });
+
   test("are fetched with dependency_update", async () => {
     const server = await serve(repository({ db: ["2.0.0", "1.4.0"] }));
     const { path } = await review().files({ workspace: needing({ repository: server.url }), dependencyUpdate: true });

@@ -75,6 +75,18 @@ describe.skipIf(lacks("git"))("a git module", () => {
     expect(other.requests).toEqual([]);
   });
 
+  test("counts towards a limit for all of a review's modules", async () => {
+    const { source, git, commit } = await gitHost();
+    const content = "#".repeat(2 ** 20);
+    commit(Object.fromEntries(Array.from({ length: 60 }, (_, index) => [`${index}.txt`, content])));
+    const { module } = review();
+    const results = [];
+    for (const tag of "abcdefghij") git("tag", tag);
+    for (const tag of "abcdefghij") results.push(await module(`${source}?ref=${tag}`));
+    const refusal = expect.stringContaining("unpacked modules passed the limit of 512 MiB");
+    expect(results).toEqual([...Array(8).fill("third"), refusal, refusal]);
+  });
+
   test("is followed when it has moved, and read over HTTP when its address says SSH", async () => {
     const { server } = await gitHost();
     const old = await serve(redirect(`${server.url}/acme/infra.git/info/refs?service=git-upload-pack`));

@@ -7,6 +7,7 @@ import { sha256 } from "../digest.ts";
 import { SourceError, shown } from "../error.ts";
 import { fetchCommit } from "../git/fetch-commit.ts";
 import { Memo } from "../memo.ts";
+import { Budget } from "../quota.ts";
 import type { Remote } from "../remote.ts";
 import { type ModulePackage, parseAddress } from "./address.ts";
 import { resolveInRegistry } from "./registry.ts";
@@ -17,6 +18,7 @@ type DirectPackage = Exclude<ModulePackage, { kind: "registry" }>;
 export class Modules {
   readonly #remote: Remote;
   readonly #packages = new Memo<Promise<Workspace>>();
+  readonly #budget = new Budget("unpacked modules");
 
   constructor(remote: Remote) {
     this.#remote = remote;
@@ -36,9 +38,13 @@ export class Modules {
 
   async #open(direct: DirectPackage, pattern: string, label: string): Promise<FetchedModule> {
     const key = JSON.stringify(direct);
-    const files = await this.#packages.get(key, async () =>
-      memoryWorkspace(Object.fromEntries(await this.#read(direct))),
-    );
+    const files = await this.#packages.get(key, async () => {
+      // A review that is past its budget unpacks nothing more.
+      this.#budget.spend(0);
+      const content = await this.#read(direct);
+      for (const file of content.values()) this.#budget.spend(Buffer.isBuffer(file) ? file.length : 0);
+      return memoryWorkspace(Object.fromEntries(content));
+    });
     // The name becomes a folder's, with its punctuation flattened, so a digest keeps it unique.
     return { ok: true, name: `${shown(label)}-${sha256(key).slice(0, 8)}`, files, folder: findFolder(files, pattern) };
   }

@@ -1,10 +1,18 @@
 import { buffer } from "node:stream/consumers";
+import pLimit from "p-limit";
 import yauzl from "yauzl";
 import { LimitError } from "../../limits.ts";
 import { type ArchiveFiles, damagedArchive, entryPath } from "../archive.ts";
 import { Quota } from "../quota.ts";
 
-export async function readZip(archive: Buffer): Promise<ArchiveFiles> {
+/** Only one archive at a time is growing towards the limit. */
+const inTurn = pLimit(1);
+
+export function readZip(archive: Buffer): Promise<ArchiveFiles> {
+  return inTurn(unzip, archive);
+}
+
+async function unzip(archive: Buffer): Promise<ArchiveFiles> {
   const files: ArchiveFiles = new Map();
   const quota = new Quota();
   try {

@@ -1,9 +1,10 @@
-import { pipeline } from "node:stream/promises";
+import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { LIMITS, LimitError } from "../../limits.ts";
 import { mebibytes, SourceError, shown, UnreachableError } from "../error.ts";
 import { Memo } from "../memo.ts";
+import { Budget } from "../quota.ts";
 import type { SourceSettings } from "../settings.ts";
 import { guardedLookup, isAllowedHost, publicAddresses } from "./guard.ts";
 import { Host } from "./host.ts";
@@ -24,7 +25,7 @@ export class Transport {
   readonly #hosts = new Memo<Host>();
   readonly #open: Dispatcher;
   readonly #guarded: Dispatcher;
-  #received = 0;
+  readonly #budget = new Budget("downloads");
 
   constructor(settings: SourceSettings) {
     this.#settings = settings;
@@ -64,32 +65,25 @@ export class Transport {
     });
     heard();
     const header = (name: string): string => [response.headers[name] ?? []].flat().join(", ");
-    const chunks: Buffer[] = [];
-    const collect = async (stream: AsyncIterable<Buffer>): Promise<void> => {
-      let size = 0;
-      for await (const chunk of stream) {
-        heard();
-        size += chunk.length;
-        this.#received += chunk.length;
-        this.#checkSize(url, size);
-        chunks.push(chunk);
-      }
-    };
     // Some servers label every .tgz as gzip-encoded, so only what was asked for is decoded.
-    if (headers?.["accept-encoding"] && header("content-encoding") === "gzip") {
-      const decoded = createGunzip();
-      await Promise.all([collect(decoded), pipeline(response.body, decoded).catch(() => undefined)]);
-    } else await collect(response.body);
-    return { url, status: response.statusCode, body: Buffer.concat(chunks), header };
+    const isEncoded = headers?.["accept-encoding"] !== undefined && header("content-encoding") === "gzip";
+    const stream = isEncoded ? pipeline(response.body, createGunzip(), () => undefined) : response.body;
+    return { url, status: response.statusCode, body: await this.#collect(url, stream, heard), header };
   }
 
-  #checkSize(url: URL, size: number): void {
-    if (size > LIMITS.downloadBytes) {
-      throw new LimitError(`${shown(url)} is larger than the limit of ${mebibytes(LIMITS.downloadBytes)}`);
+  async #collect(url: URL, stream: AsyncIterable<Buffer>, heard: () => void): Promise<Buffer> {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of stream) {
+      heard();
+      size += chunk.length;
+      this.#budget.spend(chunk.length);
+      if (size > LIMITS.downloadBytes) {
+        throw new LimitError(`${shown(url)} is larger than the limit of ${mebibytes(LIMITS.downloadBytes)}`);
+      }
+      chunks.push(chunk);
     }
-    if (this.#received > LIMITS.downloadBytesPerReview) {
-      throw new LimitError(`this review's downloads passed the limit of ${mebibytes(LIMITS.downloadBytesPerReview)}`);
-    }
+    return Buffer.concat(chunks);
   }
 }
 
