@@ -39,7 +39,7 @@ async function main(): Promise<void> {
   });
   try {
     await server.start();
-    github.webhooks.url = `${server.url}/api/github/webhooks`;
+    github.webhooks.url = server.webhookUrl;
     step(`Opening a pull request that adds ${folder ?? "demo/example"}`);
     const pull = github.createRepository("demo/infra").openPull(files);
     const first = await review(pull, "opened", github, server);

@@ -43,10 +43,7 @@ const REPOSITORY = {
     git ssh svn`),
   ...all("description homepage language license mirror_url", null),
   ...all("fork archived disabled has_downloads has_issues has_projects has_wiki has_pages has_discussions", false),
-  ...all(
-    "forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count network_count subscribers_count",
-    0,
-  ),
+  ...all("forks forks_count size stargazers_count watchers watchers_count network_count subscribers_count", 0),
   ...TIMES,
   pushed_at: TIMES.updated_at,
   default_branch: DEFAULT_BRANCH,
@@ -86,7 +83,9 @@ export function installationJson({ id, owner }: Installation) {
 export function repositoryJson(repository: Repository, owner = repository.owner) {
   const { id, name, isPrivate } = repository;
   const names = { id, node_id: `R_${id}`, name, full_name: `${owner}/${name}`, html_url: `${WEB}/${owner}/${name}` };
-  return { ...REPOSITORY, ...names, owner: userJson(owner, "Organization"), private: isPrivate };
+  // GitHub counts pull requests as issues.
+  const counts = all("open_issues open_issues_count", repository.pulls.filter(({ isOpen }) => isOpen).length);
+  return { ...REPOSITORY, ...names, ...counts, owner: userJson(owner, "Organization"), private: isPrivate };
 }
 
 export function pullJson(pull: Pull) {

@@ -1,0 +1,110 @@
+import { execFile, spawnSync } from "node:child_process";
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { describe, expect, it } from "vitest";
+import { parse } from "yaml";
+import { packageFile } from "../../src/package-root.ts";
+import { clean, faulty, PLATFORM } from "../support/releases.ts";
+import { useStandIn } from "../support/reviewer.ts";
+import { scratchFolder } from "../support/scratch-folder.ts";
+import { helmBinary } from "../support/server-process.ts";
+
+const world = useStandIn();
+const manifest = readFileSync(packageFile("action.yml"), "utf8");
+
+/** Starts the Action as the runner does. */
+async function runAction(pull, { checkout = packageFile("."), canWrite = true, event, env } = {}) {
+  const payload = JSON.stringify(event ?? { pull_request: { number: pull.number } });
+  const folder = scratchFolder({ event: payload, summary: "", output: "" });
+  const runner = {
+    ...process.env,
+    npm_config_prefer_offline: "true",
+    HELM_BIN: await helmBinary(),
+    HELMPROOF_OFFLINE: "true",
+    HELMPROOF_CACHE: join(folder, "cache"),
+    GITHUB_API_URL: world.github.apiUrl,
+    GITHUB_REPOSITORY: pull.repository.fullName,
+    GITHUB_EVENT_PATH: join(folder, "event"),
+    GITHUB_STEP_SUMMARY: join(folder, "summary"),
+    GITHUB_OUTPUT: join(folder, "output"),
+    INPUT_TOKEN: world.github.issueToken({ login: "github-actions[bot]", canWrite }),
+    ...env,
+  };
+  const main = join(checkout, parse(manifest).runs.main);
+  const ended = await promisify(execFile)(process.execPath, [main], { cwd: folder, env: runner }).catch(
+    (error) => error,
+  );
+  const [summary, output] = ["summary", "output"].map((name) => readFileSync(join(folder, name), "utf8"));
+  return { code: ended.code ?? 0, stdout: ended.stdout, stderr: ended.stderr, summary, output };
+}
+
+const open = (files, options) => world.repository(PLATFORM).openPull(files, options);
+
+describe("the Action", () => {
+  it("posts the review from a checkout with nothing installed, and only once", { timeout: 300_000 }, async () => {
+    const checkout = scratchFolder();
+    for (const name of ["package.json", "package-lock.json", "bin", "src", "scripts", "data", "schema"]) {
+      cpSync(packageFile(name), join(checkout, name), { recursive: true });
+    }
+    const pull = open(faulty());
+    for (const installs of [true, false]) {
+      const result = await runAction(pull, { checkout });
+      expect(result).toMatchObject({
+        code: 1,
+        output: "conclusion=failure\n",
+        stdout: expect.not.stringContaining("::error"),
+      });
+      expect(result.stdout.includes("Installing helmproof")).toBe(installs);
+    }
+    expect([pull.reviews.length, pull.commitSuggestions()]).toEqual([1, 1]);
+    expect(await runAction(pull, { checkout })).toMatchObject({ code: 0, output: "conclusion=success\n" });
+  });
+
+  it("falls back to annotations and the job summary with a fork's token", async () => {
+    const pull = open(faulty(), { fork: true });
+    const { code, stdout, summary } = await runAction(pull, { canWrite: false });
+    expect([code, pull.reviews]).toEqual([1, []]);
+    expect(stdout).toMatch(/^::error file=web\.tf,line=7,/m);
+    expect(summary).toMatch(/^## helmproof: 1 error.*You wrote.*```diff.*In the cluster/s);
+  });
+
+  it("checks a merge group, and never fails in advisory mode", async () => {
+    const pull = open(faulty());
+    const { head, base } = pull.repository.enqueue(pull);
+    const event = { merge_group: { head_sha: head.sha, base_sha: base.sha } };
+    expect(await runAction(pull, { event })).toMatchObject({ code: 1, output: "conclusion=failure\n" });
+    expect(await runAction(pull, { env: { INPUT_ADVISORY: "true" } })).toMatchObject({
+      code: 0,
+      output: "conclusion=neutral\n",
+    });
+    expect(pull.reviews).toEqual([]);
+  });
+
+  it("passes with a warning if the analysis cannot run", async () => {
+    const result = await runAction(open(clean()), { env: { HELM_BIN: "/nowhere/helm" } });
+    expect(result).toMatchObject({ code: 0, output: "conclusion=neutral\n" });
+    expect(result.stdout).toMatch(/^::warning .*not checked: HELM_BIN is/);
+  });
+
+  it.each([
+    [{ event: {}, env: { GITHUB_EVENT_NAME: "push" } }, "not on push."],
+    [{ env: { INPUT_ADVISORY: "maybe" } }, "must be true or false."],
+    [{ env: { INPUT_TOKEN: "wrong" } }, "GitHub does not accept the token."],
+  ])("names a mistake in the workflow", async (options, message) => {
+    expect(await runAction(open(clean()), options)).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining(message),
+    });
+  });
+
+  it.skipIf(spawnSync("actionlint", ["-version"]).status !== 0)("is used rightly by the documented workflow", () => {
+    const workflow = /```yaml\n(.*?)```/s.exec(readFileSync(packageFile("docs/action.md"), "utf8"))[1];
+    // Only for a local Action does actionlint read action.yml, and check the inputs against it.
+    const local = workflow.replace(/uses: \S+\/helmproof@\S+/, "uses: ./");
+    const files = { ".github/workflows/documented.yml": workflow, ".github/workflows/local.yml": local };
+    const cwd = scratchFolder({ ...files, ".git/HEAD": "", "action.yml": manifest, [parse(manifest).runs.main]: "" });
+    expect(local).not.toBe(workflow);
+    expect(spawnSync("actionlint", { cwd, encoding: "utf8" })).toMatchObject({ status: 0, stdout: "" });
+  });
+});
