@@ -13,7 +13,9 @@ import {
 import { nestTokens } from "./template-tree.ts";
 
 const QUOTED_TEXT = /[^"\\$%\r\n]+|[$%]/y;
-const LINE_TEXT = /[^$%\n]*\n|[^$%\n]+|[$%]/y;
+const LINE_TEXT = /[^$%\n]*\n|[^$%\n]+|[$%](?:[^$%]|[$%](?![$%]?\{))?/uy;
+// HCL's scanner ends a token at the end of a line, and one character after a lone $ or %.
+const RUN_END = /\n$|^[$%]./s;
 const ONE_CHARACTER = /./suy;
 const ESCAPE = /\\(?:[nrt"\\]|u[\da-fA-F]{4}|U[\da-fA-F]{8})/y;
 const ESCAPED = new Map(Object.entries({ n: "\n", r: "\r", t: "\t", '"': '"', "\\": "\\" }));
@@ -43,7 +45,7 @@ export function readHeredoc(scanner: Scanner): Expression {
       readText(scanner, LINE_TEXT) ??
       scanner.fail("This heredoc is not closed by its name, alone on a line that ends with a newline.", start);
     tokens.push(token);
-    atLineStart = token.kind === "text" && token.endsLine;
+    atLineStart = token.kind === "text" && token.text.endsWith("\n");
   }
   applyStripMarkers(tokens);
   if (opener.startsWith("<<-")) removeIndentation(tokens);
@@ -72,7 +74,7 @@ function acceptMarker(scanner: Scanner, marker: string): boolean {
 function readText(scanner: Scanner, pattern: RegExp): TextToken | undefined {
   const start = scanner.at;
   const text = scanner.match(pattern);
-  return text === undefined ? undefined : { kind: "text", start, end: scanner.at, text, endsLine: text.endsWith("\n") };
+  return text === undefined ? undefined : { kind: "text", start, end: scanner.at, text, endsRun: RUN_END.test(text) };
 }
 
 function readEscape(scanner: Scanner): TextToken | undefined {
@@ -82,7 +84,7 @@ function readEscape(scanner: Scanner): TextToken | undefined {
   const code = Number.parseInt(source.slice(2), 16);
   if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) scanner.fail("This escape names no character.", start);
   const text = ESCAPED.get(source.slice(1)) ?? String.fromCodePoint(code);
-  return { kind: "text", start, end: scanner.at, text, endsLine: false };
+  return { kind: "text", start, end: scanner.at, text, endsRun: false };
 }
 
 /** Reads `${...}`, `%{...}`, or their escaped openers `$${` and `%%{`. */
@@ -93,7 +95,7 @@ function readSpecial(scanner: Scanner): TemplateToken | undefined {
   if (text[start + 1] === "{") return readSequenceToken(scanner, sign);
   if (!text.startsWith(`${sign}{`, start + 1)) return undefined;
   scanner.advance(3);
-  return { kind: "text", start, end: scanner.at, text: `${sign}{`, endsLine: false };
+  return { kind: "text", start, end: scanner.at, text: `${sign}{`, endsRun: false };
 }
 
 function readSequenceToken(scanner: Scanner, sign: "$" | "%"): SequenceToken {

@@ -6,8 +6,8 @@ export interface TextToken {
   start: number;
   end: number;
   text: string;
-  /** Whether it ends a line of the source. A strip marker reaches no further than one line. */
-  readonly endsLine: boolean;
+  /** A strip marker reaches no further than one run of text, which is at most a line of the source. */
+  readonly endsRun: boolean;
 }
 
 export type Sequence =
@@ -54,13 +54,13 @@ export function removeIndentation(tokens: readonly TemplateToken[]): void {
 function stripForwards(tokens: readonly TemplateToken[], from: number): void {
   for (let index = from, token = tokens[index]; token?.kind === "text"; token = tokens[++index]) {
     cutStart(token, leadingBlanks(token.text));
-    if (token.text !== "" || token.endsLine) return;
+    if (token.text !== "" || token.endsRun) return;
   }
 }
 
 function stripBackwards(tokens: readonly TemplateToken[], from: number): void {
   for (let index = from, token = tokens[index]; token?.kind === "text"; token = tokens[--index]) {
-    if (token.endsLine && index !== from) return;
+    if (token.endsRun && index !== from) return;
     const kept = token.text.trimEnd();
     token.end -= token.text.length - kept.length;
     token.text = kept;

@@ -7,6 +7,9 @@ const NODE_BYTES = 16;
 /** How much of a value can be copied or walked in about the time of one expression. */
 const BYTES_PER_STEP = 128;
 
+/** Throwing a failure, hashing an identity or computing at 512 bits takes about as long as this many expressions. */
+export const SLOW_STEP = 10;
+
 /** Bounds the work of one root module, so that code written to explode ends with a LimitError. */
 export class Budget {
   #rootSteps = 0;

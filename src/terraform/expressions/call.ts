@@ -8,6 +8,7 @@ import { EvaluationError } from "../error.ts";
 import { callFunction } from "../functions/call.ts";
 import { readConstraint } from "../types/constraint.ts";
 import { convert } from "../types/convert.ts";
+import { SLOW_STEP } from "./budget.ts";
 import { callSite } from "./call-site.ts";
 import { evaluate, evaluatePart } from "./evaluate.ts";
 import { markedLike, type Scope, unknownAt } from "./scope.ts";
@@ -58,7 +59,8 @@ function attempt(expression: Expression, scope: Scope): Value | undefined {
   try {
     return evaluate(expression, { ...scope, strict: true });
   } catch (error) {
-    if (error instanceof EvaluationError) return undefined;
-    throw error;
+    if (!(error instanceof EvaluationError)) throw error;
+    scope.run.budget.spend(SLOW_STEP);
+    return undefined;
   }
 }

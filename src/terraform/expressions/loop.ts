@@ -26,6 +26,7 @@ export function loopElements(collection: Value, span: Span): readonly Element[] 
 
 /** The scope of one turn. Its unknowns differ from those of the other turns. */
 export function turnScope(scope: Scope, key: Value): Scope {
+  scope.run.budget.spend(1);
   const identity = `${scope.identity}[${fingerprint(scope.run.budget.admit(key))}]`;
   return { ...scope, identity: identity.length > 1000 ? markerFor(identity) : identity };
 }

@@ -8,12 +8,10 @@ import type { Span } from "../../workspace/span.ts";
 import { EvaluationError } from "../error.ts";
 import { calculate } from "../types/arithmetic.ts";
 import { equals } from "../types/equals.ts";
+import { SLOW_STEP } from "./budget.ts";
 import { evaluate } from "./evaluate.ts";
 import { operand, truthOf } from "./operand.ts";
 import { markedLike, type Scope, unknownAt } from "./scope.ts";
-
-/** Arithmetic at Terraform's 512 bits is slow beside any other step. */
-const ARITHMETIC_STEPS = 10;
 
 const COMPARISONS = { "<": "lt", "<=": "lte", ">": "gt", ">=": "gte" } as const;
 
@@ -40,7 +38,7 @@ export function evaluateBinary(expression: ExpressionOf<"binary">, scope: Scope)
   if (operator === "<" || operator === "<=" || operator === ">" || operator === ">=") {
     return markedLike(asBool(a && b && a[COMPARISONS[operator]](b), span, scope), left, right);
   }
-  scope.run.budget.spend(ARITHMETIC_STEPS);
+  scope.run.budget.spend(SLOW_STEP);
   const result = a && b && calculate(operator, a, b);
   if (result?.isNaN()) throw new EvaluationError("This operation has no result.", span);
   return markedLike(result ? number(result, written(span)) : unknownAt(span, scope, NUMBER), left, right);

@@ -5,7 +5,7 @@ import type { UnknownValue, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
 import type { EvaluationError } from "../error.ts";
 import type { Files } from "../files.ts";
-import type { Budget } from "./budget.ts";
+import { type Budget, SLOW_STEP } from "./budget.ts";
 
 /** What all expressions of one evaluation share. */
 export interface Run {
@@ -68,6 +68,7 @@ export function bind(scope: Scope, name: string | undefined, value: Value): Scop
 export function identityOf({ file, start, end }: Span, scope: Scope): string {
   const source = scope.run.files.text(file)?.slice(start, end) ?? "";
   scope.run.budget.charge(source.length);
+  scope.run.budget.spend(SLOW_STEP);
   return `${scope.identity}:${source.replace(/\s+/g, "")}`;
 }
 

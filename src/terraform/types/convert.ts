@@ -11,8 +11,6 @@ import { inSetOrder } from "./order.ts";
 import { describeKind, elementsOf, sameType, typeOf } from "./type-of.ts";
 import { canConvert, unify } from "./unify.ts";
 
-export { holdsUntyped };
-
 export interface ConversionSite {
   readonly span: Span;
   readonly by: Converter;
