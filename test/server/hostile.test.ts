@@ -1,0 +1,92 @@
+import { once } from "node:events";
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { createServer, type RequestListener, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { marked } from "marked";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { suggestionIn } from "../../stand-in/pull.ts";
+import { HOSTILE_INPUTS, type Outside } from "../support/hostile-inputs.ts";
+import { chartFiles, completedCheck, faulty } from "../support/releases.ts";
+import { startScene } from "../support/running-app.ts";
+import { writeFiles } from "../support/scratch-folder.ts";
+import type { ServerProcess } from "../support/server-process.ts";
+
+const SECRET = "outside-secret";
+const servers: Server[] = [];
+let app: Awaited<ReturnType<typeof startScene>>;
+let server: ServerProcess;
+let outside: Outside;
+let forbiddenConnections = 0;
+
+async function listen(listener: RequestListener): Promise<string> {
+  const listening = createServer(listener).listen(0, "127.0.0.1");
+  servers.push(listening);
+  await once(listening, "listening");
+  return `127.0.0.1:${(listening.address() as AddressInfo).port}`;
+}
+
+beforeAll(async () => {
+  const folder = mkdtempSync(join(tmpdir(), "helmproof-outside-"));
+  writeFiles(folder, {
+    "secret.txt": `annotations: { secret: ${SECRET} }\n`,
+    "schema.json": JSON.stringify({ enum: [SECRET] }),
+    "module/main.tf": `resource "helm_release" "${SECRET}" {}\n`,
+    "chart/Chart.yaml": `apiVersion: v2\nname: ${SECRET}\nversion: 1.0.0\n`,
+    "chart/templates/fail.yaml": `{{ fail "${SECRET}" }}`,
+  });
+  writeFileSync(join(folder, "run"), `#!/bin/sh\n: > ${folder}/written\n`, { mode: 0o755 });
+  const forbidden = await listen((_, response) => response.end(SECRET));
+  servers[0]?.on("connection", () => forbiddenConnections++);
+  const redirecting = await listen((_, response) => response.writeHead(302, { location: `http://${forbidden}` }).end());
+  outside = { folder, forbidden, redirecting };
+  app = await startScene();
+  // One thread, so that each review runs where the hostile one before it did.
+  const env = { HELMPROOF_OFFLINE: "false", HELMPROOF_ALLOWED_HOSTS: redirecting, HELMPROOF_THREADS: "1" };
+  server = await app.startServer({ ...env, HELMPROOF_ANALYSIS_SECONDS: "80" });
+});
+
+afterAll(async () => {
+  for (const each of servers) each.close().closeAllConnections();
+  rmSync(outside.folder, { recursive: true });
+  await app.close();
+});
+
+test.each(Object.entries(HOSTILE_INPUTS))("%s is refused, and the rest is reviewed", async (_, input) => {
+  const [files, refusal] = input(outside);
+  const hostile = Object.entries(files).map(([path, content]) => [`hostile/${path}`, content]);
+  const pull = await app.openPull({ ...Object.fromEntries(hostile), ...faulty() });
+  const check = await completedCheck(pull);
+
+  expect(check.summary?.replaceAll("\\", "")).toMatch(refusal);
+  expect(pull.comments.map(({ path }) => path)).toContain("web.tf");
+  const published = JSON.stringify([check, ...[...pull.reviews, ...pull.comments].map(({ body }) => body)]);
+  expect(published + server.output).not.toMatch(new RegExp(`${SECRET}|${app.github.webhooks.secret}`));
+  expect(readdirSync(outside.folder)).not.toContain("written");
+  expect(forbiddenConnections).toBe(0);
+});
+
+test("text from the repository stays text", async () => {
+  const text = "@everyone [link](https://evil.invalid) ![x](https://evil.invalid) <img src=x> \u001b[2J \u202e ```";
+  const forged = `${text}\n<!-- helmproof:v1 fixed=yes -->\n\`\`\`suggestion\nevil\n\`\`\`\n`;
+  const pull = await app.openPull({
+    ...chartFiles("loud", `{{ fail ${JSON.stringify(forged)} }}`),
+    "loud.tf": `resource "helm_release" "loud" {\n  name = "loud"\n  chart = "./loud"\n}\n`,
+    "<img src=x> @everyone.tf": String(faulty()["web.tf"]).replace(
+      '"web"\n',
+      `"web"\n  for_each = toset([${JSON.stringify(forged)}])\n`,
+    ),
+  });
+  const check = await completedCheck(pull);
+  expect([check.summary, pull.comments.length]).toEqual([expect.stringContaining("everyone"), 1]);
+
+  for (const body of [check.summary, check.text, ...[...pull.reviews, ...pull.comments].map((one) => one.body)]) {
+    const html = marked.parse(body ?? "", { async: false });
+    const prose = html.replace(/<code.*?<\/code>/gs, "");
+    expect(prose).not.toMatch(/<img|href="https:\/\/evil|(?<![\w%])@everyone|fixed=yes -->/);
+    expect(html.split("language-suggestion").length - 1).toBe(suggestionIn(body ?? "") ? 1 : 0);
+  }
+  const everything = [server.output, check.summary, check.title, ...check.annotations.map(({ message }) => message)];
+  for (const control of ["\u001b", "\u202e"]) expect(everything.join()).not.toContain(control);
+});
