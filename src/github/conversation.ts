@@ -4,14 +4,14 @@ import type { Setting } from "./comments.ts";
 import type { Session } from "./context.ts";
 import { listOwnComments, listReviews, listThreads, type OwnComment } from "./history.ts";
 import { findingKey } from "./marker.ts";
-import { type Plan, planReview } from "./plan.ts";
+import { MOST_COMMENTS, type Plan, planReview } from "./plan.ts";
 import { postReview, Superseded } from "./post-review.ts";
 import { couldBeHidden, setFixed } from "./tidy.ts";
 
 /** What is left to say on a pull request, given what was said for earlier pushes. */
 export interface Turn {
   readonly plan: Plan;
-  /** Findings that an earlier comment tells of. */
+  /** Findings whose earlier comment is still in place, or was resolved by a person. */
   readonly told: readonly Finding[];
   /** Open comments whose finding is gone. */
   readonly gone: readonly OwnComment[];
@@ -32,37 +32,36 @@ export async function prepareTurn(
     findings.length > 0 || change.pull.mayHaveComments ? listOwnComments(octokit, change, login) : [],
     findings.length > 0 ? listReviews(octokit, change) : [],
   ]);
-  const current = new Set(findings.map(findingKey));
-  const isCurrent = ({ marker }: OwnComment): boolean => marker.findings.some((key) => current.has(key));
+  const keys = new Set(findings.map(findingKey));
+  const current = comments.filter((comment) => tellsOfAny(comment, keys));
+  const isPlain = current.every(({ marker, isOutdated }) => !marker.fixed && !isOutdated);
+  const isFarFromCap = current.length === 0 || current.length + findings.length <= MOST_COMMENTS;
+  // Nothing here depends on what is resolved in the usual case, and asking would delay the review.
+  const unsettled = isPlain && isFarFromCap ? current : await unresolved(current, change, session);
+  const resolved = current.filter((comment) => !unsettled.includes(comment));
 
-  const open = comments.filter(({ marker }) => !marker.fixed);
-  const standing = open.filter(isCurrent);
-  const standingKeys = keysOf(standing);
-  const back = comments.filter(
-    (comment) =>
-      comment.marker.fixed && comment.marker.findings.some((key) => current.has(key) && !standingKeys.has(key)),
-  );
-  const unresolvedBack = await unresolved(back, change, session);
-  const resolvedBack = back.filter((comment) => !unresolvedBack.includes(comment));
-  const outdatedKeys = keysOf(unresolvedBack.filter(({ isOutdated }) => isOutdated));
-  const inPlace = unresolvedBack.filter(({ isOutdated }) => !isOutdated);
-  // A fix with an outdated part cannot be committed any more, so it is offered afresh.
-  const returned = inPlace.filter(({ marker }) => !marker.findings.some((key) => outdatedKeys.has(key)));
+  const standing = unsettled.filter(({ marker }) => !marker.fixed);
+  const returned = toReopen(unsettled, keysOf([...standing, ...resolved]));
+  const open = [...standing, ...returned];
+  const inPlace = open.filter(({ isOutdated }) => !isOutdated);
+  const said = keysOf([...open, ...resolved, ...reviews.filter((review) => review.login === login)]);
+  const shown = keysOf([...inPlace, ...resolved]);
 
-  const toldKeys = keysOf([...standing, ...returned, ...resolvedBack]);
-  const saidKeys = keysOf(reviews.filter((review) => review.login === login));
-  const live = [...standing, ...returned];
-  const earlier = {
-    openComments: live.length,
-    fixes: new Set(live.flatMap(({ marker, isOutdated }) => (isOutdated ? [] : [marker.fix]))),
-  };
-  const fresh = findings.filter((finding) => !toldKeys.has(findingKey(finding)) && !saidKeys.has(findingKey(finding)));
+  const fresh = findings.filter((finding) => !said.has(findingKey(finding)));
+  const earlier = { openComments: open.length, fixes: new Set(inPlace.map(({ marker }) => marker.fix)) };
   return {
     plan: planReview(fresh, earlier, setting),
-    told: findings.filter((finding) => toldKeys.has(findingKey(finding))),
-    gone: open.filter((comment) => !isCurrent(comment) && !couldBeHidden(comment, setting.report)),
+    told: findings.filter((finding) => shown.has(findingKey(finding))),
+    gone: comments.filter((one) => !one.marker.fixed && !current.includes(one) && !couldBeHidden(one, setting.report)),
     returned,
   };
+}
+
+/** Of the comments whose finding is there, those marked as fixed. If any part of a fix is outdated, it is posted afresh. */
+function toReopen(comments: readonly OwnComment[], toldElsewhere: ReadonlySet<string>): OwnComment[] {
+  const back = comments.filter((comment) => comment.marker.fixed && !tellsOfAny(comment, toldElsewhere));
+  const outdated = keysOf(back.filter(({ isOutdated }) => isOutdated));
+  return back.filter((comment) => !tellsOfAny(comment, outdated));
 }
 
 /** Posts the review, then tidies. Returns the turn as it was posted, or throws Superseded. */
@@ -86,4 +85,8 @@ async function unresolved(comments: readonly OwnComment[], change: PullChange, {
 
 function keysOf(marked: readonly Pick<OwnComment, "marker">[]): Set<string> {
   return new Set(marked.flatMap(({ marker }) => marker.findings));
+}
+
+function tellsOfAny({ marker }: OwnComment, keys: ReadonlySet<string>): boolean {
+  return marker.findings.some((key) => keys.has(key));
 }

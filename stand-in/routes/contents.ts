@@ -1,15 +1,20 @@
 import { archive } from "../archive.ts";
 import { diffCommits } from "../diff.ts";
-import { mergeBase } from "../git.ts";
+import { history, mergeBase } from "../git.ts";
 import { blobJson, commitJson, comparisonJson, contentJson, refJson, repositoryJson } from "../payloads.ts";
 import { found } from "../records.ts";
 import { DEFAULT_BRANCH } from "../repository.ts";
-import { ok, type Routes, repositoryOf } from "./route.ts";
+import { ok, page, type Routes, repositoryOf } from "./route.ts";
 
 const COMPARED_FILES = 300;
 
 export const CONTENT_ROUTES: Routes = {
   "GET /repos/{owner}/{repo}": (request) => ok(repositoryJson(repositoryOf(request))),
+
+  "GET /repos/{owner}/{repo}/commits": (request) => {
+    const tip = repositoryOf(request).resolve(request.url.searchParams.get("sha") ?? DEFAULT_BRANCH);
+    return page(request, history(tip), commitJson);
+  },
 
   "GET /repos/{owner}/{repo}/commits/{ref}": (request) =>
     ok(commitJson(repositoryOf(request).resolve(request.parameters.ref ?? ""))),

@@ -26,6 +26,8 @@ describe("over a pull request's life", () => {
     pull.forcePush({ "main.tf": lines(30, { 20: "worse" }) });
     await world.review(pull, reportOf(at(20)));
     expect([pull.reviews.length, pull.comments.length, pull.checks[0].conclusion]).toEqual([1, 1, "failure"]);
+    // GitHub no longer shows the comment beside the code.
+    expect(pull.checks[0].annotations).toMatchObject([{ start_line: 20 }]);
   });
 
   it("comments only on what a later push adds", async () => {
@@ -109,6 +111,9 @@ describe("over a pull request's life", () => {
     expect(pull.comments).toHaveLength(25);
     await pushAndReview(pull, reportOf(...findings.slice(2)));
     expect(pull.comments.filter(({ isMinimized }) => !isMinimized)).toHaveLength(25);
+    for (const comment of pull.comments) comment.isResolved = true;
+    await pushAndReview(pull, reportOf(...findings.slice(2)));
+    expect(pull.comments.filter(({ isResolved }) => !isResolved)).toHaveLength(3);
   });
 
   it("does not suggest a fix again for a new finding that it also mends", async () => {

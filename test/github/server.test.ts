@@ -6,7 +6,7 @@ import { startScene } from "../support/running-app.ts";
 // From a signed webhook to what stands on the pull request, with the real analysis and real helm.
 
 const SETTINGS = ".github/helmproof.yml";
-let app;
+let app: Awaited<ReturnType<typeof startScene>>;
 let owners = 0;
 
 beforeAll(async () => {
