@@ -1,4 +1,4 @@
-import { folderTree } from "./folder.ts";
+import { folderWorkspace } from "./folder.ts";
 import type { ChangedPath } from "./git-changes.ts";
 import { fieldsOf, git } from "./git-command.ts";
 import { indexFolders, type NodeKind, type Tree, TreeWorkspace } from "./tree.ts";
@@ -19,38 +19,41 @@ interface Blob {
 
 class RevertedTree implements Tree {
   readonly #root: string;
-  readonly #disk: Tree;
+  readonly #disk: Workspace;
   readonly #changed: ReadonlySet<string>;
   readonly #blobs: ReadonlyMap<string, Blob>;
   readonly #restored: Tree["children"];
-  readonly #foldersOnDisk = new Set(["."]);
   readonly #contents = new Map<string, Buffer>();
   #sizes?: ReadonlyMap<string, number>;
 
   constructor(root: string, commit: string, changes: readonly ChangedPath[]) {
     this.#root = root;
-    this.#disk = folderTree(root);
+    this.#disk = folderWorkspace(root);
     this.#changed = new Set(changes.flatMap(({ path, previousPath }) => [path, previousPath ?? path]));
-    this.#blobs = new Map(listBlobs(root, commit).filter(([path]) => this.#changed.has(path)));
+    // A link that stayed the same may lead to something that did not.
+    const blobs = listBlobs(root, commit).filter(([path, { kind }]) => kind === "link" || this.#changed.has(path));
+    this.#blobs = new Map(blobs);
     this.#restored = indexFolders([...this.#blobs].map(([path, { kind }]) => [path, kind]));
+    this.#load(blobs.filter(([, { kind }]) => kind === "link").map(([path]) => path));
   }
 
   children(folder: string): ReadonlyMap<string, NodeKind> {
-    const onDisk = this.#foldersOnDisk.has(folder) ? [...this.#disk.children(folder)] : [];
-    const unchanged = onDisk.filter(([name]) => !this.#changed.has(childPath(folder, name)));
-    for (const [name, kind] of unchanged) if (kind === "folder") this.#foldersOnDisk.add(childPath(folder, name));
+    const unchanged = (this.#disk.realPath(folder) === folder ? this.#disk.list(folder) : [])
+      .filter(({ name, kind, isLink }) => !this.#changed.has(childPath(folder, name)) && !(isLink && kind === "folder"))
+      .map(({ name, kind }) => [name, kind] as const);
     return new Map([...unchanged, ...this.#restored(folder)]);
   }
 
   size(path: string): number {
-    if (!this.#blobs.has(path)) return this.#disk.size(path);
+    // The disk applies the size limit itself.
+    if (!this.#blobs.has(path)) return 0;
     this.#sizes ??= this.#readSizes();
     return this.#sizes.get(path) ?? 0;
   }
 
   content(path: string): Buffer {
     this.#load([path]);
-    return this.#contents.get(path) ?? this.#disk.content(path);
+    return this.#contents.get(path) ?? this.#disk.read(path) ?? Buffer.alloc(0);
   }
 
   async prefetch(paths: readonly string[]): Promise<void> {

@@ -83,6 +83,12 @@ describe("the working tree against a commit", () => {
     expect(textsOf(compare(root).base)).toEqual({ link: "1", one: "1", two: "2", file: "f", "folder/a": "a" });
   });
 
+  it("follows an unchanged link to what it led to then", () => {
+    const root = scratchRepository({ "shared/a.tf": "old", "env/shared": { link: "../shared" } });
+    rmSync(join(root, "shared"), { recursive: true });
+    expect(readText(compare(root).base, "env/shared/a.tf")).toBe("old");
+  });
+
   it("takes converted line endings for no change", () => {
     const root = scratchRepository({ ".gitattributes": "* text eol=crlf\n", "main.tf": "a\r\nb\r\n" });
     utimesSync(join(root, "main.tf"), 1, 1);
