@@ -23,7 +23,13 @@ export async function probeTypes(server: ApiServer, kinds: Kind[], types: Record
       await keepEnforcedEnum(server, place, name, field);
       const zero = zeroOf(field);
       if (zero === undefined || (place.path.length === 0 && ["apiVersion", "kind"].includes(name))) continue;
-      zeroProbes.push({ place, name, field, emptyId, id: (await send(server, place, { [name]: zero })).id });
+      zeroProbes.push({
+        place,
+        name,
+        field,
+        emptyId,
+        id: (await send(server, place, { ...requiredNumbers(place.type), [name]: zero })).id,
+      });
       if (await takesZeroAsUnset(server, place, name, field)) field.zero ??= "unset";
     }
   }
@@ -85,6 +91,12 @@ function send(server: ApiServer, { kind, path }: Place, content: JsonObject) {
   return server.tryCreate(kind.url, { ...identity, ...(body as JsonObject) });
 }
 
+/** A default may be a copy of a required number, as a Service's targetPort is of its port. */
+function requiredNumbers({ required = [], properties = {} }: Node): JsonObject {
+  return Object.fromEntries(required.filter((name) => properties[name]?.type === "integer").map((name) => [name, 1]));
+}
+
 function zeroOf(field: Node): Json | undefined {
+  if (field.format === "int-or-string") return 0;
   return field.type === "string" && field.format ? undefined : ZEROS[field.type ?? ""];
 }

@@ -55,7 +55,7 @@ function keyed(objects: Objects = [], twin?: Objects): Map<string, JsonObject> {
   const byKey = new Map<string, JsonObject>();
   for (const object of objects) {
     const name = nameOf(object);
-    const isRandom = twin !== undefined && !twinKeys.has(keyOf(object, name));
+    const isRandom = twin?.length === objects.length && !twinKeys.has(keyOf(object, name));
     let key = keyOf(object, isRandom ? name.replace(/[^-.]*$/, "") : name);
     while (byKey.has(key)) key += "+";
     byKey.set(key, object);

@@ -1,8 +1,10 @@
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import type { Json, JsonObject, Path } from "../value/value.ts";
+import { decode } from "./api-server/decode.ts";
 import { holdsUnknown, isWhollyUnknown } from "./api-server/shape.ts";
 import { differences } from "./differences.ts";
 import { parseQuantity } from "./quantity.ts";
+import { builtInKind } from "./schema/table.ts";
 
 const SELECTOR = ["spec", "selector"];
 const CLUSTER_IP = ["spec", "clusterIP"];
@@ -45,8 +47,13 @@ export function immutableChanges(before: JsonObject, after: JsonObject): Path[] 
   if ([before, after].some((object) => jsonAt(object, ["metadata", "annotations", "helm.sh/hook"]))) return [];
   // A suspended Job's template may change in part.
   if (jsonAt(before, ["spec", "suspend"]) === true) return [];
-  return (IMMUTABLE.get(`${after.apiVersion}/${after.kind}`) ?? []).filter((path) =>
-    path === CLUSTER_IP ? changesClusterIp(before, after) : changes(jsonAt(before, path), jsonAt(after, path), path),
+  const paths = IMMUTABLE.get(`${after.apiVersion}/${after.kind}`);
+  const kind = paths && builtInKind(String(after.apiVersion), String(after.kind));
+  if (!kind) return [];
+  // A field that the server drops changes nothing.
+  const [was, is] = [decode(before, kind.schema, [], []), decode(after, kind.schema, [], [])];
+  return paths.filter((path) =>
+    path === CLUSTER_IP ? changesClusterIp(before, after) : changes(jsonAt(was, path), jsonAt(is, path), path),
   );
 }
 

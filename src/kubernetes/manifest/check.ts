@@ -8,8 +8,9 @@ import type { Problem } from "../problem.ts";
 import type { KindSchema, Schema } from "../schema/schema.ts";
 import { objectMeta } from "../schema/table.ts";
 import type { Schemas } from "../schemas.ts";
+import { checkAdditions } from "./additions.ts";
 import { convert } from "./convert.ts";
-import { checkMetadata, checkStringData, checkTopLevel } from "./envelope.ts";
+import { checkMetadata, checkTopLevel } from "./envelope.ts";
 import { blameNullObjects } from "./null-objects.ts";
 import { type Conversion, rootPlace } from "./place.ts";
 import { emptiedObjects } from "./update.ts";
@@ -40,14 +41,14 @@ export function checkManifest(manifest: Value, schemas: Schemas, options: Manife
   if (!apiVersion || !kindName) return { problems: topLevel, unchecked: "The manifest's kind is not known." };
 
   const kind = schemas.find(apiVersion, kindName);
-  const computed = new Set((options.computedFields ?? DEFAULT_COMPUTED_FIELDS).map(addressOf));
+  const computed = new Set((options.computedFields ?? DEFAULT_COMPUTED_FIELDS).map((path) => `.${path.trim()}`));
   const { sent, conversion } = send(manifest, kind, schemas, computed);
   const isUpdatedInPlace = options.previous && kind?.custom && !isSchemaless(kind);
   const before = isUpdatedInPlace && options.previous && send(options.previous, kind, schemas, computed).sent;
   const problems = merge([
     ...topLevel,
     ...checkMetadata(manifest, kind, computed),
-    ...(apiVersion === "v1" && kindName === "Secret" ? checkStringData(manifest, computed) : []),
+    ...checkAdditions(`${apiVersion}/${kindName}`, manifest, computed),
     ...(before && kind ? emptiedObjects(before, sent, kind.schema) : []),
     ...conversion.problems,
     ...blameNullObjects(sent, conversion.nullObjects, (object) => serverProblems(object, kind, schemas)),
@@ -105,9 +106,4 @@ function merge(problems: readonly Problem[]): Problem[] {
 function knownText(manifest: Value, key: string): string | undefined {
   const value = valueAt(manifest, [key]);
   return value?.kind === "string" && !hasMarker(value.value) ? value.value : undefined;
-}
-
-/** `a.0` is the old way to write `a[0]`. */
-function addressOf(computedField: string): string {
-  return `.${computedField.trim()}`.replace(/("[^"]*")|\.(\d+)\b/g, (_, quoted, index) => quoted ?? `[${index}]`);
 }

@@ -62,7 +62,7 @@ function convertList(list: Sequence, place: Place): Json {
 function convertMap(map: Mapping, place: Place): JsonObject {
   const schema = place.schema.values ?? {};
   if (map.entries.size === 0 && place.isFound) checkEmptyReply(place);
-  if (isFreeForm(schema)) checkOneType(map, place);
+  if (holdsFreeForm(schema)) checkOneType(map, place);
   return convertEntries(map, (key, value) => {
     const below = placeBelow(place, key, schema, map.kind === "map");
     if (below.isComputed && !place.isComputed && !below.isFound && value.kind !== "null") {

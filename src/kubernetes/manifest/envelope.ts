@@ -39,18 +39,7 @@ export function checkMetadata(
   return problems;
 }
 
-/** The server moves a Secret's `stringData` into its `data`. */
-export function checkStringData(secret: Mapping, computed: ReadonlySet<string>): Problem[] {
-  const [stringData, data] = [valueAt(secret, ["stringData"]), valueAt(secret, ["data"])];
-  if (!stringData || !("entries" in stringData)) return [];
-  if (![...stringData.entries.values()].some(({ value }) => value.kind !== "null")) return [];
-  const changed = isGiven(data) ? ["stringData", "data"] : ["stringData"];
-  if (changed.every((name) => computed.has(`.${name}`))) return [];
-  const needs = `${changed.join(" and ")} in computed_fields, as it never returns stringData`;
-  return [{ code: "write-only", outcome: "fails", path: ["stringData"], needs }];
-}
-
-function isGiven(value: Value | undefined): boolean {
+export function isGiven(value: Value | undefined): boolean {
   return value !== undefined && value.kind !== "null" && value.kind !== "unknown";
 }
 

@@ -1,3 +1,4 @@
+import { childrenOf } from "../../value/tree.ts";
 import { hasMarker, isKnown } from "../../value/unknown.ts";
 import type { Json, Mapping, Value } from "../../value/value.ts";
 import { REFUSED } from "../api-server/decode.ts";
@@ -33,7 +34,9 @@ export function convertFreeForm(value: Value, place: Place, isInTyped = false): 
     report(place, "typed-collection", needs, { shapes: ["items" in value ? "list" : "map"] });
   }
   const isEmpty = ("items" in value ? value.items.length : value.entries.size) === 0;
-  if (isEmpty && place.path.length === 2 && place.path[0] === "metadata") reportDropped(place);
+  const isMetadataField = place.path.length === 2 && place.path[0] === "metadata";
+  const isLost = value.kind === "object" && !place.isFound && !place.isComputed;
+  if (isEmpty && (isMetadataField || isLost)) reportDropped(place);
 
   const convert = (inner: Value, step: string | number) =>
     convertFreeForm(inner, placeBelow(place, step, {}), isInTyped || isTyped);
@@ -46,16 +49,22 @@ export function convertFreeForm(value: Value, place: Place, isInTyped = false): 
   );
 }
 
-/** A Terraform map holds values of one type, and the provider makes one even of free-form values. */
+/** A Terraform map holds values of one type, and the provider makes one even of values with free-form parts. */
 export function checkOneType(map: Mapping, place: Place): void {
+  const schema = place.schema.values ?? {};
   const known = [...map.entries].filter(([, { value }]) => value.kind !== "null" && isKnown(value));
-  const types = known.map(([, { value }]) => outlineOf(value));
+  const types = known.map(([, { value }]) => freeFormTypes(value, schema).sort().join());
   const odd = known.find((_, index) => types[index] !== types[0]);
   if (odd) report(placeBelow(place, odd[0], {}), "wrong-type", "the same type as the other values of this map");
 }
 
-function outlineOf(value: Value): string {
-  if (value.kind === "tuple") return `[${value.items.map(outlineOf)}]`;
-  if (value.kind !== "object") return value.kind;
-  return `{${[...value.entries].map(([key, entry]) => `${key}:${outlineOf(entry.value)}`).sort()}}`;
+/** The part of a converted value's type that the schema does not settle, as a list of paths and types. */
+function freeFormTypes(value: Value, schema: Schema): string[] {
+  const isFree = isFreeForm(schema);
+  if (value.kind === "null" || schema.values || !holdsFreeForm(schema)) return [];
+  const below = childrenOf({ path: [], value }).flatMap(({ path: [step], value: inner }) => {
+    const innerSchema = isFree ? {} : (schema.items ?? schema.properties?.get(String(step)));
+    return innerSchema ? freeFormTypes(inner, innerSchema).map((type) => `${step}.${type}`) : [];
+  });
+  return isFree ? [value.kind, ...below] : below;
 }

@@ -23,7 +23,7 @@ function emptiedBelow(before: Json | undefined, after: Json, schema: Schema, pat
   }
   const wasFilled = Object.values(before).some((value) => !isWhollyUnknown(value));
   const keepsADefault = [...(schema.properties?.values() ?? [])].some((inner) => inner.default !== undefined);
-  if (!wasFilled || keepsADefault || schema.nullable || schema.default || schema.type !== "object") return [];
+  if (!wasFilled || keepsADefault || schema.nullable || schema.default) return [];
   const needs = "the field left out, as an update cannot empty an object";
   return [{ code: "emptied-object", outcome: "fails", path, needs, shapes: ["map"] }];
 }

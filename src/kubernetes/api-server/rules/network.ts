@@ -70,11 +70,6 @@ const sourceRangesAnnotation: Check = (service) => {
   text(CIDR_LIST)(service.get("metadata", "annotations", SOURCE_RANGES_ANNOTATION));
 };
 
-// The server gives an empty targetPort the value of `port`.
-const targetPort: Check = (field) => {
-  if (field.json) portNumberOrName(field);
-};
-
 const ingressPath: Check = (field) => {
   if (["Exact", "Prefix"].includes(field.get("pathType").text ?? "")) required(field.get("path"));
   text(ABSOLUTE_PATH)(field.get("path"));
@@ -101,7 +96,7 @@ export const NETWORK_RULES: Rules = {
     port: portNumber,
     appProtocol: text(QUALIFIED_NAME),
     nodePort: between(-Infinity, 65535, "a port number"),
-    targetPort,
+    targetPort: portNumberOrName,
   }),
   "core.v1.EndpointAddress": fields({ ip: text(IP) }),
   "core.v1.EndpointPort": fields({ name: text(DNS_LABEL), port: portNumber }),
