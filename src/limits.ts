@@ -14,7 +14,7 @@ export const LIMITS = {
   syntaxNesting: 200,
   evaluationDepth: 400,
   stepsPerResource: 1_000_000,
-  stepsPerRoot: 10_000_000,
+  stepsPerRoot: 5_000_000,
   valueBytes: 16 * 1024 * 1024,
   moduleDepth: 16,
   modulesPerRoot: 1000,

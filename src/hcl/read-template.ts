@@ -13,8 +13,8 @@ import {
 import { nestTokens } from "./template-tree.ts";
 
 const QUOTED_TEXT = /[^"\\$%\r\n]+|[$%]/y;
-const LINE_TEXT = /[^$%\n]*\n|[^$%\n]+|[$%](?:[^$%]|[$%](?![$%]?\{))?/uy;
-// HCL's scanner ends a token at the end of a line, and one character after a lone $ or %.
+const LINE_TEXT = /[^$%\n]*\n|[^$%\n]+|[$%](?:\r|[^$%\r\n](?=\r?\n))?/y;
+// HCL's scanner ends a token with each line. If a lone $ or % and one more character end the line, it ends one there too.
 const RUN_END = /\n$|^[$%]./s;
 const ONE_CHARACTER = /./suy;
 const ESCAPE = /\\(?:[nrt"\\]|u[\da-fA-F]{4}|U[\da-fA-F]{8})/y;

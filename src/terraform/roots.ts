@@ -1,11 +1,11 @@
-import { posix } from "node:path";
 import type { Config } from "../config/config.ts";
-import { isWithin, type Workspace } from "../workspace/workspace.ts";
-import { Files, foldersAbove, resolvePath } from "./files.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { Files, resolvePath } from "./files.ts";
 import { findEnvironments } from "./layout/environments.ts";
 import { ModuleGraph } from "./layout/module-graph.ts";
+import { selectRoots } from "./layout/selection.ts";
 import { survey } from "./layout/survey.ts";
-import { findUnits, type Unit } from "./layout/units.ts";
+import { findUnits } from "./layout/units.ts";
 import { automaticVarFiles, VarFiles } from "./layout/var-files.ts";
 import type { Environment, Root } from "./model.ts";
 
@@ -25,9 +25,9 @@ export async function findRoots(workspace: Workspace, options: RootOptions): Pro
   const graph = new ModuleGraph(workspace, found.modules);
   const units = findUnits(new Files(workspace), found.terragruntFiles);
   const varFiles = new VarFiles(new Files(workspace), found);
-  const all = new Set([...graph.roots(), ...units.map((unit) => unit.folder)]);
-  const unitsOf = (folder: string) => units.filter((unit) => unit.folder === folder);
-  const folders = selected([...all].sort(), options.paths, graph, units).filter(
+  const selection = selectRoots(graph, units, options.paths);
+  const unitsOf = (folder: string) => selection.units.filter((unit) => unit.folder === folder);
+  const folders = selection.folders.filter(
     (folder) => graph.mayReachResources(folder) || unitsOf(folder).some((unit) => unit.isRemote),
   );
   await workspace.prefetch([...new Set(folders.flatMap((folder) => varFiles.candidates(folder)))]);
@@ -40,33 +40,6 @@ export async function findRoots(workspace: Workspace, options: RootOptions): Pro
     roots.push({ folder, environments });
   }
   return roots;
-}
-
-/** A module that lies in the paths is checked through its callers there, or if it has none there, through all of them. */
-function selected(
-  roots: string[],
-  paths: readonly string[] | undefined,
-  graph: ModuleGraph,
-  units: readonly Unit[],
-): string[] {
-  if (!paths) return roots;
-  const places = [
-    ...graph.modules.keys(),
-    ...units.map(({ environment }) => posix.dirname(environment.terragrunt ?? "")),
-  ];
-  const wanted = new Set(
-    paths.flatMap((given) => {
-      const path = graph.workspace.realPath(given) ?? given;
-      const inside = places.filter((folder) => isWithin(path, folder));
-      return inside.length > 0 ? inside : (foldersAbove(path).find((folder) => places.includes(folder)) ?? []);
-    }),
-  );
-  for (const { folder, environment } of units)
-    if (wanted.has(posix.dirname(environment.terragrunt ?? ""))) wanted.add(folder);
-  const covered = graph.reachedFrom(roots.filter((root) => wanted.has(root)));
-  const isCaller = (root: string) =>
-    [...graph.reachedFrom([root])].some((folder) => wanted.has(folder) && !covered.has(folder));
-  return roots.filter((root) => wanted.has(root) || isCaller(root));
 }
 
 /** Those that the command line or the settings give. */

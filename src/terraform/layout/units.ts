@@ -7,6 +7,8 @@ import { automaticVarFiles } from "./var-files.ts";
 
 /** A Terragrunt unit is an environment of the module that it runs. */
 export interface Unit {
+  /** Where its terragrunt.hcl lies. */
+  readonly home: string;
   /** The module's folder. For a module from another host, the unit's own. */
   readonly folder: string;
   readonly isRemote: boolean;
@@ -17,19 +19,19 @@ export interface Unit {
 export function findUnits(files: Files, paths: readonly string[]): Unit[] {
   const included = new Set<string>();
   const units = paths.map((path) => {
-    const own = posix.dirname(path);
+    const home = posix.dirname(path);
     const unit = TerragruntFile.ofUnit(files, path);
     for (const layer of unit.layers) if (layer.path !== path) included.add(layer.path);
     const source = unit.source();
-    const target = source === undefined ? { folder: own } : terragruntSource(source, own);
-    const folder = "folder" in target ? (files.find(target.folder) ?? own) : own;
-    const automatic = [...new Set([folder, own])].flatMap((each) => automaticVarFiles(each, files.list(each)));
+    const target = source === undefined ? { folder: home } : terragruntSource(source, home);
+    const folder = "folder" in target ? (files.find(target.folder) ?? home) : home;
+    const automatic = [...new Set([folder, home])].flatMap((each) => automaticVarFiles(each, files.list(each)));
     const environment = {
-      name: folder === own ? "" : own,
+      name: folder === home ? "" : home,
       varFiles: [...automatic, ...unit.varFiles()],
       terragrunt: path,
     };
-    return { folder, isRemote: !("folder" in target), environment };
+    return { home, folder, isRemote: !("folder" in target), environment };
   });
   return units.filter(({ environment }) => !included.has(environment.terragrunt));
 }

@@ -49,3 +49,10 @@ it("does not take a folder of files that are linked into modules for a module", 
   const files = { "shared/r.tf": release(), "prod/r.tf": { link: "../shared/r.tf" }, "prod/locals.tf": "" };
   expect(await foldersOf(files)).toEqual(["prod"]);
 });
+
+it("narrows a module's Terragrunt units to those in the paths", async () => {
+  const unit = 'terraform { source = "../app" }';
+  const files = { "app/main.tf": release(), "dev/terragrunt.hcl": unit, "prod/terragrunt.hcl": unit };
+  expect(await rootsOf(files, { paths: ["dev"] })).toMatchObject([{ folder: "app", environments: [{ name: "dev" }] }]);
+  expect((await rootsOf(files, { paths: ["app"] }))[0].environments).toHaveLength(2);
+});
