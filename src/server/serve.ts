@@ -45,8 +45,8 @@ export async function serve(): Promise<void> {
   const base = { settings, log, queue: await openQueue(settings.redisUrl, log, catchUp), metrics: new Metrics() };
   const { queue, metrics } = base;
   const fetch = await fetchFor(settings.apiUrl, process.env);
-  // At the debug level, Probot logs payloads and the bodies of requests.
-  const probotLog = log.child({}, { level: settings.logLevel === "debug" ? "info" : settings.logLevel });
+  // Below this level, Probot logs headers, payloads and the bodies of requests.
+  const probotLog = log.child({}, { level: settings.logLevel === "error" ? "error" : "warn" });
   const web = createWebServer(configureProbot(settings, probotLog, fetch), settings, probotLog, metrics);
 
   await using(async (onExit) => {
@@ -65,7 +65,8 @@ export async function serve(): Promise<void> {
     // Only now is nothing missed any more.
     catchUp(queue);
     if (helmBinary) stopWork = startWork(base, new Clients(probot, fetch, queue.marks, metrics), helmBinary, sources);
-    log.info({ role: settings.role, queue: settings.redisUrl ? "redis" : "memory", helm: helmBinary }, "ready");
+    const { role, host, port, redisUrl } = settings;
+    log.info({ role, host, port, queue: redisUrl ? "redis" : "memory", helm: helmBinary }, "ready");
     const [signal] = await Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
     log.info({ signal }, "stopping");
   });

@@ -32,7 +32,6 @@ export function createWebServer(Base: typeof Probot, settings: Settings, log: Lo
     webhookProxy: takesWebhooks ? settings.webhookProxy : undefined,
     enablePing: false,
     enableStaticFiles: false,
-    loggingOptions: { autoLogging: false },
     log,
   });
   server.addHandler((request, response) => {

@@ -10,6 +10,7 @@ import { clean } from "../support/releases.ts";
 import { redisForTest, scene } from "../support/running-app.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
 import { type Env, helmBinary } from "../support/server-process.ts";
+import { serve } from "../support/sources/http.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -26,12 +27,6 @@ async function installed() {
   const app = await scene();
   app.github.webhooks.url = `http://127.0.0.1:${await freePort()}/api/github/webhooks`;
   return { ...app, pull: app.newPull(clean()) };
-}
-
-async function listen(server: ReturnType<typeof createServer>) {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
-  return `127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
 test("a sound set-up has no complaint", async () => {
@@ -67,11 +62,9 @@ test("missing permissions and events, and a wrong webhook URL, are each named", 
     "/api/v3/app/hook/config": { url: "https://helmproof.example.com/" },
     "/api/v3/app/installations?per_page=100": [{ id: 1, account: { login: "acme" }, permissions }],
   };
-  const host = await listen(
-    createServer(({ url = "" }, response) => {
-      response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(answers[url]));
-    }),
-  );
+  const { host } = await serve(({ url = "" }, response) => {
+    response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(answers[url]));
+  });
   expect(await complaints({ ...(await scene()).github.env, GHE_HOST: host })).toEqual({
     Permissions: expect.stringContaining("problem: The App lacks checks: write, merge_queues: read."),
     Events: expect.stringContaining("problem: The App does not get check_suite, merge_group."),
@@ -87,7 +80,9 @@ test("calls to GitHub go through HTTPS_PROXY", async () => {
     asked.push(url);
     socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
   });
-  const address = `http://${await listen(proxy)}`;
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  const address = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
   const env = { HTTPS_PROXY: address, https_proxy: address, NO_PROXY: "", no_proxy: "" };
   expect(Object.keys(await complaints({ ...github.env, GHE_PROTOCOL: "https", ...env }))).toEqual(["GitHub"]);
   expect(asked).toEqual([github.host]);

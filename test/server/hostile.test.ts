@@ -1,7 +1,4 @@
-import { once } from "node:events";
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { createServer, type RequestListener, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { marked } from "marked";
@@ -12,20 +9,14 @@ import { chartFiles, completedCheck, faulty } from "../support/releases.ts";
 import { startScene } from "../support/running-app.ts";
 import { writeFiles } from "../support/scratch-folder.ts";
 import type { ServerProcess } from "../support/server-process.ts";
+import { listen, redirect } from "../support/sources/http.ts";
 
 const SECRET = "outside-secret";
-const servers: Server[] = [];
 let app: Awaited<ReturnType<typeof startScene>>;
 let server: ServerProcess;
 let outside: Outside;
-let forbiddenConnections = 0;
-
-async function listen(listener: RequestListener): Promise<string> {
-  const listening = createServer(listener).listen(0, "127.0.0.1");
-  servers.push(listening);
-  await once(listening, "listening");
-  return `127.0.0.1:${(listening.address() as AddressInfo).port}`;
-}
+let forbidden: Awaited<ReturnType<typeof listen>>;
+let redirecting: typeof forbidden;
 
 beforeAll(async () => {
   const folder = mkdtempSync(join(tmpdir(), "helmproof-outside-"));
@@ -37,18 +28,17 @@ beforeAll(async () => {
     "chart/templates/fail.yaml": `{{ fail "${SECRET}" }}`,
   });
   writeFileSync(join(folder, "run"), `#!/bin/sh\n: > ${folder}/written\n`, { mode: 0o755 });
-  const forbidden = await listen((_, response) => response.end(SECRET));
-  servers[0]?.on("connection", () => forbiddenConnections++);
-  const redirecting = await listen((_, response) => response.writeHead(302, { location: `http://${forbidden}` }).end());
-  outside = { folder, forbidden, redirecting };
+  forbidden = await listen((_, response) => response.end(SECRET));
+  redirecting = await listen(redirect(`http://${forbidden.host}/index.yaml`));
+  outside = { folder, forbidden: forbidden.host, redirecting: redirecting.host };
   app = await startScene();
   // One thread, so that each review runs where the hostile one before it did.
-  const env = { HELMPROOF_OFFLINE: "false", HELMPROOF_ALLOWED_HOSTS: redirecting, HELMPROOF_THREADS: "1" };
+  const env = { HELMPROOF_OFFLINE: "false", HELMPROOF_ALLOWED_HOSTS: redirecting.host, HELMPROOF_THREADS: "1" };
   server = await app.startServer({ ...env, HELMPROOF_ANALYSIS_SECONDS: "80" });
 });
 
 afterAll(async () => {
-  for (const each of servers) each.close().closeAllConnections();
+  await Promise.all([forbidden.close(), redirecting.close()]);
   rmSync(outside.folder, { recursive: true });
   await app.close();
 });
@@ -64,7 +54,7 @@ test.each(Object.entries(HOSTILE_INPUTS))("%s is refused, and the rest is review
   const published = JSON.stringify([check, ...[...pull.reviews, ...pull.comments].map(({ body }) => body)]);
   expect(published + server.output).not.toMatch(new RegExp(`${SECRET}|${app.github.webhooks.secret}`));
   expect(readdirSync(outside.folder)).not.toContain("written");
-  expect(forbiddenConnections).toBe(0);
+  expect(forbidden.requests).toEqual([]);
 });
 
 test("text from the repository stays text", async () => {
