@@ -69,7 +69,7 @@ export function installationJson({ id, owner }: Installation) {
     ...all("single_file_name suspended_by suspended_at", null),
     ...TIMES,
     id,
-    account: userJson(owner, "Organization"),
+    account: { ...userJson(owner, "Organization"), ...TIMES, name: owner, slug: owner },
     app_id: APP.id,
     app_slug: APP.slug,
     target_id: id,
