@@ -1,9 +1,9 @@
 import { structuredPatch } from "diff";
 import { dump } from "js-yaml";
 import type { FieldChange, ObjectChange, ResourceChange } from "../report/report.ts";
-import { jsonAt } from "../value/path.ts";
 import type { Json, JsonObject } from "../value/value.ts";
 import { type Difference, differences } from "./differences.ts";
+import { keyingOf, nameOf, namespaceOf } from "./object-keys.ts";
 import { textOf } from "./schema/schema.ts";
 import { isSecretData, redact, redactText } from "./secrecy.ts";
 
@@ -23,12 +23,9 @@ export function diffObjects(
   after: Objects,
   again: { before?: Objects; after?: Objects } = {},
 ): Pick<ResourceChange, "objects" | "folded"> {
-  const [old, now, oldAgain, nowAgain] = [
-    keyed(before, again.before),
-    keyed(after, again.after),
-    keyed(again.before, before),
-    keyed(again.after, after),
-  ];
+  const keyed = keyingOf([...before, ...after]);
+  const [old, oldAgain] = [keyed(before, again.before), keyed(again.before ?? [], before)];
+  const [now, nowAgain] = [keyed(after, again.after), keyed(again.after ?? [], after)];
   const folded = { versionLabels: 0, checksums: 0, random: 0 };
   const objects: ObjectChange[] = [];
   for (const [key, object] of new Map([...old, ...now])) {
@@ -49,32 +46,8 @@ export function diffObjects(
   return { objects, folded };
 }
 
-/** An object whose name differs in the `twin` render has a random name, and is known by the part that stays. */
-function keyed(objects: Objects = [], twin?: Objects): Map<string, JsonObject> {
-  const twinKeys = new Set(twin?.map((object) => keyOf(object, nameOf(object))));
-  const byKey = new Map<string, JsonObject>();
-  for (const object of objects) {
-    const name = nameOf(object);
-    const isRandom = twin?.length === objects.length && !twinKeys.has(keyOf(object, name));
-    let key = keyOf(object, isRandom ? name.replace(/[^-.]*$/, "") : name);
-    while (byKey.has(key)) key += "+";
-    byKey.set(key, object);
-  }
-  return byKey;
-}
-
-/** A new API version of one group is still the same object. */
-function keyOf(object: JsonObject, name: string): string {
-  const group = textOf(object.apiVersion)?.replace(/\/?[^/]*$/, "");
-  return JSON.stringify([group, object.kind, jsonAt(object, ["metadata", "namespace"]) || null, name]);
-}
-
-function nameOf(object: JsonObject): string {
-  return textOf(jsonAt(object, ["metadata", "name"]) ?? jsonAt(object, ["metadata", "generateName"])) ?? "";
-}
-
 function identityOf(object: JsonObject): Pick<ObjectChange, "kind" | "name" | "namespace"> {
-  const namespace = textOf(jsonAt(object, ["metadata", "namespace"]));
+  const namespace = namespaceOf(object);
   const kind = redactText(textOf(object.kind) ?? "");
   return { kind, name: redactText(nameOf(object)), namespace: namespace ? redactText(namespace) : null };
 }

@@ -15,12 +15,12 @@ const fieldsOf = (before, after) => diffObjects([before], [after], {}).objects.f
 const base64 = (text) => Buffer.from(text).toString("base64");
 
 test("objects are matched by group, kind, namespace and name", () => {
-  const before = [object("A"), object("B"), object("C", { apiVersion: "c.io/v1" })];
+  const before = [object("A"), object("B", {}, { namespace: "a" }), object("C", { apiVersion: "c.io/v1" })];
   const after = [object("C", { apiVersion: "c.io/v2" }), object("A"), object("B", {}, { namespace: "b" })];
   expect(diffObjects(before, after, {})).toEqual({
     folded: NOTHING_FOLDED,
     objects: [
-      { change: "removed", kind: "B", name: "a", namespace: null, fields: [] },
+      { change: "removed", kind: "B", name: "a", namespace: "a", fields: [] },
       {
         change: "changed",
         kind: "C",
@@ -44,6 +44,12 @@ test("named items are matched by name, and a change of type shows", () => {
   ]);
   expect(fieldsOf(deployment({ env: [a, b] }), deployment({ env: [b, a] }))).toEqual([
     { path: `${CONTAINER}.env (order)`, before: "- A\n- B", after: "- B\n- A" },
+  ]);
+});
+
+test("an object that starts to name its namespace is still the same one", () => {
+  expect(fieldsOf(object("A"), object("A", {}, { namespace: "a" }))).toEqual([
+    { path: "metadata.namespace", before: null, after: "a" },
   ]);
 });
 

@@ -1,5 +1,5 @@
-import { samePath, startsWith } from "../../value/path.ts";
-import type { Json, JsonObject } from "../../value/value.ts";
+import { formatPath, samePath } from "../../value/path.ts";
+import type { JsonObject, Path } from "../../value/value.ts";
 import { type Problem, problemKey } from "../problem.ts";
 import type { KindSchema, Schema } from "../schema/schema.ts";
 import { objectMeta } from "../schema/table.ts";
@@ -30,7 +30,7 @@ export function admit(object: JsonObject, kind: KindSchema | undefined, isNewerT
 function checkCustomResource(object: JsonObject, { schema, custom }: KindSchema): Problem[] {
   const { status: _, ...withoutStatus } = object;
   const dropped: Problem[] = [];
-  const pruned: Json = prune(custom?.hasStatusSubresource ? withoutStatus : object, schema, [], dropped);
+  const pruned = prune(custom?.hasStatusSubresource ? withoutStatus : object, schema, [], dropped);
   return [...(custom?.prunes ? dropped : []), ...checkConstraints(pruned, schema, [])];
 }
 
@@ -44,10 +44,18 @@ function withoutUnknownFields(problems: readonly Problem[]): Problem[] {
 /** One problem to a field and code. Nothing is missing below what is missing, and a null that fails is not silent. */
 function withoutRepeats(problems: readonly Problem[]): Problem[] {
   const failures = problems.filter(({ outcome }) => outcome === "fails");
-  const isCovered = ({ code, path }: Problem) =>
-    (code === "null-value" && failures.some((other) => startsWith(other.path, path))) ||
-    (code === "missing-field" &&
-      failures.some((other) => other.code === code && other.path.length < path.length && startsWith(path, other.path)));
-  const byPlace = new Map(problems.toReversed().map((problem) => [problemKey(problem), problem]));
-  return [...byPlace.values()].reverse().filter((problem) => !isCovered(problem));
+  const aroundFailures = new Set(failures.flatMap(({ path }) => [...ancestorsOf(path), formatPath(path)]));
+  const missing = new Set(failures.filter(({ code }) => code === "missing-field").map(({ path }) => formatPath(path)));
+  const seen = new Set<string>();
+  return problems.filter((problem) => {
+    const { code, path } = problem;
+    if (seen.has(problemKey(problem))) return false;
+    seen.add(problemKey(problem));
+    if (code === "null-value") return !aroundFailures.has(formatPath(path));
+    return code !== "missing-field" || !ancestorsOf(path).some((ancestor) => missing.has(ancestor));
+  });
+}
+
+function ancestorsOf(path: Path): string[] {
+  return path.map((_, length) => formatPath(path.slice(0, length)));
 }

@@ -1,4 +1,4 @@
-import { isJsonObject, samePath } from "../../value/path.ts";
+import { formatPath, isJsonObject } from "../../value/path.ts";
 import { valueAt, withValueAt } from "../../value/tree.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { JsonObject, Value } from "../../value/value.ts";
@@ -92,15 +92,14 @@ function serverProblems(sent: JsonObject, kind: KindSchema | undefined, schemas:
 
 /** One problem to a path. What the server refuses never gets as far as a reply, and a garbled number is the cause. */
 function merge(problems: readonly Problem[]): Problem[] {
-  const merged: Problem[] = [];
+  const merged = new Map<string, Problem>();
   for (const problem of problems) {
-    const index = merged.findIndex(({ path }) => samePath(path, problem.path));
-    const earlier = merged[index];
-    if (!earlier) merged.push(problem);
-    else if (earlier.code === "number-text") merged[index] = { ...earlier, outcome: problem.outcome };
-    else if (earlier.code === "zero-dropped" || earlier.code === "rewritten") merged[index] = problem;
+    const key = formatPath(problem.path);
+    const earlier = merged.get(key);
+    if (!earlier || earlier.code === "zero-dropped" || earlier.code === "rewritten") merged.set(key, problem);
+    else if (earlier.code === "number-text") merged.set(key, { ...earlier, outcome: problem.outcome });
   }
-  return merged;
+  return [...merged.values()];
 }
 
 function knownText(manifest: Value, key: string): string | undefined {
