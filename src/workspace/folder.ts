@@ -1,11 +1,15 @@
 import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import { type NodeKind, TreeWorkspace } from "./tree.ts";
+import { type NodeKind, type Tree, TreeWorkspace } from "./tree.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** A folder on disk. `.git` is left out, since it can hold credentials that `file()` must not reach. */
 export function folderWorkspace(root: string): Workspace {
-  return new TreeWorkspace({
+  return new TreeWorkspace(folderTree(root));
+}
+
+/** A folder on disk. `.git` is left out, since it can hold credentials that `file()` must not reach. */
+export function folderTree(root: string): Tree {
+  return {
     children: (folder) =>
       new Map(
         readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
@@ -18,7 +22,7 @@ export function folderWorkspace(root: string): Workspace {
       const file = join(root, path);
       return lstatSync(file).isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file);
     },
-  });
+  };
 }
 
 function kindOf(entry: Dirent): NodeKind | undefined {

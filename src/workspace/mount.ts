@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { childPath, type EntryKind, type FolderEntry, type Workspace } from "./workspace.ts";
 
@@ -19,7 +20,7 @@ export class MountedWorkspace implements Workspace {
 
   /** Returns the folder at which the files now lie. The same name always gives the same folder. */
   mount(name: string, files: Workspace): string {
-    const folder = `${MOUNT_FOLDER}/${name.replace(/[^\w.-]+/g, "_")}`;
+    const folder = `${MOUNT_FOLDER}/${createHash("sha256").update(name).digest("hex").slice(0, 16)}`;
     this.#mounts.set(folder, files);
     return folder;
   }
