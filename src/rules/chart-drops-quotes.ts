@@ -1,0 +1,60 @@
+import { type Candidate, offer } from "../edits/candidate.ts";
+import { yamlStep } from "../edits/journey.ts";
+import { entryOf } from "../edits/set-entry.ts";
+import { respell, wrapExpression } from "../edits/value-edits.ts";
+import { textOf, wrapRange } from "../edits/yaml-scalar-edits.ts";
+import { escapeSetValue } from "../helm/set-escape.ts";
+import { code, say } from "../report/phrase.ts";
+import { scalarText } from "../value/text.ts";
+import type { TreeNode } from "../value/tree.ts";
+import { plainScalarKind } from "../yaml/scalar.ts";
+import { about, showText } from "./describe.ts";
+import { replaceWith, textLike, wants } from "./meaning.ts";
+import type { Rule, Scene } from "./rule.ts";
+
+const ADVICE = say`Give the value quotes of its own, which the chart then prints.`;
+
+export const chartDropsQuotes: Rule = {
+  forNeed(node, need, scene) {
+    const { value } = node;
+    const yaml = yamlStep(value);
+    const text = yaml?.style === "plain" ? textOf(yaml) : scalarText(value);
+    if (scene.resource.type !== "helm_release" || !wants(need, "string") || !text || value.kind === "unknown")
+      return [];
+    if (text.includes("\n") || (plainScalarKind(text, "helm") === "string" && !/^[*&!%@`[{]|: | #/.test(text)))
+      return [];
+    const quoted = JSON.stringify(text);
+    return [
+      {
+        ...about(node, scene),
+        rule: "chart-drops-quotes",
+        cause: say`the chart prints this value without quotes, so YAML reads it anew`,
+        arrives: say`the right value, but the chart prints ${showText(text, value)}`,
+        mends: replaceWith(node.path, textLike(value, quoted)),
+        deploys: text,
+        fixes: () => fixes(node, quoted, scene),
+        advice: ADVICE,
+      },
+    ];
+  },
+};
+
+function fixes(node: TreeNode, quoted: string, { files }: Scene): Candidate[] {
+  const entry = entryOf(node.value);
+  const yaml = yamlStep(node.value);
+  if (yaml) {
+    const edits = yaml.style === "plain" ? wrapRange(yaml, `'"`, `"'`) : wrapRange(yaml, "'", "'");
+    return [...offer(ADVICE, edits), ...respell(files, node, textLike(node.value, quoted), ADVICE)];
+  }
+  const value = entry?.value ?? node.value;
+  const [opening, closing] = value.kind === "string" ? ["jsonencode(", ")"] : ["jsonencode(tostring(", "))"];
+  const respelt = respell(files, { ...node, value }, textLike(value, entry ? escapeSetValue(quoted) : quoted), ADVICE);
+  const wrapped = wrapExpression(
+    files,
+    value,
+    opening,
+    closing,
+    say`Give the value quotes of its own with ${code("jsonencode")}.`,
+  );
+  return value.origin.step === "written" ? [...respelt, ...wrapped] : [...wrapped, ...respelt];
+}

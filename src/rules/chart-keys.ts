@@ -1,0 +1,52 @@
+import type { Chart } from "../helm/chart.ts";
+import { isJsonObject, jsonAt } from "../value/path.ts";
+import type { Path } from "../value/value.ts";
+
+/** The keys that a chart names: in its defaults, or as `.Values.a.b` in a template. */
+export class ChartKeys {
+  readonly #chart: Chart;
+  #named: Map<string, Set<string>> | undefined;
+
+  constructor(chart: Chart) {
+    this.#chart = chart;
+  }
+
+  has(path: Path): boolean {
+    if (jsonAt(this.#chart.defaults, path) !== undefined || path.at(-1) === "global") return true;
+    return this.#namedBelow(path.slice(0, -1)).has(String(path.at(-1)));
+  }
+
+  /** Empty where the chart names no key, so that any is welcome. */
+  below(path: Path): string[] {
+    const fallback = jsonAt(this.#chart.defaults, path);
+    const declared = isJsonObject(fallback) ? Object.keys(fallback) : [];
+    return declared.length === 0 ? [] : [...new Set([...declared, ...this.#namedBelow(path)])];
+  }
+
+  /** A subchart that has an alias takes its values under that, and not under its name. */
+  aliasesOf(path: Path): string[] {
+    return this.#chart.subcharts.flatMap(({ name, alias }) =>
+      path.length === 1 && name === path[0] && alias && alias !== name ? [alias] : [],
+    );
+  }
+
+  #namedBelow(path: Path): ReadonlySet<string> {
+    this.#named ??= namedKeys(this.#chart);
+    return this.#named.get(path.join(".")) ?? new Set();
+  }
+}
+
+function namedKeys(chart: Chart): Map<string, Set<string>> {
+  const named = new Map<string, Set<string>>();
+  for (const [template, text] of chart.templates()) {
+    const scope = [...template.matchAll(/\/charts\/([^/]+)/g)].map(([, subchart]) => subchart ?? "");
+    for (const reference of new Set(text.match(/(?<=\.Values\.)\w+(?:\.\w+)*/g))) {
+      const path = [...scope, ...reference.split(".")];
+      for (const [index, name] of path.entries()) {
+        const parent = path.slice(0, index).join(".");
+        named.set(parent, (named.get(parent) ?? new Set<string>()).add(name));
+      }
+    }
+  }
+  return named;
+}

@@ -1,0 +1,76 @@
+import { hclLiteral } from "../edits/hcl-text.ts";
+import { placeOf } from "../edits/journey.ts";
+import { entryOf, entryPlace } from "../edits/set-entry.ts";
+import { code, type Phrase, say } from "../report/phrase.ts";
+import { holdsSensitive, mapLeaves, type TreeNode } from "../value/tree.ts";
+import { replaceMarkers } from "../value/unknown.ts";
+import type { Value } from "../value/value.ts";
+import { isRemote } from "../workspace/mount.ts";
+import type { Span } from "../workspace/span.ts";
+import type { Scene } from "./rule.ts";
+
+const LONGEST_QUOTE = 100;
+const HIDDEN: Phrase = ["a sensitive value"];
+
+export function excerpt(text: string): Phrase {
+  const line = replaceMarkers(text, () => "(known after apply)").replace(/\s*\n\s*/g, " ⏎ ");
+  return [code(line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line)];
+}
+
+/** Text that was cut from a value, unless that value is sensitive. */
+export function showText(text: string, source: Value): Phrase {
+  return holdsSensitive(source) ? HIDDEN : text === "" ? ["nothing"] : excerpt(text);
+}
+
+export function show(value: Value): Phrase {
+  const spelt = mapLeaves(value, (leaf) =>
+    leaf.kind === "unknown" ? { ...leaf, kind: "string", value: leaf.marker, pieces: [] } : leaf,
+  );
+  return showText(hclLiteral(spelt), value);
+}
+
+const NOUNS: Record<Value["kind"], string> = {
+  null: "null",
+  bool: "a boolean",
+  number: "a number",
+  string: "a string",
+  tuple: "a list",
+  list: "a list",
+  set: "a list",
+  object: "a map",
+  map: "a map",
+  unknown: "a value that is known after apply",
+};
+
+export function noun(value: Value): string {
+  return NOUNS[value.kind];
+}
+
+export function showTyped(value: Value): Phrase {
+  return value.kind === "null" ? show(value) : say`${show(value)} (${noun(value)})`;
+}
+
+/** Where a comment about a value belongs. A collection is named by its key, so that the comment stays tight. */
+export function nodePlace(node: TreeNode, scene: Scene): Span {
+  const entry = entryOf(node.value);
+  if (entry) return entryPlace(scene.files, entry, "value");
+  const isCollection = "items" in node.value || "entries" in node.value;
+  const span = placeOf(isCollection && node.key ? node.key : node.value);
+  // What a fetched module wrote itself is named at the nearest thing that the caller wrote.
+  return isRemote(span.file) && node.parent ? nodePlace(node.parent, scene) : span;
+}
+
+export function keyPlace(node: TreeNode, scene: Scene): Span {
+  const entry = node.key && entryOf(node.key);
+  if (entry) return entryPlace(scene.files, entry, "name");
+  return node.key ? placeOf(node.key) : nodePlace(node, scene);
+}
+
+/** The fields that most suspects of one value share. */
+export function about(
+  node: TreeNode,
+  scene: Scene,
+): { span: Span; path: TreeNode["path"]; subject: Value; wrote: Phrase } {
+  const written = entryOf(node.value)?.value ?? node.value;
+  return { span: nodePlace(node, scene), path: node.path, subject: node.value, wrote: show(written) };
+}

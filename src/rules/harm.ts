@@ -1,0 +1,50 @@
+import type { Json } from "../value/value.ts";
+import type { Difference, Harm } from "./rule.ts";
+
+export const ANY_CHANGE: Harm = { shownBy: (differences) => differences.length > 0 };
+
+/** The objects change in more than quotes. */
+export const CHANGES_BEHAVIOUR: Harm = {
+  shownBy: (differences) =>
+    differences.some((field) => unquoted(field, field.written) !== unquoted(field, field.mended)),
+};
+
+/** A string in an object holds one text where it would hold the other. */
+export function substitutes(arrived: string, meant: string, { inQuotes }: { inQuotes: boolean }): Harm {
+  const isSwap = (field: Difference): boolean => {
+    if (typeof field.written !== "string" || field.path.includes("resources")) return false;
+    const [written, mended] = [textOf(field, field.written), textOf(field, field.mended)];
+    const swapsTo = (text: string): boolean =>
+      written.replaceAll(arrived, "") === mended.replaceAll(text, "").replaceAll(arrived, "");
+    return swapsTo(meant) || (inQuotes && swapsTo(`"${meant}"`));
+  };
+  return { shownBy: (differences) => differences.some(isSwap) };
+}
+
+/** The render holds a text that only Go's printing of a wrong type makes. */
+export function prints(garble: string): Harm {
+  const holds = (field: Difference, side: Json | undefined): boolean => textOf(field, side).includes(garble);
+  return {
+    possible: (rendered) => rendered.includes(garble),
+    shownBy: (differences) => differences.some((field) => holds(field, field.written) && !holds(field, field.mended)),
+  };
+}
+
+/** Whether a mend would itself put a printed Go value into an object. */
+export function garbles(differences: readonly Difference[]): boolean {
+  const garble = /\bmap\[|%!\w\(/;
+  return differences.some(
+    (field) => garble.test(textOf(field, field.mended)) && !garble.test(textOf(field, field.written)),
+  );
+}
+
+function textOf({ kind, path }: Difference, side: Json | undefined): string {
+  if (typeof side !== "string") return JSON.stringify(side) ?? "";
+  return kind === "Secret" && path[0] === "data" ? Buffer.from(side, "base64").toString() : side;
+}
+
+function unquoted(field: Difference, side: Json | undefined): string {
+  return textOf(field, side)
+    .replace(/\\?["']/g, "")
+    .toLowerCase();
+}

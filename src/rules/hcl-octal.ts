@@ -1,0 +1,68 @@
+import { offer } from "../edits/candidate.ts";
+import { allowsCalls, numberLiteral, yamlStep } from "../edits/journey.ts";
+import { entryOf } from "../edits/set-entry.ts";
+import { respell, wrapExpression } from "../edits/value-edits.ts";
+import { textOf } from "../edits/yaml-scalar-edits.ts";
+import { code, say } from "../report/phrase.ts";
+import { number } from "../value/build.ts";
+import type { TreeNode } from "../value/tree.ts";
+import { about, showTyped } from "./describe.ts";
+import { mendedFrom, replaceWith, wants } from "./meaning.ts";
+import type { Rule, Scene, Suspect } from "./rule.ts";
+
+const OCTAL_MODE = /^0[0-7]{3}$/;
+
+export const hclOctal: Rule = {
+  inValue(node, scene) {
+    if (node.value.kind !== "number" || !namesMode(node)) return [];
+    const yaml = yamlStep(node.value);
+    const digits = yaml ? textOf(yaml) : numberLiteral(scene.files, node.value)?.digits;
+    return digits && OCTAL_MODE.test(digits) && !node.value.value.eq(Number.parseInt(digits, 8))
+      ? [suspect(node, digits, scene)]
+      : [];
+  },
+
+  forNeed(node, need, scene) {
+    const { value } = node;
+    const isMode = value.kind === "string" && OCTAL_MODE.test(value.value) && namesMode(node);
+    return isMode && wants(need, "integer", "number") ? [suspect(node, value.value, scene)] : [];
+  },
+};
+
+function namesMode({ path }: TreeNode): boolean {
+  return /mode$/i.test(String(path.at(-1)));
+}
+
+function suspect(node: TreeNode, digits: string, scene: Scene): Suspect {
+  const { files } = scene;
+  const meant = number(Number.parseInt(digits, 8), mendedFrom(node.value));
+  const advice = say`Write the mode in decimal, ${code(meant.value.toString())}, or as ${code(`parseint("${digits}", 8)`)}.`;
+  const literal = numberLiteral(files, node.value);
+  const stop = literal && files.expressionAt(literal.span);
+  const written = entryOf(node.value)?.value ?? node.value;
+  return {
+    ...about(node, scene),
+    rule: "hcl-octal",
+    cause: say`${code(digits)} is not read as an octal file mode here`,
+    wrote: [code(digits)],
+    arrives: showTyped(node.value),
+    mends: replaceWith(node.path, meant),
+    fixes: () => [
+      ...offer(
+        say`Read the digits as octal with ${code("parseint")}.`,
+        stop && allowsCalls(stop) ? [{ span: literal.span, text: `parseint("${digits.slice(1)}", 8)` }] : undefined,
+      ),
+      ...offer(advice, literal && [{ span: literal.span, text: meant.value.toString() }]),
+      ...respell(files, { ...node, value: written }, meant, advice),
+      ...wrapExpression(files, written, "parseint(", ", 8)", advice),
+    ],
+    advice,
+    harm: {
+      shownBy: (differences) =>
+        differences.some(
+          ({ path, mended }) => /^(defaultMode|mode)$/.test(String(path.at(-1))) && typeof mended === "number",
+        ),
+    },
+    likely: node.path.at(-1) === "defaultMode",
+  };
+}

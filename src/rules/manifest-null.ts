@@ -1,0 +1,39 @@
+import { filterNulls, removeKey } from "../edits/key-edits.ts";
+import type { ProblemCode } from "../kubernetes/problem.ts";
+import { code, type Phrase, say } from "../report/phrase.ts";
+import { about } from "./describe.ts";
+import { isEmpty, replaceWith } from "./meaning.ts";
+import type { Rule } from "./rule.ts";
+import { isSpeltOut } from "./wrong-type.ts";
+
+const NULL = code("null");
+
+const STORIES: Partial<Record<ProblemCode, { cause: Phrase; arrives: Phrase }>> = {
+  "null-vanishes": {
+    cause: say`the provider plans this ${NULL} but never sends it, so the result differs from the plan`,
+    arrives: say`nothing`,
+  },
+  "null-becomes-object": { cause: say`the provider sends this ${NULL} as an empty object`, arrives: [code("{}")] },
+  "emptied-object": {
+    cause: say`this update empties an object that had fields, and the API server then makes it ${NULL}`,
+    arrives: [code("{}")],
+  },
+};
+
+export const manifestNull: Rule = {
+  forNeed(node, need, scene) {
+    const story = STORIES[need.code];
+    if (!story || !isEmpty(node.value)) return [];
+    return [
+      {
+        ...about(node, scene),
+        ...story,
+        rule: "manifest-null",
+        mends: replaceWith(node.path, undefined),
+        fixes: () =>
+          isSpeltOut(node, scene) && node.key ? removeKey(scene.files, node) : filterNulls(scene.files, node),
+        advice: say`Leave the key out when it has no value.`,
+      },
+    ];
+  },
+};

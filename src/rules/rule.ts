@@ -1,0 +1,87 @@
+import type { Candidate } from "../edits/candidate.ts";
+import type { SourceFiles } from "../edits/source-files.ts";
+import type { ValuesFailure, ValuesInput } from "../helm/model.ts";
+import type { ProblemCode, Shape } from "../kubernetes/problem.ts";
+import type { Phrase } from "../report/phrase.ts";
+import type { RuleName } from "../report/rule-names.ts";
+import type { ResourceInstance } from "../terraform/model.ts";
+import type { TreeNode } from "../value/tree.ts";
+import type { Json, JsonObject, Path, SetEntry, StringValue, Value } from "../value/value.ts";
+import type { Span } from "../workspace/span.ts";
+
+/** A rule only names suspects. The analysis decides by experiment which of them is guilty. */
+export interface Rule {
+  /** Where what arrives differs from what was written, whatever the chart wants. */
+  readonly inEntry?: (entry: SetEntry, scene: Scene) => Suspect[];
+  readonly inDocument?: (document: StringValue, scene: Scene) => Suspect[];
+  readonly inValue?: (node: TreeNode, scene: Scene) => Suspect[];
+  /** Why a value is not what the chart or Kubernetes needs. */
+  readonly forNeed?: (node: TreeNode, need: Need, scene: Scene) => Suspect[];
+  /** Why the provider cannot compute the values at all. */
+  readonly forFailure?: (failure: ValuesFailure, input: ValuesInput, scene: Scene) => Suspect[];
+}
+
+export interface Scene {
+  readonly files: SourceFiles;
+  readonly resource: ResourceInstance;
+  /** The release's values, or the manifest. */
+  readonly root: Value;
+  /** The chart's defaults, if there is a chart. */
+  readonly defaults?: JsonObject;
+}
+
+export interface Need {
+  readonly code: ProblemCode;
+  readonly shapes: readonly Shape[];
+  readonly allowed?: readonly Json[];
+  readonly stored?: Json;
+}
+
+export interface Suspect {
+  readonly rule: RuleName;
+  /** Where the comment goes. */
+  readonly span: Span;
+  /** Its place in the values or the manifest, as far as that is known. */
+  readonly path: Path;
+  /** The value whose journey it is about. */
+  readonly subject: Value;
+  /** A clause that completes "apply will fail: ...". */
+  readonly cause: Phrase;
+  readonly wrote: Phrase;
+  readonly arrives?: Phrase;
+  /** What the author meant. The suspect is guilty if this alone removes the problem. */
+  readonly mends: readonly Mend[];
+  /** Edits that should have the effect of the mends, the best first. */
+  readonly fixes?: () => Candidate[];
+  /** What to do by hand, for when no fix holds. */
+  readonly advice: Phrase;
+  /** The text that must be in the object after the mend, for a mend that could deploy something else. */
+  readonly deploys?: string;
+  /** How a render would show that it does harm although the apply passes. */
+  readonly harm?: Harm;
+  /** Nearly always wrong, and harmless to mend, so worth a warning even with no chart to render. */
+  readonly likely?: boolean;
+}
+
+export type Mend =
+  | { readonly kind: "value"; readonly path: Path; readonly value: Value | undefined }
+  | { readonly kind: "move"; readonly from: Path; readonly to: Path }
+  | { readonly kind: "entry"; readonly entry: SetEntry; readonly replacement: SetEntry | undefined }
+  | { readonly kind: "document"; readonly document: Value; readonly replacement: Value | undefined }
+  | { readonly kind: "last-document"; readonly path: Path; readonly value: Value }
+  | { readonly kind: "computed-field"; readonly field: string };
+
+export interface Harm {
+  /** Spares the experiment where the rendered text already shows that there is no harm. */
+  readonly possible?: (rendered: string) => boolean;
+  readonly shownBy: (differences: readonly Difference[]) => boolean;
+}
+
+/** A field that differs between the render as written and the mended one. */
+export interface Difference {
+  readonly kind: string;
+  readonly name: string;
+  readonly path: Path;
+  readonly written: Json | undefined;
+  readonly mended: Json | undefined;
+}

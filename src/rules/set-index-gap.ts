@@ -1,0 +1,53 @@
+import { offer } from "../edits/candidate.ts";
+import { moveKey } from "../edits/key-edits.ts";
+import { entryOf, entryPlace } from "../edits/set-entry.ts";
+import { say } from "../report/phrase.ts";
+import { samePath } from "../value/path.ts";
+import { childrenOf, type TreeNode } from "../value/tree.ts";
+import { show } from "./describe.ts";
+import { entryPath } from "./entries.ts";
+import { ANY_CHANGE } from "./harm.ts";
+import { replaceWith } from "./meaning.ts";
+import type { Rule } from "./rule.ts";
+
+export const setIndexGap: Rule = {
+  inValue(node, scene) {
+    if (!("items" in node.value)) return [];
+    const items = childrenOf(node);
+    const kept = items.filter((item) => !isGap(item));
+    const afterGap = kept.find((item, index) => item.path.at(-1) !== index);
+    const entry = afterGap && entryOf(afterGap.value);
+    if (!entry) return [];
+    const remedy = say`Number the items from 0, with no gap. An index does not add to the chart's default list: it replaces it.`;
+    const renumbered = () =>
+      kept.map((item, index) =>
+        item.path.at(-1) === index ? [] : moveKey(scene.files, scene.root, item, [...node.path, index]),
+      );
+    return [
+      {
+        rule: "set-index-gap",
+        span: entryPlace(scene.files, entry, "name"),
+        path: node.path,
+        subject: entry.name,
+        cause: say`Helm fills the gap before this index with null`,
+        wrote: show(entry.name),
+        arrives: show(node.value),
+        mends: replaceWith(node.path, { ...node.value, items: kept.map(({ value }) => value) }),
+        fixes: () =>
+          offer(
+            remedy,
+            renumbered().flatMap((edits) => edits ?? []),
+          ),
+        advice: remedy,
+        harm: ANY_CHANGE,
+      },
+    ];
+  },
+};
+
+function isGap({ value, path }: TreeNode): boolean {
+  const entry = entryOf(value);
+  if (value.kind !== "null" || !entry) return false;
+  const named = entryPath(entry);
+  return named.length >= path.length && !samePath(named, path);
+}

@@ -1,0 +1,66 @@
+import type { Candidate } from "../edits/candidate.ts";
+import { moveToValues } from "../edits/move-to-values.ts";
+import { setType } from "../edits/set-type-edits.ts";
+import { editWrittenText, insertionsBefore } from "../edits/string-edits.ts";
+import { callWith } from "../edits/value-edits.ts";
+import { code, say } from "../report/phrase.ts";
+import { jsonAt } from "../value/path.ts";
+import { scalarText } from "../value/text.ts";
+import { valueAt } from "../value/tree.ts";
+import type { SetEntry } from "../value/value.ts";
+import { excerpt } from "./describe.ts";
+import { aboutEntry, entryPath, intoValues, retext, valueSource } from "./entries.ts";
+import { ANY_CHANGE } from "./harm.ts";
+import type { Rule, Scene, Suspect } from "./rule.ts";
+
+export const setLiteral: Rule = {
+  inEntry(entry, scene) {
+    const isChartKey = jsonAt(scene.defaults, [entry.name.value]) !== undefined;
+    return entry.type?.value === "literal" && entryPath(entry).length > 1 && !isChartKey ? [suspect(entry, scene)] : [];
+  },
+
+  forFailure(failure, _, scene) {
+    if (failure.kind !== "set-type" || failure.entry.type?.value !== "literal") return [];
+    return [
+      {
+        ...suspect(failure.entry, scene),
+        cause: say`provider 2 has no ${code('type = "literal"')}`,
+        arrives: undefined,
+      },
+    ];
+  },
+};
+
+function suspect(entry: SetEntry, scene: Scene): Suspect {
+  const path = entryPath(entry);
+  const meant = valueAt(scene.root, [entry.name.value]) ?? retext(entry.value, scalarText(entry.value) ?? "");
+  const source = valueSource(entry, scene);
+  const expressions = source ? [source.replace(/^(?:json|yaml)encode\((.*)\)$/s, "$1"), `yamldecode(${source})`] : [];
+  return {
+    ...aboutEntry(entry, scene),
+    rule: "set-literal",
+    cause: say`${code('type = "literal"')} does not split the name at its dots`,
+    arrives: say`one top-level key, ${excerpt(JSON.stringify(entry.name.value))}`,
+    mends: intoValues(entry, path, meant),
+    fixes: () => [
+      ...asString(entry, scene),
+      ...expressions.flatMap((text) => moveToValues(scene.files, entry, path, text)),
+    ],
+    advice: say`Give the value to Helm through ${code("values = [yamlencode(...)]")}.`,
+    harm: ANY_CHANGE,
+    likely: true,
+  };
+}
+
+function asString(entry: SetEntry, { files }: Scene): Candidate[] {
+  const { value } = entry;
+  const remedy = say`Use ${code('type = "string"')}, and escape the value's commas.`;
+  const commas = [...(scalarText(value) ?? "").matchAll(/,/g)].map(({ index }) => index);
+  const typed = value.kind === "string" ? editWrittenText(value, insertionsBefore(commas, "\\")) : [];
+  const escapings = [
+    ...(typed ? [typed] : []),
+    ...callWith(files, value, "replace", ', ",", "\\\\,"').map(({ edits }) => edits),
+  ];
+  const type = setType(files, entry, "string")[0];
+  return type ? escapings.map((edits) => ({ ...type, remedy, edits: [...type.edits, ...edits] })) : [];
+}

@@ -1,0 +1,125 @@
+import { type Candidate, offer } from "../edits/candidate.ts";
+import { entryPlace } from "../edits/set-entry.ts";
+import { changeBetween, editWrittenText, insertionsBefore } from "../edits/string-edits.ts";
+import { callWith } from "../edits/value-edits.ts";
+import { wrapInterpolation } from "../edits/yaml-scalar-edits.ts";
+import { escapeSetName } from "../helm/set-escape.ts";
+import { code, say } from "../report/phrase.ts";
+import { formatPath, isJsonObject, jsonAt } from "../value/path.ts";
+import { scalarText } from "../value/text.ts";
+import type { Path, SetEntry } from "../value/value.ts";
+import { excerpt, show } from "./describe.ts";
+import { changeEntry, entryPath, retext } from "./entries.ts";
+import { ANY_CHANGE, prints } from "./harm.ts";
+import { holdsStrings } from "./meaning.ts";
+import type { Rule, Scene, Suspect } from "./rule.ts";
+
+interface Reading {
+  readonly path: Path;
+  /** `sure`: the name or the chart's defaults show it. */
+  readonly sure: boolean;
+}
+
+export const setNameEscaping: Rule = {
+  inEntry(entry, scene) {
+    if (entry.type?.value === "literal") return [];
+    const path = entryPath(entry);
+    const readings = [...unquoted(entry.name.value), ...splitReadings(path, scene), ...joinedReadings(path, scene)];
+    const byName = new Map(readings.toReversed().map((reading) => [escapeSetName(reading.path), reading]));
+    return readings
+      .filter((reading) => byName.get(escapeSetName(reading.path)) === reading)
+      .map((reading) => suspect(entry, path, reading, scene));
+  },
+};
+
+function suspect(entry: SetEntry, path: Path, reading: Reading, scene: Scene): Suspect {
+  const name = escapeSetName(reading.path);
+  const splits = reading.path.length < path.length;
+  return {
+    rule: "set-name-escaping",
+    span: entryPlace(scene.files, entry, "name"),
+    path,
+    subject: entry.name,
+    cause: splits
+      ? say`Helm splits this name at each dot that is not escaped`
+      : say`Helm does not read this name as the path ${excerpt(formatPath(reading.path))}`,
+    wrote: show(entry.name),
+    arrives: path.length === 0 ? undefined : say`a value at ${excerpt(formatPath(path))}`,
+    mends: changeEntry(entry, { name: retext(entry.name, name) }),
+    fixes: () => fixes(entry, name, scene),
+    advice: say`Write the name as ${show(retext(entry.name, name))}.`,
+    harm: reading.sure ? ANY_CHANGE : prints(`map[${path[reading.path.length]}:`),
+    likely: reading.sure,
+  };
+}
+
+/** Quotes and brackets around a key are a shell's or HCL's habit. Helm takes them as part of the key. */
+function unquoted(name: string): Reading[] {
+  const [, parent, , key] = /^(.+?)(?:\.|\[)(["'])(.+)\2\]?$/.exec(name) ?? [];
+  return parent && key ? [{ path: [...parent.split("."), key.replaceAll("\\", "")], sure: true }] : [];
+}
+
+function splitReadings(path: Path, { defaults }: Scene): Reading[] {
+  if (jsonAt(defaults, path) !== undefined) return [];
+  return path.flatMap((step, index) => {
+    const [before, parts] = [path.slice(0, index), String(step).split(".")];
+    if (parts.length === 1 || jsonAt(defaults, [...before, step]) !== undefined) return [];
+    let known = 0;
+    while (known < parts.length - 1 && isJsonObject(jsonAt(defaults, [...before, ...parts.slice(0, known + 1)])))
+      known += 1;
+    const split = [...parts.slice(0, known), parts.slice(known).join(".")];
+    return known === 0 ? [] : [{ path: [...before, ...split, ...path.slice(index + 1)], sure: true }];
+  });
+}
+
+function joinedReadings(path: Path, { defaults }: Scene): Reading[] {
+  const join = (from: number, to: number): Path => {
+    const key = path
+      .slice(from, to)
+      .map((step) => String(step).replace(/\\+$/, ""))
+      .join(".");
+    return [...path.slice(0, from), key, ...path.slice(to)];
+  };
+  const readings: Reading[] = [];
+  const qualified = path.findIndex((step) => String(step).includes("/"));
+  for (let from = 0; from < path.length - 1; from += 1) {
+    for (let to = from + 2; to <= path.length && jsonAt(defaults, path.slice(0, from + 1)) === undefined; to += 1) {
+      if (jsonAt(defaults, join(from, to).slice(0, from + 1)) !== undefined)
+        readings.push({ path: join(from, to), sure: true });
+    }
+    if (from === 0 || path.slice(from).some((step) => typeof step === "number")) continue;
+    const parent = jsonAt(defaults, path.slice(0, from));
+    const isOwnKey = jsonAt(defaults, path.slice(0, from + 1)) !== undefined;
+    const isFree = parent === null || (isJsonObject(parent) && !isOwnKey);
+    const sure = holdsStrings(path[from - 1]) && !isOwnKey;
+    if (sure || isFree || (qualified >= from && !isOwnKey)) readings.push({ path: join(from, path.length), sure });
+  }
+  return readings.sort((a, b) => Number(b.sure) - Number(a.sure));
+}
+
+function fixes({ name }: SetEntry, meant: string, { files }: Scene): Candidate[] {
+  const remedy = say`Escape exactly the dots that belong to a key.`;
+  const dots = missingEscapes(name.value, meant);
+  const typed = editWrittenText(name, dots ? insertionsBefore(dots, "\\") : [changeBetween(name.value, meant)]);
+  // Where the key is data, such as a map's key, every key must be escaped, not only today's.
+  const escaping = say`Escape the dots of the key with ${code("replace")}.`;
+  const dotted = name.pieces.filter((piece) => piece.kind === "inserted" && scalarText(piece.value)?.includes("."));
+  const wrapped = dotted.flatMap(
+    (piece) => (piece.kind === "inserted" && wrapInterpolation(files, piece.span, "replace(", ', ".", "\\\\.")')) || [],
+  );
+  return [
+    ...offer(escaping, wrapped),
+    ...offer(remedy, typed),
+    ...callWith(files, name, "replace", `, ${JSON.stringify(name.value)}, ${JSON.stringify(meant)}`).slice(0, 1),
+  ];
+}
+
+/** The offsets of the dots that `meant` escapes and `name` does not, if that is their only difference. */
+function missingEscapes(name: string, meant: string): number[] | undefined {
+  const offsets: number[] = [];
+  for (let at = 0; at < name.length; at += 1) {
+    if (name[at] === "." && meant[at + offsets.length] === "\\") offsets.push(at);
+    if (name[at] !== meant[at + offsets.length]) return undefined;
+  }
+  return offsets;
+}

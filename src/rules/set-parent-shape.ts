@@ -1,0 +1,41 @@
+import { placeOf } from "../edits/journey.ts";
+import { entryOf, entryPlace } from "../edits/set-entry.ts";
+import { respell } from "../edits/value-edits.ts";
+import { code, say } from "../report/phrase.ts";
+import { object, tuple } from "../value/build.ts";
+import { formatPath } from "../value/path.ts";
+import { isRemote } from "../workspace/mount.ts";
+import { excerpt, noun, show } from "./describe.ts";
+import { entryPath } from "./entries.ts";
+import { isEmpty, mendedFrom } from "./meaning.ts";
+import type { Rule } from "./rule.ts";
+
+export const setParentShape: Rule = {
+  forFailure(failure, _, scene) {
+    if (failure.kind !== "set-parent") return [];
+    const { entry, parent, path } = failure;
+    const wantsList = typeof entryPath(entry)[path.length] === "number";
+    const empty = wantsList ? tuple([], mendedFrom(parent)) : object([], mendedFrom(parent));
+    const isBlank =
+      isEmpty(parent) &&
+      !entryOf(parent) &&
+      !isRemote(parent.origin.span.file) &&
+      path.every((step) => typeof step === "string");
+    const remedy = say`Make ${excerpt(formatPath(path))} ${noun(empty)}: write ${show(empty)}.`;
+    return [
+      {
+        rule: "set-parent-shape",
+        span: isBlank ? placeOf(parent) : entryPlace(scene.files, entry, "name"),
+        path,
+        subject: isBlank ? parent : entry.name,
+        cause: say`${code(entry.argument)} cannot put ${show(entry.name)} below ${noun(parent)}`,
+        wrote: say`${show(parent)} at ${excerpt(formatPath(path))}`,
+        mends: isBlank
+          ? [{ kind: "last-document", path, value: empty }]
+          : [{ kind: "entry", entry, replacement: undefined }],
+        fixes: () => (isBlank ? respell(scene.files, { path, value: parent }, empty, remedy) : []),
+        advice: isBlank ? remedy : say`Give ${excerpt(formatPath(path))} one shape in all places that set it.`,
+      },
+    ];
+  },
+};

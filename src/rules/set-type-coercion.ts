@@ -1,0 +1,46 @@
+import { moveToValues } from "../edits/move-to-values.ts";
+import { entryOf } from "../edits/set-entry.ts";
+import { setType } from "../edits/set-type-edits.ts";
+import { code, say } from "../report/phrase.ts";
+import { scalarText } from "../value/text.ts";
+import { mapLeaves } from "../value/tree.ts";
+import { about, noun, show, showTyped } from "./describe.ts";
+import { entryPath, valueSource } from "./entries.ts";
+import { replaceWith, textLike, wants } from "./meaning.ts";
+import type { Rule } from "./rule.ts";
+
+export const setTypeCoercion: Rule = {
+  forNeed(node, need, scene) {
+    const entry = entryOf(node.value);
+    if (!entry || !wants(need, "string") || !["bool", "number", "null"].includes(node.value.kind)) return [];
+    const path = entryPath(entry);
+    // A list is one entry, so its items change type together.
+    const list = node.path.length > path.length ? node.parent : undefined;
+    const text = (list ? scalarText(node.value) : scalarText(entry.value)) ?? "null";
+    if (!list && node.path.length !== path.length) return [];
+    const mended = list
+      ? mapLeaves(list.value, (item) => textLike(item, scalarText(item) ?? "null"))
+      : textLike(node.value, text);
+    const source = valueSource(entry, scene);
+    const asStrings =
+      entry.argument === "set_list"
+        ? [source, `[for item in ${source} : tostring(item)]`]
+        : [source, `tostring(${source})`];
+    const written = show(textLike(node.value, text));
+    return [
+      {
+        ...about(node, scene),
+        rule: "set-type-coercion",
+        cause: say`Helm turns ${written} into ${noun(node.value)} here`,
+        wrote: written,
+        arrives: showTyped(node.value),
+        mends: replaceWith(path, mended),
+        fixes: () => [
+          ...setType(scene.files, entry, "string"),
+          ...asStrings.flatMap((text) => (source && text ? moveToValues(scene.files, entry, path, text) : [])),
+        ],
+        advice: say`Give the entry ${code('type = "string"')}, or move the value to ${code("values")}.`,
+      },
+    ];
+  },
+};

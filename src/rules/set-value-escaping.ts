@@ -1,0 +1,139 @@
+import { type Candidate, offer } from "../edits/candidate.ts";
+import { stopsOf } from "../edits/journey.ts";
+import { setType } from "../edits/set-type-edits.ts";
+import { changedText, editWrittenText, insertionsBefore, type TextChange } from "../edits/string-edits.ts";
+import { respell, wrapExpression } from "../edits/value-edits.ts";
+import { code, type Phrase, say } from "../report/phrase.ts";
+import { scalarText } from "../value/text.ts";
+import { mapLeaves, valueAt } from "../value/tree.ts";
+import type { SetEntry, StringValue } from "../value/value.ts";
+import { contains } from "../workspace/span.ts";
+import { showTyped } from "./describe.ts";
+import { aboutEntry, changeEntry, entryPath, retext } from "./entries.ts";
+import { ANY_CHANGE, substitutes } from "./harm.ts";
+import type { Rule, Scene, Suspect } from "./rule.ts";
+
+const SET_LIST = /^\{(?![{"\s]).*\}$/s;
+
+export const setValueEscaping: Rule = {
+  inEntry(entry, scene) {
+    const { value } = entry;
+    if (entry.type?.value === "literal") return [];
+    if (entry.argument === "set_list") return itemsWithCommas(entry, scene);
+    if (value.kind !== "string") return [];
+    if (SET_LIST.test(value.value)) return paddedItems(entry, value, scene);
+    return [...unescaped(entry, value, scene), ...ownQuotes(entry, value, scene)];
+  },
+};
+
+function suspect(
+  entry: SetEntry,
+  scene: Scene,
+  cause: Phrase,
+  rest: Pick<Suspect, "mends" | "fixes" | "advice" | "harm" | "likely">,
+): Suspect[] {
+  const arrived = entryPath(entry).length > 0 ? valueAt(scene.root, entryPath(entry)) : undefined;
+  return [
+    { ...aboutEntry(entry, scene), rule: "set-value-escaping", cause, arrives: arrived && showTyped(arrived), ...rest },
+  ];
+}
+
+function unescaped(entry: SetEntry, value: StringValue, scene: Scene): Suspect[] {
+  const text = value.value;
+  const tokens = [...text.matchAll(/\\[\s\S]?|,(?!$)|^\{/g)];
+  // Authors escape dots in values as they do in names, and mean a plain dot. In a pattern or a secret they do not.
+  const isVerbatim =
+    /\\[\w"]/.test(text.replace(/\\\\/g, "")) || /[$^*+|(]/.test(text) || value.sensitive || entry.argument !== "set";
+  const lost = tokens.filter(({ 0: token }) => !token.startsWith("\\") || (isVerbatim && !/^\\[,\\{}]$/.test(token)));
+  if (lost.length === 0) return [];
+  const changes = insertionsBefore(
+    lost.map(({ index }) => index),
+    "\\",
+  );
+  const has = (character: string): boolean => lost.some(({ 0: token }) => token.startsWith(character));
+  const cause = has("{")
+    ? say`Helm reads a ${code(entry.argument)} value that opens with a brace as a list`
+    : has(",")
+      ? say`Helm ends a ${code(entry.argument)} value at a comma`
+      : say`Helm takes a backslash in a ${code(entry.argument)} value as an escape, and drops it`;
+  return suspect(entry, scene, cause, {
+    mends: changeEntry(entry, { value: retext(value, changedText(text, changes)) }),
+    fixes: () => escapingFixes(value, changes, has, scene),
+    advice: say`Put a backslash before each comma, backslash and opening brace, or move the value to ${code("values")}.`,
+    harm: ANY_CHANGE,
+    likely: true,
+  });
+}
+
+function escapingFixes(
+  value: StringValue,
+  changes: TextChange[],
+  has: (character: string) => boolean,
+  { files }: Scene,
+): Candidate[] {
+  const typed = offer(say`Escape it with a backslash.`, editWrittenText(value, changes));
+  const replacements = [...(has("\\") ? [', "\\\\", "\\\\\\\\")'] : []), ...(has(",") ? [', ",", "\\\\,")'] : [])];
+  const [opening, closing] = ["replace(".repeat(replacements.length), replacements.join("")];
+  const remedy = say`Escape the value on its way to Helm.`;
+  const wrapped = has("{")
+    ? wrapExpression(files, value, `"\\\\\${${opening}`, `${closing}}"`, remedy)
+    : wrapExpression(files, value, opening, closing, remedy);
+  // Text that is typed in the entry is mended there. Data from elsewhere is left as it is, and escaped on its way.
+  const stops = stopsOf(files, value).filter(({ parents }) =>
+    parents.every((node) => node.kind !== "block" || node.type !== "variable"),
+  );
+  const isOwn = typed[0]?.edits.every(
+    ({ span }) => !span.file.endsWith(".tfvars") && stops.some(({ expression }) => contains(expression.span, span)),
+  );
+  return isOwn ? [...typed, ...wrapped] : [...wrapped, ...typed];
+}
+
+function itemsWithCommas(entry: SetEntry, scene: Scene): Suspect[] {
+  const { value } = entry;
+  const commas = /(?<!\\),/g;
+  if (!("items" in value) || !value.items.some((item) => scalarText(item)?.match(commas))) return [];
+  const escaped = mapLeaves(value, (item) => retext(item, (scalarText(item) ?? "").replace(commas, "\\,")));
+  const remedy = say`Escape the commas of each item.`;
+  return suspect(entry, scene, say`Helm splits an item of ${code("set_list")} at its commas`, {
+    mends: changeEntry(entry, { value: escaped }),
+    fixes: () => wrapExpression(scene.files, value, "[for item in ", ' : replace(item, ",", "\\\\,")]', remedy),
+    advice: remedy,
+    // One item that holds a whole joined list relies on the split.
+    harm: value.items.length > 1 || /[=\s]/.test(scalarText(value.items[0] ?? value) ?? "") ? ANY_CHANGE : undefined,
+  });
+}
+
+function paddedItems(entry: SetEntry, value: StringValue, scene: Scene): Suspect[] {
+  const extras = [...value.value.matchAll(/(?<=(?<!\\)[{,])\s*"|"\s*(?=[,}])|(?<=(?<!\\),)\s+/g)];
+  const changes = extras.map(({ index, 0: extra }) => ({ start: index, end: index + extra.length, text: "" }));
+  const remedy = say`Write the items with nothing but a comma between them.`;
+  if (changes.length === 0) return [];
+  return suspect(entry, scene, say`Helm keeps spaces and quotes as part of a list's items`, {
+    mends: changeEntry(entry, { value: retext(value, changedText(value.value, changes)) }),
+    fixes: () => offer(remedy, editWrittenText(value, changes)),
+    advice: remedy,
+    harm: ANY_CHANGE,
+  });
+}
+
+/** Quotes of its own keep a value a string, and most charts then deploy them. */
+function ownQuotes(entry: SetEntry, value: StringValue, scene: Scene): Suspect[] {
+  const inner = /^(["'])([\w./:-]+)\1$/.exec(value.value)?.[2];
+  if (inner === undefined) return [];
+  const remedy = say`Take the inner quotes out, and add ${code('type = "string"')}.`;
+  const { shownBy } = substitutes(value.value, inner, { inQuotes: false });
+  return suspect(entry, scene, say`the quotes inside this value are deployed with it`, {
+    mends: changeEntry(entry, { value: retext(value, inner), type: retext(entry.name, "string") }),
+    fixes: () =>
+      respell(scene.files, { path: [], value }, retext(value, inner), remedy).flatMap((unquoted) => [
+        unquoted,
+        ...setType(scene.files, entry, "string").map((typed) => ({
+          ...typed,
+          remedy,
+          edits: [...unquoted.edits, ...typed.edits],
+        })),
+      ]),
+    advice: remedy,
+    harm: { shownBy: (differences) => shownBy(differences.filter(({ mended }) => mended === inner)) },
+  });
+}

@@ -1,0 +1,83 @@
+import { numberLiteral, yamlStep } from "../edits/journey.ts";
+import { interpolationsIn, textOf } from "../edits/yaml-scalar-edits.ts";
+import type { Shape } from "../kubernetes/problem.ts";
+import { scalarText } from "../value/text.ts";
+import type { TreeNode } from "../value/tree.ts";
+import type { Value } from "../value/value.ts";
+import { CHANGES_BEHAVIOUR, prints, substitutes } from "./harm.ts";
+import { defaultShape, holdsStrings } from "./meaning.ts";
+import type { Harm, Need, Scene } from "./rule.ts";
+
+/** A type that a value may need although nothing refuses it, and how a render would show that. */
+export interface SilentNeed {
+  readonly need: Need;
+  readonly harm: Harm;
+  readonly likely: boolean;
+}
+
+const NAMES_A_VERSION = /(tag|version|release|revision|image|commit|sha|id|account|password|pin|code)$/i;
+
+export function silentNeeds(node: TreeNode, scene: Scene): SilentNeed[] {
+  return [truthyFalse(node, scene), changedText(node, scene), ...goPrints(node)].filter((found) => found !== undefined);
+}
+
+function needing(shapes: Shape[], harm: Harm, likely = false): SilentNeed {
+  return { need: { code: "wrong-type", shapes }, harm, likely };
+}
+
+/** A template takes every string that is not empty for true. */
+function truthyFalse({ value, path }: TreeNode, scene: Scene): SilentNeed | undefined {
+  if (value.kind !== "string" || !/^false$/i.test(value.value) || scene.resource.type !== "helm_release")
+    return undefined;
+  const meantAsText = holdsStrings(path.at(-2)) || path.at(-1) === "value" || defaultShape(scene, path) === "string";
+  return meantAsText ? undefined : needing(["boolean"], CHANGES_BEHAVIOUR);
+}
+
+function changedText(node: TreeNode, scene: Scene): SilentNeed | undefined {
+  const { value, path } = node;
+  const yaml = yamlStep(value);
+  const written = yaml?.style === "plain" ? textOf(yaml) : yaml ? undefined : numberLiteral(scene.files, value)?.digits;
+  const arrived = scalarText(value);
+  if (arrived === undefined || value.kind === "unknown") return undefined;
+  const isName = NAMES_A_VERSION.test(String(path.at(-1))) || holdsStrings(path.at(-2));
+  const exponent = scene.resource.type === "helm_release" ? goExponent(value) : undefined;
+  if (exponent && exponent !== written) return needing(["string"], prints(exponent), isName);
+  if (!written || written.toLowerCase() === arrived || written.includes("\n") || /mode$/i.test(String(path.at(-1))))
+    return undefined;
+
+  const wasString = yaml !== undefined && interpolationsIn(yaml).some((inserted) => inserted.value.kind === "string");
+  // `1.0` for a rate and `yes` for a switch are meant as the number and the boolean.
+  const isDeliberate =
+    value.kind === "bool" ? /^([Yy](es)?|[Nn]o?)$/.test(written) : /^-?(0|[1-9]\d*)\.\d*0$|_/.test(written);
+  if ((isDeliberate && !isName && !wasString) || (value.kind === "string" && yaml && !/^\d{4}-/.test(written)))
+    return undefined;
+  if (value.kind === "bool" && defaultShape(scene, path) === "boolean") return undefined;
+  return needing(["string"], substitutes(arrived, written, { inQuotes: isName }), isName && value.kind !== "bool");
+}
+
+/** From a million up, a template prints a float64 with an exponent. */
+function goExponent(value: Value): string | undefined {
+  if (value.kind !== "number" || value.int64 || value.value.abs().lt(1e6) || !value.value.isFinite()) return undefined;
+  return value.value
+    .toNumber()
+    .toExponential()
+    .replace(/e\+(\d)$/, "e+0$1");
+}
+
+function goPrints({ value, path }: TreeNode): SilentNeed[] {
+  if (path.length === 0) return [];
+  if (value.kind === "bool" || value.kind === "number") {
+    const type = value.kind === "bool" ? "bool" : value.int64 ? "int64" : "float64";
+    return [needing(["string"], prints(`%!s(${type}=${goExponent(value) ?? scalarText(value)})`))];
+  }
+  if (value.kind === "string") return [needing(["integer"], prints(`%!d(string=${value.value})`))];
+  const isPrintable = "entries" in value ? value.entries.size > 0 : "items" in value && value.items.length > 1;
+  return isPrintable && path.length > 1 ? [needing(["string"], prints(goText(value)))] : [];
+}
+
+function goText(value: Value): string {
+  if ("items" in value) return `[${value.items.map(goText).join(" ")}]`;
+  if (!("entries" in value)) return goExponent(value) ?? scalarText(value) ?? "<nil>";
+  const entries = [...value.entries].sort(([a], [b]) => (a < b ? -1 : 1));
+  return `map[${entries.map(([name, entry]) => `${name}:${goText(entry.value)}`).join(" ")}]`;
+}

@@ -1,0 +1,46 @@
+import { offer } from "../edits/candidate.ts";
+import { moveKey } from "../edits/key-edits.ts";
+import { say } from "../report/phrase.ts";
+import { formatPath, jsonAt } from "../value/path.ts";
+import { nodeAt } from "../value/tree.ts";
+import type { Path } from "../value/value.ts";
+import { excerpt, keyPlace, show } from "./describe.ts";
+import { replaceWith } from "./meaning.ts";
+import { nearNames } from "./near-names.ts";
+import type { Rule, Suspect } from "./rule.ts";
+
+export const unknownField: Rule = {
+  forNeed(node, need, scene) {
+    const { key, path } = node;
+    if (need.code !== "unknown-field" || !key) return [];
+    const base = {
+      rule: "unknown-field",
+      span: keyPlace(node, scene),
+      path,
+      subject: key,
+      wrote: show(key),
+      cause: say`there is no field ${show(key)} here`,
+    } as const;
+    const parent = path.slice(0, -1);
+    const siblings = (need.allowed ?? []).map(String);
+    const moveTo = (to: Path, advice: Suspect["advice"]): Suspect => ({
+      ...base,
+      mends: [{ kind: "move", from: path, to }],
+      fixes: () => offer(advice, moveKey(scene.files, scene.root, node, to)),
+      advice,
+    });
+    const renamed = nearNames(key.value, siblings)
+      .slice(0, 1)
+      .map((name) => [...parent, name]);
+    const below = siblings
+      .map((name) => [...parent, name, key.value])
+      .filter((to) => jsonAt(scene.defaults, to) !== undefined);
+    const above = typeof path.at(-2) === "string" && path.length > 2 ? [[...path.slice(0, -2), key.value]] : [];
+    return [
+      ...[...renamed, ...(below.length === 1 ? below : []), ...above]
+        .filter((to) => !nodeAt(scene.root, to))
+        .map((to) => moveTo(to, say`Write it as ${excerpt(formatPath(to.slice(-2)))}.`)),
+      { ...base, mends: replaceWith(path, undefined), advice: say`Check the field's spelling and depth.` },
+    ];
+  },
+};

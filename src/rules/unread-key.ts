@@ -1,0 +1,90 @@
+import { offer } from "../edits/candidate.ts";
+import { moveKey } from "../edits/key-edits.ts";
+import { type Phrase, say } from "../report/phrase.ts";
+import { formatPath, jsonAt } from "../value/path.ts";
+import { childrenOf, descend, nodeAt, type TreeNode } from "../value/tree.ts";
+import { hasMarker } from "../value/unknown.ts";
+import type { Path } from "../value/value.ts";
+import type { ChartKeys } from "./chart-keys.ts";
+import { excerpt, keyPlace } from "./describe.ts";
+import { isEmpty, replaceWith } from "./meaning.ts";
+import { nearNames } from "./near-names.ts";
+import type { Scene, Suspect } from "./rule.ts";
+
+/** The topmost keys that the chart names nowhere. It may read them all the same, so only a render can accuse one. */
+export function strayKeys(node: TreeNode, keys: ChartKeys): TreeNode[] {
+  if (!("entries" in node.value) || keys.below(node.path).length === 0) return [];
+  return childrenOf(node).flatMap((child) => {
+    if (keys.has(child.path)) return strayKeys(child, keys);
+    return isEmpty(child.value) || hasMarker(String(child.path.at(-1))) ? [] : [child];
+  });
+}
+
+/** The unset keys that a stray one may be a slip for: another spelling in its parent, or one level up or down. */
+export function nearbyKeys({ path, value, ...rest }: TreeNode, keys: ChartKeys, scene: Scene): Path[] {
+  const [parent, name] = [path.slice(0, -1), String(path.at(-1))];
+  if (isSwitchedOff(parent, scene)) return [];
+  const siblings = keys.below(parent);
+  const targets = [
+    ...[...nearNames(name, siblings), ...keys.aliasesOf(path)].map((other) => [...parent, other]),
+    ...siblings.map((sibling) => [...parent, sibling, name]),
+    ...(parent.length > 0 ? [[...parent.slice(0, -1), name]] : []),
+    ...(name.includes(".") ? [[...parent, ...name.split(".")]] : []),
+  ];
+  const leaves = [...descend({ ...rest, path: [], value })].filter((below) => !("entries" in below.value));
+  const isUnset = (target: Path): boolean =>
+    leaves.every((leaf) => !nodeAt(scene.root, [...target, ...leaf.path])) &&
+    target.every((_, at) => isOpen(target.slice(0, at), scene));
+  return targets.filter((target) => keys.has(target) && isUnset(target));
+}
+
+function isOpen(path: Path, { root }: Scene): boolean {
+  const value = nodeAt(root, path)?.value;
+  return !value || "entries" in value;
+}
+
+function isSwitchedOff(path: Path, { root, defaults }: Scene): boolean {
+  return path.some((_, index) => {
+    const toggle = [...path.slice(0, index + 1), "enabled"];
+    const set = nodeAt(root, toggle)?.value;
+    return set ? set.kind !== "bool" || !set.value : jsonAt(defaults, toggle) === false;
+  });
+}
+
+function unread(node: TreeNode, cause: Phrase, scene: Scene): Omit<Suspect, "mends" | "advice"> {
+  const wrote = excerpt(formatPath(node.path));
+  return {
+    rule: "unread-key",
+    span: keyPlace(node, scene),
+    path: node.path,
+    subject: node.key ?? node.value,
+    wrote,
+    cause,
+  };
+}
+
+export function misplacedKey(node: TreeNode, to: Path, scene: Scene): Suspect {
+  const advice = say`Write it as ${excerpt(formatPath(to))}.`;
+  return {
+    ...unread(
+      node,
+      say`the chart never reads ${excerpt(formatPath(node.path))}, but it reads ${excerpt(formatPath(to))}`,
+      scene,
+    ),
+    mends: [{ kind: "move", from: node.path, to }],
+    fixes: () => offer(advice, moveKey(scene.files, scene.root, node, to)),
+    advice,
+  };
+}
+
+export function lostKey(node: TreeNode, oldVersion: string, scene: Scene): Suspect {
+  return {
+    ...unread(
+      node,
+      say`the chart read ${excerpt(formatPath(node.path))} in version ${oldVersion}, and no longer does`,
+      scene,
+    ),
+    mends: replaceWith(node.path, undefined),
+    advice: say`Look in the chart's upgrade notes for the key that replaces it.`,
+  };
+}

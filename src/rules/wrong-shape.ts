@@ -1,0 +1,110 @@
+import type { Candidate } from "../edits/candidate.ts";
+import { hclLiteral } from "../edits/hcl-text.ts";
+import { isLiteral, stopsOf } from "../edits/journey.ts";
+import { moveToValues } from "../edits/move-to-values.ts";
+import { authoredSyntax, entryOf } from "../edits/set-entry.ts";
+import { respell } from "../edits/value-edits.ts";
+import type { Shape } from "../kubernetes/problem.ts";
+import { say } from "../report/phrase.ts";
+import { object, tuple } from "../value/build.ts";
+import type { TreeNode } from "../value/tree.ts";
+import { markerFor } from "../value/unknown.ts";
+import { about, noun } from "./describe.ts";
+import { defaultShape, isEmpty, mendedFrom, replaceWith, shapeOf, textLike } from "./meaning.ts";
+import { type Reshaping, reshapings } from "./reshape.ts";
+import type { Rule, Scene, Suspect } from "./rule.ts";
+
+export const wrongShape: Rule = {
+  inValue(node, scene) {
+    const wanted = defaultShape(scene, node.path);
+    if (
+      isEmpty(node.value) ||
+      !isCollection(wanted) ||
+      !isCollection(shapeOf(node.value)) ||
+      wanted === shapeOf(node.value)
+    )
+      return [];
+    return wanted === "list" ? keysIgnored(node, scene) : indexesPrinted(node, scene);
+  },
+
+  forNeed(node, need, scene) {
+    const shape = shapeOf(node.value);
+    const wanted = need.shapes.filter((other) => other !== shape && (isCollection(other) || isCollection(shape)));
+    if (node.value.kind === "null" && scene.resource.type === "kubernetes_manifest") return [];
+    return wanted.flatMap((other) =>
+      reshapings(node, other, scene).map((reshaping) => ({
+        ...mismatch(node, other, scene),
+        mends: replaceWith(node.path, reshaping.value),
+        fixes: () => fixes(node, reshaping, scene),
+        advice: reshaping.remedy,
+      })),
+    );
+  },
+};
+
+export function isCollection(shape: Shape | undefined): boolean {
+  return shape === "list" || shape === "map";
+}
+
+export function mismatch(node: TreeNode, wanted: Shape, scene: Scene): Omit<Suspect, "mends"> {
+  const other = isCollection(wanted) ? `a ${wanted}` : "a single value";
+  return {
+    ...about(node, scene),
+    rule: "wrong-shape",
+    cause: say`this is ${noun(node.value)} where ${other} is needed`,
+    advice: say`Write ${other} here.`,
+  };
+}
+
+function fixes(node: TreeNode, { value, remedy, fixes: own }: Reshaping, { files }: Scene): Candidate[] {
+  const entry = entryOf(node.value);
+  if (entry) {
+    const expression = authoredSyntax(files, entry)?.expression;
+    const moved = expression && isLiteral(expression) ? moveToValues(files, entry, node.path, hclLiteral(value)) : [];
+    return [...(own?.() ?? []), ...moved];
+  }
+  const [latest] = stopsOf(files, node.value);
+  const respelt = !latest || isLiteral(latest.expression) ? respell(files, node, value, remedy) : [];
+  return isEmpty(value) ? respelt : [...(own?.() ?? []), ...respelt];
+}
+
+/** A chart that ranges over a list sees only the values of a map. It shows in that the keys can go, and nothing changes. */
+function keysIgnored(node: TreeNode, scene: Scene): Suspect[] {
+  const { value } = node;
+  if (!("entries" in value)) return [];
+  const items = [...value.entries].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, entry]) => entry.value);
+  // Maps of objects are often keyed on purpose, so that several values files can merge them.
+  if (items.some((item) => "entries" in item)) return [];
+  const texts = items.flatMap((item) => (item.kind === "string" ? [item.value] : []));
+  return [
+    {
+      ...mismatch(node, "list", scene),
+      cause: say`the chart reads this map as a list, so it uses the values and drops the keys`,
+      mends: replaceWith(node.path, tuple(items, mendedFrom(value))),
+      harm: {
+        possible: (rendered) => texts.length > 0 && texts.every((text) => rendered.includes(text)),
+        shownBy: (differences) => differences.length === 0,
+      },
+    },
+  ];
+}
+
+/** A chart that ranges over a map prints a list's indexes where the keys would be. */
+function indexesPrinted(node: TreeNode, scene: Scene): Suspect[] {
+  const { value } = node;
+  if (!("items" in value)) return [];
+  const marker = markerFor("index");
+  const keyed = value.items.map((item, index) => ({ key: textLike(value, `${marker}${index}`), value: item }));
+  const onlyKeysDiffer = ({ written, mended }: { written?: unknown; mended?: unknown }): boolean =>
+    typeof written === "string" &&
+    typeof mended === "string" &&
+    mended.replace(new RegExp(marker, "gi"), "") === written;
+  return [
+    {
+      ...mismatch(node, "map", scene),
+      cause: say`the chart reads this list as a map, so it prints each index as a key`,
+      mends: replaceWith(node.path, object(keyed, mendedFrom(value))),
+      harm: { shownBy: (differences) => differences.some(onlyKeysDiffer) },
+    },
+  ];
+}

@@ -1,0 +1,93 @@
+import { offer } from "../edits/candidate.ts";
+import { shiftLines } from "../edits/yaml-block-edits.ts";
+import { encodeQuotedScalar, quoteScalar, textOf, wrapInterpolation } from "../edits/yaml-scalar-edits.ts";
+import { code, say } from "../report/phrase.ts";
+import { encodedAt } from "../yaml/locate.ts";
+import { showText } from "./describe.ts";
+import { ANY_CHANGE } from "./harm.ts";
+import type { Rule, Scene, Suspect } from "./rule.ts";
+import { type Insertion, insertionsOf, lineAt, lineValue, spliced } from "./yaml-lines.ts";
+
+export const yamlIndentation: Rule = {
+  inDocument(document, scene) {
+    return insertionsOf(document).flatMap((insertion) => {
+      const laterLines = textOf(insertion)
+        .split("\n")
+        .slice(1)
+        .filter((line) => line.trim() !== "");
+      const lead = document.value.slice(lineAt(document, insertion.start).start, insertion.start);
+      if (laterLines.length === 0 || lead === "" || /^\s*#/.test(lead)) return [];
+      const depth = Math.min(...laterLines.map((line) => line.search(/\S/)));
+      const keyDepth = lead.search(/[^ -]|$/);
+      if (keyDepth === lead.length) return depth < lead.length ? [indented(insertion, lead.length - depth, scene)] : [];
+      return depth <= keyDepth ? afterKey(insertion, keyDepth, scene) : [];
+    });
+  },
+};
+
+function about({ piece, ...range }: Insertion): Omit<Suspect, "mends" | "advice"> {
+  return {
+    rule: "yaml-indentation",
+    span: piece.span,
+    path: [],
+    subject: piece.value,
+    cause: say`only the first line of this interpolated text is indented`,
+    wrote: showText(textOf(range), piece.value),
+    harm: ANY_CHANGE,
+    likely: true,
+  };
+}
+
+function indentLaterLines(text: string, by: number): string {
+  return text.replaceAll("\n", `\n${" ".repeat(by)}`);
+}
+
+function indented(insertion: Insertion, by: number, { files }: Scene): Suspect {
+  const advice = say`Indent the later lines too, with ${code(`indent(${by}, ...)`)}.`;
+  const { span } = insertion.piece;
+  const expression = files.around(span).find((node) => node.kind === "interpolation")?.expression;
+  const count = expression?.kind === "call" && expression.name === "indent" ? expression.arguments[0] : undefined;
+  const raised = count?.kind === "number" ? [{ span: count.span, text: String(Number(count.digits) + by) }] : undefined;
+  return {
+    ...about(insertion),
+    mends: spliced(insertion, indentLaterLines(textOf(insertion), by)),
+    fixes: () => [
+      ...offer(say`Indent the text as deep as its first line.`, raised),
+      ...offer(advice, wrapInterpolation(files, span, `indent(${by}, `, ")")),
+    ],
+    advice,
+  };
+}
+
+/** Several lines behind `key: ` are either encoded YAML, which belongs below the key, or text, which needs quoting. */
+function afterKey(insertion: Insertion, keyDepth: number, { files }: Scene): Suspect[] {
+  const { document, start, piece } = insertion;
+  const text = textOf(insertion);
+  const scalar = lineValue(insertion);
+  if (!scalar || /^\s*[[{]/.test(text)) return [];
+  if (scalar.start === start && (encodedAt(document, start) ?? encodedAt(document, start + 2))) {
+    const advice = say`Put the encoded text on a line of its own, with ${code("indent")}.`;
+    const below = `\n${files.indentation(piece.span)}  `;
+    const indenting = wrapInterpolation(files, piece.span, `indent(${keyDepth + 2}, `, ")") ?? [];
+    const breaking = { span: { ...piece.span, start: piece.span.start - 1, end: piece.span.start }, text: below };
+    return [
+      {
+        ...about(insertion),
+        mends: spliced(insertion, `\n${shiftLines(text, keyDepth + 2)}`),
+        fixes: () => offer(advice, [breaking, ...indenting]),
+        advice,
+      },
+    ];
+  }
+  const isQuoted = scalar.start < start && /^["']/.test(textOf(scalar));
+  const content = isQuoted ? textOf(scalar).slice(1, -1) : textOf(scalar);
+  return [
+    {
+      ...about(insertion),
+      cause: say`this interpolated text has several lines, and YAML expects one here`,
+      mends: spliced(scalar, JSON.stringify(content)),
+      fixes: () => (isQuoted ? encodeQuotedScalar(files, scalar) : quoteScalar(files, scalar)),
+      advice: say`Write the value with ${code("jsonencode")}.`,
+    },
+  ];
+}

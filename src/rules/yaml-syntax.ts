@@ -1,0 +1,124 @@
+import { offer } from "../edits/candidate.ts";
+import {
+  encodeQuotedScalar,
+  quoteScalar,
+  rangeIn,
+  replaceRange,
+  spanOf,
+  textOf,
+  type YamlRange,
+} from "../edits/yaml-scalar-edits.ts";
+import { code, say } from "../report/phrase.ts";
+import { hasMarker } from "../value/unknown.ts";
+import type { StringValue } from "../value/value.ts";
+import { encodedAt } from "../yaml/locate.ts";
+import { showText } from "./describe.ts";
+import { ANY_CHANGE } from "./harm.ts";
+import type { Rule, Scene, Suspect } from "./rule.ts";
+import { insertionsOf, lineAt, lineValue, spliced, stringOf } from "./yaml-lines.ts";
+
+const BREAKS_PLAIN_SCALAR = /^[*&!%@`#,>|[\]{}]|^[-?:]\s|:\s|:$|\s#/;
+const CUTS_SILENTLY = /^[&!#]|\s#/;
+
+export const yamlSyntax: Rule = {
+  inDocument(document, scene) {
+    return insertionsOf(document).flatMap((insertion) => {
+      const text = textOf(insertion);
+      if (!/[^\w./=+-]/.test(text) || text.includes("\n") || encodedAt(document, insertion.start)) return [];
+      const scalar = lineValue(insertion);
+      if (!scalar || /^[[{]/.test(textOf(scalar)) !== (scalar.start === insertion.start && /^[[{]/.test(text)))
+        return [];
+      if (/^["']/.test(textOf(scalar)) && scalar.start < insertion.start) return brokenQuotes(scalar, text, scene);
+      const isAlone = /^\s*$/.test(document.value.slice(lineAt(document, scalar.start).start, scalar.start));
+      if (isAlone || !(BREAKS_PLAIN_SCALAR.test(textOf(scalar)) || /^["']/.test(text))) return [];
+      const isCut = CUTS_SILENTLY.test(textOf(scalar));
+      return [{ ...unquoted(scalar, scene), harm: isCut ? ANY_CHANGE : undefined, likely: isCut }];
+    });
+  },
+
+  forFailure(failure, input, scene) {
+    const document = failure.kind === "yaml-syntax" ? input.documents[failure.document] : undefined;
+    if (failure.kind !== "yaml-syntax" || document?.kind !== "string") return [];
+    const line = lineAt(document, Math.min(failure.offset, Math.max(document.value.length - 1, 0)));
+    const scalar = lineValue(rangeIn(document, line.start, line.start));
+    const needsQuotes =
+      scalar && /:\s|-\s/.test(textOf({ ...line, end: scalar.start })) && BREAKS_PLAIN_SCALAR.test(textOf(scalar));
+    return [
+      ...(needsQuotes ? [unquoted(scalar, scene)] : []),
+      ...(scalar && /^".*\\.*"$/.test(textOf(scalar)) ? [singleQuoted(scalar)] : []),
+      ...tabs(line),
+      ...(hasMarker(textOf(line)) ? [] : [unexplained(document, line, failure.message)]),
+    ];
+  },
+};
+
+function about(range: YamlRange): Pick<Suspect, "rule" | "span" | "path" | "subject" | "wrote"> {
+  const subject = stringOf(range);
+  return { rule: "yaml-syntax", span: spanOf(range), path: [], subject, wrote: showText(subject.value, subject) };
+}
+
+function unquoted(scalar: YamlRange, { files }: Scene): Suspect {
+  return {
+    ...about(scalar),
+    cause: say`YAML takes a character of this unquoted value for its own syntax`,
+    mends: spliced(scalar, JSON.stringify(textOf(scalar))),
+    fixes: () => quoteScalar(files, scalar),
+    advice: say`Put the value in quotes, or write it with ${code("jsonencode")}.`,
+  };
+}
+
+function brokenQuotes(scalar: YamlRange, inserted: string, { files }: Scene): Suspect[] {
+  const [quote = ""] = textOf(scalar);
+  const breaks = inserted.includes(quote) || (quote === '"' && inserted.includes("\\"));
+  if (!breaks || !textOf(scalar).endsWith(quote)) return [];
+  return [
+    {
+      ...about(scalar),
+      cause: say`a quote or backslash in the interpolated text breaks the quotes around it`,
+      mends: spliced(scalar, JSON.stringify(textOf(scalar).slice(1, -1))),
+      fixes: () => encodeQuotedScalar(files, scalar),
+      advice: say`Write the value with ${code("jsonencode")}, and without the quotes.`,
+    },
+  ];
+}
+
+function singleQuoted(scalar: YamlRange): Suspect {
+  const text = `'${textOf(scalar).slice(1, -1).replaceAll("'", "''")}'`;
+  const advice = say`Use single quotes, in which a backslash is plain text.`;
+  const cause = say`YAML takes a backslash in double quotes as an escape`;
+  return {
+    ...about(scalar),
+    cause,
+    mends: spliced(scalar, text),
+    fixes: () => offer(advice, replaceRange(scalar, text)),
+    advice,
+  };
+}
+
+function tabs(line: YamlRange): Suspect[] {
+  const lead = /^[ \t]*\t[ \t]*/.exec(textOf(line))?.[0];
+  if (!lead) return [];
+  const [range, spaces] = [{ ...line, end: line.start + lead.length }, lead.replaceAll("\t", "  ")];
+  const advice = say`Indent with spaces.`;
+  const cause = say`YAML allows no tab in indentation`;
+  return [
+    {
+      ...about(line),
+      cause,
+      mends: spliced(range, spaces),
+      fixes: () => offer(advice, replaceRange(range, spaces)),
+      advice,
+    },
+  ];
+}
+
+/** The text is refused whoever is to blame, so the line that YAML names is reported, and the document left out. */
+function unexplained(document: StringValue, line: YamlRange, message: string): Suspect {
+  const content = { ...line, start: line.start + Math.max(textOf(line).search(/\S/), 0) };
+  return {
+    ...about(content),
+    cause: say`this text is not valid YAML (${message})`,
+    mends: [{ kind: "document", document, replacement: undefined }],
+    advice: say`Check the indentation and the quotes of this line and the one above it.`,
+  };
+}
