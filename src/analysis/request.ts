@@ -13,6 +13,8 @@ export interface AnalysisRequest {
   readonly variables?: Readonly<Record<string, string>>;
   /** Also compare the objects that the base and the change deploy. */
   readonly withChanges?: boolean;
+  /** Leaves out the last check of a fix, by HashiCorp's parser, which is slow to load. For fixes that are only shown. */
+  readonly skipSyntaxGate?: boolean;
   readonly onProgress?: (done: number, total: number) => void;
 }
 

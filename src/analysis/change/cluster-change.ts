@@ -1,0 +1,45 @@
+import { diffObjects } from "../../kubernetes/diff.ts";
+import type { ResourceChange } from "../../report/report.ts";
+import { Secrets } from "../findings/secrets.ts";
+import type { Revision } from "../revision.ts";
+import { deployedBy } from "./deployed.ts";
+import type { Pair } from "./reach.ts";
+
+const NOTHING = { objects: [], folded: { versionLabels: 0, checksums: 0, random: 0 } };
+
+/** What a change does to the objects of each resource. Environments in which it does the same are listed as one. */
+export async function clusterChanges(pairs: readonly Pair[], old: Revision, head: Revision): Promise<ResourceChange[]> {
+  const changes = new Map<string, ResourceChange>();
+  for (const change of await Promise.all(pairs.map((pair) => changeOf(pair, old, head)))) {
+    if (
+      !change ||
+      (change.objects.length === 0 && !change.reason && Object.values(change.folded).every((count) => count === 0))
+    )
+      continue;
+    const key = JSON.stringify({ ...change, environments: [] });
+    changes.set(key, { ...change, environments: [...(changes.get(key)?.environments ?? []), ...change.environments] });
+  }
+  return [...changes.values()];
+}
+
+async function changeOf({ before, after }: Pair, old: Revision, head: Revision): Promise<ResourceChange | undefined> {
+  const target = after ?? before;
+  if (!target) return undefined;
+  const { address, rootFolder: root } = target.resource;
+  const about = { address, root, environments: target.environment ? [target.environment] : [] };
+  const [was, is] = await Promise.all([deployedBy(before, old.context), deployedBy(after, head.context)]);
+  if (!was.objects || !is.objects)
+    return {
+      ...about,
+      ...NOTHING,
+      reason: new Secrets(target.resource).scrubText(is.reason ?? `At the base: ${was.reason}`),
+    };
+  const first = diffObjects(was.objects, is.objects);
+  if (!before || !after || first.objects.length === 0) return { ...about, ...first, reason: null };
+  const [beforeAgain, afterAgain] = await Promise.all([was.again(), is.again()]);
+  return {
+    ...about,
+    ...diffObjects(was.objects, is.objects, { before: beforeAgain, after: afterAgain }),
+    reason: null,
+  };
+}

@@ -1,0 +1,58 @@
+import { sensitiveMarker } from "../../kubernetes/secrecy.ts";
+import type { Mend } from "../../rules/rule.ts";
+import { object, string } from "../../value/build.ts";
+import { isJsonObject } from "../../value/path.ts";
+import { toJson } from "../../value/tree.ts";
+import type { JsonObject, Path, Value } from "../../value/value.ts";
+import type { Context, Target } from "../context.ts";
+import { namesSecret } from "../findings/secrets.ts";
+import { manifestOf } from "../manifest/read-manifest.ts";
+import { renderedAsWritten } from "../release/check-release.ts";
+
+export type Deployed =
+  | {
+      readonly objects: JsonObject[];
+      readonly again: () => Promise<JsonObject[] | undefined>;
+      readonly reason?: undefined;
+    }
+  | { readonly objects?: undefined; readonly reason: string };
+
+/** The objects of a resource, made with a marker for each sensitive value, so that none can show in any encoding. */
+export async function deployedBy(target: Target | undefined, context: Context): Promise<Deployed> {
+  const none = async (): Promise<undefined> => undefined;
+  if (!target || target.resource.enabled === "off") return { objects: [], again: none };
+  if (target.resource.type !== "helm_release") {
+    const manifest = manifestOf(target.resource);
+    const json = manifest && toJson(masked(manifest));
+    return isJsonObject(json)
+      ? { objects: [json], again: none }
+      : { reason: "The manifest is known only at apply, or cannot be read." };
+  }
+  const inquiry = await renderedAsWritten(target, context, (values): Mend[] => [
+    { kind: "value", path: [], value: masked(values) },
+  ]);
+  if (!("trial" in inquiry)) return inquiry;
+  const { laboratory, trial } = inquiry;
+  const render = async (again: boolean): Promise<JsonObject[] | undefined> => {
+    const result = await laboratory.render(trial.values, trial.standIns, again);
+    return result.ok
+      ? result.objects.filter(({ hooks }) => hooks.length === 0 || laboratory.release.runsHooks).map(({ body }) => body)
+      : undefined;
+  };
+  return { objects: (await render(false)) ?? [], again: () => render(true) };
+}
+
+export function masked(value: Value, path: Path = []): Value {
+  if ("items" in value) return { ...value, items: value.items.map((item, index) => masked(item, [...path, index])) };
+  if ("entries" in value) {
+    const entries = [...value.entries.values()].map(({ key, value: inner }, index) => {
+      const name = key.sensitive && !value.sensitive ? string(sensitiveMarker(`${path} ${index}`), key.origin) : key;
+      return { key: name, value: masked(inner, [...path, name.value]) };
+    });
+    return object(entries, value.origin);
+  }
+  const isText = value.kind === "number" || (value.kind === "string" && value.value !== "");
+  const isSecret =
+    value.sensitive || (namesSecret(path) && !/(existing|name|ref)\w*secret$|^secret$/i.test(String(path.at(-1))));
+  return isText && isSecret ? string(sensitiveMarker(String(path)), value.origin) : value;
+}

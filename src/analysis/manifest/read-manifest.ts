@@ -1,0 +1,28 @@
+import type { ResourceInstance } from "../../terraform/model.ts";
+import { valueAt } from "../../value/tree.ts";
+import { hasMarker } from "../../value/unknown.ts";
+import type { Value } from "../../value/value.ts";
+import { readYaml } from "../../yaml/read.ts";
+import { knownText } from "../context.ts";
+
+/** The object that a `kubernetes_manifest` or `kubectl_manifest` holds, if it can be read. */
+export function manifestOf(resource: ResourceInstance): Value | undefined {
+  if (resource.type === "kubernetes_manifest") return resource.arguments.get("manifest")?.value;
+  const body = resource.arguments.get("yaml_body")?.value;
+  const read = body?.kind === "string" ? readYaml(body, "manifest") : undefined;
+  return read?.ok ? read.value : undefined;
+}
+
+export interface Head {
+  readonly apiVersion?: string;
+  readonly kind?: string;
+  readonly name: string;
+}
+
+export function headOf(manifest: Value): Head {
+  const [apiVersion, kind] = ["apiVersion", "kind"].map((key) => {
+    const text = knownText(valueAt(manifest, [key]));
+    return text === undefined || hasMarker(text) ? undefined : text;
+  });
+  return { apiVersion, kind, name: knownText(valueAt(manifest, ["metadata", "name"])) ?? "(known after apply)" };
+}

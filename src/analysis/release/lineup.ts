@@ -1,0 +1,120 @@
+import type { Chart } from "../../helm/chart.ts";
+import type { RenderFailure } from "../../helm/model.ts";
+import type { Shape } from "../../kubernetes/problem.ts";
+import { refusedValue } from "../../rules/invalid-value.ts";
+import { defaultShape, holdsStrings, replaceWith, shapeOf } from "../../rules/meaning.ts";
+import { inputSuspects, needSuspects, valueSuspects } from "../../rules/registry.ts";
+import type { Need, Scene, Suspect } from "../../rules/rule.ts";
+import { isCollection, mismatch } from "../../rules/wrong-shape.ts";
+import { startsWith } from "../../value/path.ts";
+import { nodeAt, type TreeNode, walk } from "../../value/tree.ts";
+import { isMarker } from "../../value/unknown.ts";
+import { type Closeness, closenessToFailure, closenessToField, NAMED_NEARBY, SAME_VALUE } from "./closeness.ts";
+import type { Trial } from "./laboratory.ts";
+import { needOf, type Obstacle, schemaNeed } from "./obstacle.ts";
+
+const MOST_NODES = 4;
+const MOST_SUSPECTS = 10;
+
+interface Ranked {
+  readonly suspect: Suspect;
+  readonly rank: number;
+}
+
+/** The suspects worth an experiment for one obstacle, the likeliest first. */
+export function lineup(obstacle: Obstacle, trial: Trial, chart: Chart, scene: Scene): Suspect[] {
+  const closeness = closenessTo(obstacle, chart);
+  const nodes = [...walk(scene.root)]
+    .filter(
+      ({ path, value }) =>
+        path.length > 0 && value.kind !== "unknown" && !(value.kind === "string" && isMarker(value.value)),
+    )
+    .map((node) => ({ node, rank: closeness(node) }))
+    .sort((a, b) => b.rank - a.rank);
+  const changed = [...inputSuspects(trial.draft.input, scene), ...valueSuspects(scene)]
+    .filter(({ harm }) => !harm?.shownBy([]))
+    .map((suspect) => ({ suspect, rank: rankOf(suspect, closeness, scene) + 0.5 }));
+  const needed =
+    obstacle.kind === "render" ? forFailure(obstacle.failure, nodes, scene) : forProblem(obstacle, nodes, scene);
+  const isWorthIt = ({ rank }: Ranked): boolean => obstacle.kind === "render" || rank >= 1;
+  return [...changed, ...needed]
+    .filter(isWorthIt)
+    .sort((a, b) => b.rank - a.rank)
+    .slice(0, MOST_SUSPECTS)
+    .map(({ suspect }) => suspect);
+}
+
+export function closenessTo(obstacle: Obstacle, chart: Chart): Closeness {
+  if (obstacle.kind === "render") return closenessToFailure(obstacle.failure, chart);
+  const { path } = obstacle.problem;
+  if (obstacle.kind === "schema")
+    return (node) => (startsWith(node.path, path) && node.path.length === path.length ? 2 * SAME_VALUE : 0);
+  return closenessToField(obstacle.object.body, path);
+}
+
+/** A suspect with no path changes a whole document, which can put anything anywhere. */
+function rankOf({ path }: Suspect, closeness: Closeness, { root }: Scene): number {
+  if (path.length === 0) return 100;
+  const own = nodeAt(root, path);
+  const below = own ? [...walk(own.value)].slice(1, 4).map((node) => [...path, ...node.path]) : [];
+  const nodes = [...path.map((_, index) => path.slice(0, index + 1)), ...below].flatMap(
+    (near) => nodeAt(root, near) ?? [],
+  );
+  return Math.max(0, ...nodes.map(closeness));
+}
+
+type RankedNode = { readonly node: TreeNode; readonly rank: number };
+
+function forProblem(
+  obstacle: Exclude<Obstacle, { kind: "render" }>,
+  nodes: readonly RankedNode[],
+  scene: Scene,
+): Ranked[] {
+  const need = obstacle.kind === "schema" ? schemaNeed(obstacle.problem) : needOf(obstacle.problem);
+  const isAboutKey = need.code === "unknown-field" || need.code === "invalid-key" || need.code === "missing-field";
+  return nodes
+    .filter(({ node, rank }) => rank >= 2 && (!isAboutKey || node.path.at(-1) === obstacle.problem.path.at(-1)))
+    .slice(0, MOST_NODES)
+    .flatMap(({ node, rank }) => {
+      const mayBeCause = obstacle.fails && need.code !== "unknown-field" && need.code !== "missing-field";
+      return [
+        ...needSuspects(node, need, scene).map((suspect) => ({ suspect, rank })),
+        ...(mayBeCause ? [{ suspect: refusedValue(node, need, scene), rank: 1 + rank / 100 }] : []),
+      ];
+    });
+}
+
+function forFailure(failure: RenderFailure, nodes: readonly RankedNode[], scene: Scene): Ranked[] {
+  // A chart that calls `fail` about a setting is satisfied by any truthy string, which would prove nothing.
+  const isAboutType =
+    /wrong type|incompatible types|invalid (type|value)|can't|cannot|nil pointer|type mismatch|\b(string|bool)/i.test(
+      failure.message,
+    );
+  return nodes.flatMap(({ node, rank }) => {
+    const [shape, wanted] = [shapeOf(node.value), defaultShape(scene, node.path)];
+    const differs = wanted !== undefined && wanted !== shape && node.value.kind !== "null";
+    const suspectsFor = (shapes: Shape[], at: number): Ranked[] =>
+      needSuspects(node, { code: "wrong-type", shapes } satisfies Need, scene).map((suspect) => ({
+        suspect,
+        rank: at,
+      }));
+    const found =
+      differs && (isAboutType || failure.kind === "yaml" || wanted !== "string") ? suspectsFor([wanted], rank + 3) : [];
+    if (failure.kind === "yaml") {
+      const isText = shape === "string" || holdsStrings(node.path.at(-2));
+      const quoting = isText ? suspectsFor(["string"], rank) : [];
+      found.push(...quoting.filter(({ suspect }) => suspect.deploys === undefined || /[^\w.-]/.test(suspect.deploys)));
+    } else if (isAboutType && rank >= NAMED_NEARBY)
+      found.push(...suspectsFor(["string", "number", "boolean", "list", "map"], rank));
+    const isReshaped = differs && (isCollection(wanted) || isCollection(shape)) && rank >= 2;
+    return isReshaped
+      ? [
+          ...found,
+          {
+            suspect: { ...mismatch(node, wanted, scene), mends: replaceWith(node.path, undefined) },
+            rank: rank / 100 + 0.6,
+          },
+        ]
+      : found;
+  });
+}

@@ -1,0 +1,52 @@
+import type { Notice, ResourceResult } from "../report/report.ts";
+import { isRemote } from "../workspace/mount.ts";
+import type { Target } from "./context.ts";
+import { homeOf, linesOf } from "./findings/case.ts";
+import { Secrets } from "./findings/secrets.ts";
+import type { Outcome } from "./outcome.ts";
+import type { Deployment } from "./revision.ts";
+
+const NOTHING_CHECKED = new Set(["manifest-unknown", "internal-error"]);
+
+export interface Checked {
+  readonly target: Target;
+  readonly outcome: Outcome;
+}
+
+/** A result for each instance. Environments in which it ends alike are listed as one. */
+export function resourceResults(checked: readonly Checked[]): ResourceResult[] {
+  const results = new Map<string, ResourceResult>();
+  for (const { target, outcome } of checked) {
+    const { resource, environment, files } = target;
+    const { gap, mended } = outcome;
+    const { file, line } = linesOf(files, homeOf(target));
+    const result: ResourceResult = {
+      address: resource.address,
+      type: resource.type,
+      file,
+      line,
+      root: resource.rootFolder,
+      environments: [],
+      checked: !gap ? "full" : NOTHING_CHECKED.has(gap.code) && !mended ? "skipped" : "partial",
+      reason: gap ? new Secrets(resource).scrubText(gap.reason) : null,
+      reasonCode: gap?.code ?? null,
+    };
+    const key = JSON.stringify(result);
+    results.set(key, {
+      ...result,
+      environments: [...(results.get(key)?.environments ?? []), ...(environment ? [environment] : [])],
+    });
+  }
+  return [...results.values()];
+}
+
+export function noticesOf(deployments: readonly Deployment[]): Notice[] {
+  const notices = deployments.flatMap(({ notices: own, files, root }) =>
+    own.map(({ kind, span, message }): Notice => {
+      if (isRemote(span.file)) return { kind, file: root.folder, line: 1, message: `In a fetched module: ${message}` };
+      // A file past the size limit has a notice, but cannot be read for a line.
+      return { kind, file: span.file, line: span.start === 0 ? 1 : linesOf(files, span).line, message };
+    }),
+  );
+  return [...new Map(notices.map((notice) => [JSON.stringify(notice), notice])).values()];
+}

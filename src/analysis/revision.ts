@@ -1,0 +1,107 @@
+import { SourceFiles } from "../edits/source-files.ts";
+import { LimitError } from "../limits.ts";
+import { evaluateRoot } from "../terraform/evaluate-root.ts";
+import type { Environment, Evaluation, Root } from "../terraform/model.ts";
+import { findRoots, type RootOptions } from "../terraform/roots.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { Context, Target } from "./context.ts";
+import { CrdCatalogue } from "./crd-catalogue.ts";
+import { installedDefinition } from "./installed-definitions.ts";
+import { checkManifestResource } from "./manifest/check-manifest.ts";
+import type { Outcome } from "./outcome.ts";
+import { checkRelease } from "./release/check-release.ts";
+
+/** A root module in one environment. */
+export interface Deployment extends Pick<Evaluation, "notices" | "reads"> {
+  readonly root: Root;
+  readonly environment: Environment;
+  readonly files: SourceFiles;
+  readonly targets: readonly Target[];
+}
+
+export type Tools = Omit<Context, "crds">;
+
+/** One state of the repository: the head, the base, or the head with a fix laid over it. Each part is worked out once. */
+export class Revision {
+  readonly workspace: Workspace;
+  readonly context: Context;
+  readonly #options: RootOptions;
+  readonly #deployments = new Map<string, Promise<Deployment>>();
+  readonly #outcomes = new WeakMap<Target, Promise<Outcome>>();
+  #roots: Promise<Root[]> | undefined;
+  #everyTarget: Promise<Target[]> | undefined;
+
+  constructor(workspace: Workspace, options: RootOptions, tools: Tools, crds?: CrdCatalogue) {
+    this.workspace = workspace;
+    this.#options = options;
+    const installed = async (apiVersion: string, kind: string, rootFolder: string) => {
+      this.#everyTarget ??= this.#findEveryTarget();
+      return installedDefinition(await this.#everyTarget, apiVersion, kind, rootFolder, this.context);
+    };
+    this.context = { ...tools, crds: crds ?? new CrdCatalogue(workspace, tools.config.crds, installed) };
+  }
+
+  withFiles(workspace: Workspace): Revision {
+    return new Revision(workspace, this.#options, this.context, this.context.crds);
+  }
+
+  roots(): Promise<Root[]> {
+    this.#roots ??= findRoots(this.workspace, this.#options);
+    return this.#roots;
+  }
+
+  async deployments(roots?: readonly Root[]): Promise<Deployment[]> {
+    const wanted = roots ?? (await this.roots());
+    return Promise.all(
+      wanted.flatMap((root) => root.environments.map((environment) => this.deployment(root, environment))),
+    );
+  }
+
+  deployment(root: Root, environment: Environment): Promise<Deployment> {
+    const key = JSON.stringify([root.folder, environment]);
+    const deployment = this.#deployments.get(key) ?? this.#evaluate(root, environment);
+    this.#deployments.set(key, deployment);
+    return deployment;
+  }
+
+  check(target: Target): Promise<Outcome> {
+    const check = target.resource.type === "helm_release" ? checkRelease : checkManifestResource;
+    const outcome =
+      this.#outcomes.get(target) ?? check(target, this.context).catch((error: unknown) => refused(target, error));
+    this.#outcomes.set(target, outcome);
+    return outcome;
+  }
+
+  async #evaluate(root: Root, environment: Environment): Promise<Deployment> {
+    const {
+      resources,
+      notices,
+      reads,
+      files: mounted,
+    } = await evaluateRoot(this.workspace, root, environment, { fetchModule: this.context.sources.module });
+    const files = new SourceFiles(mounted);
+    const targets = resources.map((resource) => ({ resource, environment: environment.name, files, charts: mounted }));
+    return { root, environment, notices, reads, files, targets };
+  }
+
+  /** A CRD may be installed by a folder that was not asked about. */
+  async #findEveryTarget(): Promise<Target[]> {
+    const roots = this.#options.paths
+      ? await findRoots(this.workspace, { ...this.#options, paths: undefined })
+      : undefined;
+    return (await this.deployments(roots)).flatMap(({ targets }) => targets);
+  }
+}
+
+/** One resource that cannot be checked does not stop the others. A bug's own message could hold a value, so it is not passed on. */
+function refused({ resource }: Target, error: unknown): Outcome {
+  if (process.env.HELMPROOF_DEBUG && !(error instanceof LimitError)) throw error;
+  const gap =
+    error instanceof LimitError
+      ? ({ code: "limit", reason: error.message.replace(/\.?$/, ".") } as const)
+      : ({
+          code: "internal-error",
+          reason: "helmproof failed on this resource. Run it with HELMPROOF_DEBUG=1 to see why.",
+        } as const);
+  return { identity: resource.address, faults: [], gap, method: "" };
+}

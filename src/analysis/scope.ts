@@ -1,0 +1,32 @@
+import { isSkipped } from "../config/skip.ts";
+import { spanKey } from "../workspace/span.ts";
+import { isWithin } from "../workspace/workspace.ts";
+import type { Target } from "./context.ts";
+import { homeOf } from "./findings/case.ts";
+import type { AnalysisRequest } from "./request.ts";
+
+/** Whether a resource was asked about. One that is off is checked as if on, but only if it is off in every environment. */
+export function scopeOf(
+  all: readonly Target[],
+  { paths, config, workspace }: AnalysisRequest,
+): (target: Target) => boolean {
+  const blockOf = ({ resource }: Target): string =>
+    [...resource.calls, resource.block].map(({ span }) => spanKey(span)).join(" ");
+  const on = new Set(all.filter(({ resource }) => resource.enabled !== "off").map(blockOf));
+  const folders = paths?.map((path) => workspace.realPath(path) ?? path);
+  return (target) => {
+    const { resource } = target;
+    const places = [resource.rootFolder, ...[...resource.calls, resource.block].map(({ span }) => span.file)];
+    // A file that is given stands for the root module that reads it, which is how findRoots chose the roots.
+    const isAsked = folders?.some(
+      (path) =>
+        workspace.kind(path) === "file" ||
+        isWithin(resource.rootFolder, path) ||
+        places.some((place) => isWithin(path, place)),
+    );
+    const isOffHere = resource.enabled === "off" && on.has(blockOf(target));
+    return (
+      isAsked !== false && !isOffHere && ![homeOf(target).file, places[1] ?? ""].some((file) => isSkipped(config, file))
+    );
+  };
+}

@@ -1,0 +1,48 @@
+import { statSync } from "node:fs";
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { digestOf } from "./renders.ts";
+
+const MOST_ENTRIES = 20_000;
+
+/** A custom kind in a render whose CRD the chart does not bring, and the digest of the one that was found for it. */
+export type OutsideKind = readonly [apiVersion: string, kind: string, digest: string];
+
+/** Remembers on disk that a release was clean. An entry is named by a digest, and holds no value and no rendered text. */
+export class VerdictCache {
+  hits = 0;
+  readonly #folder: string;
+  readonly #scope: unknown;
+  #hasWritten = false;
+
+  constructor(cacheFolder: string, helmBinary: string, owner: string | undefined) {
+    this.#folder = join(cacheFolder, "verdicts");
+    // A bundle's name holds a hash of its code, so another build of helmproof starts afresh.
+    this.#scope = [import.meta.url, statSync(new URL(import.meta.url)).mtimeMs, helmBinary, owner];
+  }
+
+  async read(content: unknown): Promise<readonly OutsideKind[] | undefined> {
+    return readFile(this.#file(content), "utf8")
+      .then(JSON.parse)
+      .catch(() => undefined);
+  }
+
+  /** A cache that cannot be written only costs time, so that is no error. */
+  async write(content: unknown, kinds: readonly OutsideKind[]): Promise<void> {
+    this.#hasWritten = true;
+    await mkdir(this.#folder, { recursive: true, mode: 0o700 })
+      .then(() => writeFile(this.#file(content), JSON.stringify(kinds)))
+      .catch(() => undefined);
+  }
+
+  /** Names are digests, so the first half of a listing is a random half. */
+  async trim(): Promise<void> {
+    const names = this.#hasWritten ? await readdir(this.#folder).catch(() => []) : [];
+    if (names.length <= MOST_ENTRIES) return;
+    await Promise.all(names.slice(0, names.length / 2).map((name) => rm(join(this.#folder, name), { force: true })));
+  }
+
+  #file(content: unknown): string {
+    return join(this.#folder, digestOf([this.#scope, content]));
+  }
+}

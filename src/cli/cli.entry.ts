@@ -1,0 +1,29 @@
+import { CommanderError } from "commander";
+import { EXIT } from "./options.ts";
+import { buildProgram } from "./program.ts";
+import { tell } from "./terminal.ts";
+
+// Node exits with 1 after a crash, which would read as "errors were found".
+process.on("uncaughtException", (error) => {
+  report(error);
+  process.exit(EXIT.couldNotRun);
+});
+
+// A reader such as `head` may leave before all is written.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+try {
+  await buildProgram().parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) report(error);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.passed : EXIT.couldNotRun;
+}
+
+/** Errors that are meant for the user are whole sentences. The language's own are bugs, where the stack helps. */
+function report(error: unknown): void {
+  const isBug = error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
+  if (isBug) tell(`This is a bug in helmproof.\n${error.stack}`);
+  else tell(error instanceof Error ? error.message : String(error));
+}
