@@ -17,7 +17,7 @@ import { openQueue } from "./queue/open-queue.ts";
 import type { Queue } from "./queue/queue.ts";
 import { withRetries } from "./retry.ts";
 import { loadEnvFile, readSettings, type Settings } from "./settings.ts";
-import { createWebServer } from "./web.ts";
+import { CONNECTION_LIMITS, createWebServer } from "./web.ts";
 
 /** While Redis is away, a webhook is answered after this long, and its job waits in memory. */
 const ENQUEUE_MS = 250;
@@ -59,7 +59,7 @@ export async function serve(): Promise<void> {
       const server = await metrics.listen(settings.metricsHost, settings.metricsPort, queue);
       onExit(async () => server.close().closeAllConnections());
     }
-    const server = await web.start();
+    const server = Object.assign(await web.start(), CONNECTION_LIMITS);
     onExit(() => atMost(LAST_WEBHOOKS_MS, web.stop()).finally(() => server.closeAllConnections()));
 
     // Only now is nothing missed any more.

@@ -5,6 +5,12 @@ import { LIMITS } from "../limits.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Settings } from "./settings.ts";
 
+/**
+ * GitHub waits 30 s at most, so a slower sender is not GitHub. A load balancer reuses a connection for a minute,
+ * and a webhook that it sends into one that has just been closed is lost.
+ */
+export const CONNECTION_LIMITS = { headersTimeout: 30_000, requestTimeout: 30_000, keepAliveTimeout: 75_000 };
+
 type Middleware = Awaited<ReturnType<Probot["getNodeMiddleware"]>>;
 
 /** Probot's server, with /healthz and a cap on a webhook's size. A worker answers only /healthz. */

@@ -16,6 +16,8 @@ const INBOX_SECONDS = 7 * 24 * 3600;
 /** During an upgrade, a job in another release's format waits this long for a worker that can read it. */
 const UPGRADE_MS = 10 * 60_000;
 const FLUSH_MS = 2000;
+/** These attempts are for Redis's own errors. The handler decides about all others. */
+const TICKET_OPTIONS = { attempts: 5, backoff: LOCK_MS, removeOnComplete: true, removeOnFail: 100 };
 
 /**
  * BullMQ holds at most one running and one waiting ticket for each key, and drops further ones. So the jobs
@@ -62,7 +64,9 @@ export class RedisQueue implements Queue {
       maxStalledCount: 100,
     });
     this.#worker.on("error", (err) => this.#onError(err));
-    this.#worker.on("failed", (ticket, err) => this.log.error({ err, key: ticket?.data.key }, "a job was dropped"));
+    this.#worker.on("failed", (ticket, err) =>
+      this.log.error({ err, key: ticket?.data.key }, "the queue failed a job"),
+    );
   }
 
   async depth(): Promise<Depth | undefined> {
@@ -87,7 +91,7 @@ export class RedisQueue implements Queue {
       this.redis.expire(inboxOf(key), INBOX_SECONDS),
     ]);
     const deduplication = { id: key, keepLastIfActive: true };
-    await this.#tickets.add("job", { key }, { priority, deduplication, removeOnComplete: true, removeOnFail: 100 });
+    await this.#tickets.add("job", { key }, { ...TICKET_OPTIONS, priority, deduplication });
   }
 
   async #process(ticket: BullJob<Ticket>, token: string, handler: Handler): Promise<void> {
