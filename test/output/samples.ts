@@ -4,6 +4,7 @@ import type { CheckResult, View } from "../../src/output/view.ts";
 import { code, say } from "../../src/report/phrase.ts";
 import type { Finding, LineEdit, ResourceResult } from "../../src/report/report.ts";
 import { memoryWorkspace } from "../../src/workspace/memory.ts";
+import { aFinding, aReport, aResource } from "../support/reports.ts";
 
 export const SOURCE = 'set {\n  name  = "podAnnotations.scrape"\n  value = "true"\n}\n';
 
@@ -16,43 +17,20 @@ export const EDIT: LineEdit = {
 };
 
 export function finding(changes: Partial<Finding> = {}): Finding {
-  return {
-    rule: "set-type-coercion",
-    severity: "error",
-    file: "infra/main.tf",
-    line: 3,
-    endLine: 3,
-    column: 11,
-    endColumn: 17,
+  return aFinding({
+    ...{ file: "infra/main.tf", line: 3, endLine: 3, column: 11, endColumn: 17 },
     resource: "helm_release.web",
-    message: "Helm makes a boolean.",
     title: say`Helm turns ${code('"true"')} into a boolean.`,
-    journey: [
-      { label: "You wrote", text: [code('"true"')] },
-      { label: "Helm receives", text: say`${code("true")} (boolean)` },
-    ],
-    remedy: say`Add ${code('type = "string"')}.`,
     evidence: ["Checked by rendering web 1.0.0 with this change."],
     fix: { id: "a", edits: [EDIT] },
-    environments: [],
     related: [{ file: "infra/main.tf", line: 1, endLine: 1 }],
-    sensitiveSource: false,
     fingerprint: "f1",
     ...changes,
-  };
+  });
 }
 
 export function resource(changes: Partial<ResourceResult> = {}): ResourceResult {
-  const place = { file: "infra/main.tf", line: 1, root: "infra", environments: [] };
-  return {
-    address: "helm_release.web",
-    type: "helm_release",
-    ...place,
-    checked: "full",
-    reason: null,
-    reasonCode: null,
-    ...changes,
-  };
+  return aResource({ address: "helm_release.web", file: "infra/main.tf", root: "infra", ...changes });
 }
 
 export const PARTIAL = resource({
@@ -63,8 +41,7 @@ export const PARTIAL = resource({
 });
 
 export function report(changes: Partial<CheckResult> = {}): CheckResult {
-  const counts = { renders: 1, cacheHits: 0 };
-  return { findings: [], resources: [resource()], notices: [], oldFindings: 0, ignoredFindings: 0, counts, ...changes };
+  return aReport({ resources: [resource()], ...changes });
 }
 
 /** As seen from the folder `infra`. */
