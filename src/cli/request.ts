@@ -3,7 +3,7 @@ import { loadConfig } from "../config/load.ts";
 import type { Notice } from "../report/report.ts";
 import { filesBelow, type Workspace } from "../workspace/workspace.ts";
 import type { Checkout } from "./checkout.ts";
-import type { AnalysisOptions } from "./options.ts";
+import type { CheckOptions } from "./options.ts";
 
 export interface PreparedRequest {
   readonly request: AnalysisRequest;
@@ -14,7 +14,7 @@ export interface PreparedRequest {
 const TERRAFORM_FILE = /\.(tf|tofu)(\.json)?$|(^|\/)terragrunt\.hcl$/;
 
 /** A request for the files as they are now. Throws a sentence for the user if there is nothing to ask about. */
-export async function prepareRequest(checkout: Checkout, options: AnalysisOptions): Promise<PreparedRequest> {
+export async function prepareRequest(checkout: Checkout, options: Partial<CheckOptions>): Promise<PreparedRequest> {
   const { paths, varFiles } = checkout;
   const workspace = checkout.open();
   if (!paths.some((path) => holdsTerraform(workspace, path))) {
@@ -27,6 +27,8 @@ export async function prepareRequest(checkout: Checkout, options: AnalysisOption
   const request: AnalysisRequest = {
     workspace,
     config,
+    // HashiCorp's parser is slow to load, and only needed where a fix is written or becomes a suggestion.
+    skipSyntaxGate: !options.fix && options.format !== "sarif" && options.format !== "rdjson",
     ...(!paths.includes(".") && { paths }),
     ...(varFiles.length > 0 && { varFiles }),
     ...(options.var && { variables: Object.fromEntries(options.var.map(parseVariable)) }),
