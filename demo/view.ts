@@ -1,3 +1,4 @@
+import { lineDiff } from "../src/output/line-diff.ts";
 import { type Pull, suggestionIn } from "../stand-in/pull.ts";
 import type { CheckRun } from "../stand-in/records.ts";
 
@@ -26,9 +27,9 @@ export function viewOf(pull: Pull, check: CheckRun): ReviewView {
     .map(({ path, firstLine, lastLine, body }) => {
       const lines = (pull.read(path) ?? "").split(/\r?\n/).map((text, index) => ({ number: index + 1, text }));
       const suggested = suggestionIn(body);
-      const removed = lines.slice(firstLine - 1, lastLine).map(({ text }) => `-${text}\n`);
-      const added = (suggested?.match(/.*\n/g) ?? []).map((line) => `+${line}`);
-      const asDiff = () => `\`suggestion\n${[...removed, ...added].join("")}`;
+      const before = lines.slice(firstLine - 1, lastLine).map(({ text }) => text);
+      const rows = lineDiff(before, suggested?.split("\n").slice(0, -1) ?? [], before.length);
+      const asDiff = () => `\`suggestion\n${rows.join("\n")}\n`;
       const markdown = suggested === undefined ? body : body.replace(`\`suggestion\n${suggested}`, asDiff);
       const source = lines.slice(Math.max(0, firstLine - 1 - LEAD_IN), lastLine);
       return { path, firstLine, source, markdown: visible(markdown) };

@@ -126,7 +126,7 @@ describe.concurrent("it reports only what is new, and never twice", () => {
     const moved = `# The shop's front.\n\n${faulty()["web.tf"]}`;
     const { pull, check } = await change(faulty(), {
       "web.tf": null,
-      "shop.tf": moved.replace('name  = "web"', 'name  = "shop"'),
+      "shop.tf": moved.replace("\n\n  set", '\n  values = ["annotations: { team: shop }"]\n\n  set'),
     });
     expect([pull.reviews, check.conclusion]).toEqual([[], "success"]);
     expect(check.summary).toContain("1 finding that the base branch has too");
