@@ -51,24 +51,30 @@ const doubling = `locals {\n  s0 = "x"\n${times(60, (i) => `  s${i + 1} = "\${lo
 const loops = "[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : a]]]";
 
 export const HOSTILE_INPUTS: Record<string, Input> = {
-  "file() with an absolute path": ({ folder }) => [withValues(`file("${folder}/secret.txt")`), /outside|not known/],
-  "file() that climbs out": ({ folder }) => [withValues(`file("${UP}${folder}/secret.txt")`), /outside|not known/],
+  "file() with an absolute path": ({ folder }) => [
+    withValues(`file("${folder}/secret.txt")`),
+    /outside|not in the repository/,
+  ],
+  "file() that climbs out": ({ folder }) => [
+    withValues(`file("${UP}${folder}/secret.txt")`),
+    /outside|not in the repository/,
+  ],
   "a link that leads out": ({ folder }) => [
     { ...withValues('file("link.yaml")'), "link.yaml": { link: `${folder}/secret.txt` } },
-    /link\.yaml|not known/,
+    /outside|not in the repository/,
   ],
   "a module outside": ({ folder }) => [withModule(`${UP}${folder}/module`), /outside|not in the repository/],
-  "a chart outside": ({ folder }) => [{ "main.tf": releaseWith("", `${folder}/chart`) }, /outside|not in the repo/],
+  "a chart outside": ({ folder }) => [{ "main.tf": releaseWith("", `${folder}/chart`) }, /only the repository.s files/],
   "a link in a chart": ({ folder }) => [
     { ...withTemplate('{{ required "no file" (.Files.Get "link") }}'), "chart/link": { link: `${folder}/secret.txt` } },
-    /no file|link/,
+    /no file/,
   ],
-  "an archive that climbs out": ({ folder }) => [withArchive(`web/${UP}${folder}/written`, 1), /chart\.tgz|outside/],
-  "a $ref to a file": ({ folder }) => [withSchema({ $ref: `file://${folder}/schema.json` }), /schema/],
-  "a $ref to a URL": ({ forbidden }) => [withSchema({ $ref: `http://${forbidden}/schema.json` }), /schema/],
+  "an archive that climbs out": ({ folder }) => [withArchive(`web/${UP}${folder}/written`, 1), /a file outside itself/],
+  "a $ref to a file": ({ folder }) => [withSchema({ $ref: `file://${folder}/schema.json` }), /never fetched/],
+  "a $ref to a URL": ({ forbidden }) => [withSchema({ $ref: `http://${forbidden}/schema.json` }), /never fetched/],
 
   "a post-renderer": ({ folder }) => [withArgument(`postrender {\n binary_path = "${folder}/run"\n}`), /post-?render/i],
-  "a git helper": ({ folder }) => [withModule(`git::ext::${folder}/run`), /not an? (https?|valid)|not supported/i],
+  "a git helper": ({ folder }) => [withModule(`git::ext::${folder}/run`), /not supported/],
   "a template that reads the environment": () => [withTemplate('{{ env "WEBHOOK_SECRET" }}'), /env.* not defined/],
   "a template that never ends": () => [
     withTemplate("{{ range until 100000 }}{{ range $.Files }}{{ end }}{{ range until 100000 }}{{ end }}{{ end }}"),
@@ -76,7 +82,7 @@ export const HOSTILE_INPUTS: Record<string, Input> = {
   ],
   "a template that eats memory": () => [withTemplate('{{ repeat 4000000000 "x" }}'), /more than \d+ MiB of memory/],
   "a template that floods": () => [withTemplate('{{ repeat 70000000 "x" }}'), /more than \d+ MiB/],
-  "a pattern that backtracks": () => [withSchema({ type: "string", pattern: "^(a+)+$" }), /pattern|match/],
+  "a pattern that backtracks": () => [withSchema({ type: "string", pattern: "^(a+)+$" }), /is not valid here/],
 
   "a repository at a private address": ({ forbidden }) => [withRepository(`http://${forbidden}`), /not a public/],
   "a name for a private address": ({ forbidden }) => [
