@@ -9,8 +9,8 @@ const MARK = "caught-up";
 const POLL_MS = 1000;
 const RETRY_MS = 30_000;
 
-export function requestCatchUp(marks: Marks): Promise<void> {
-  return marks.clear(MARK);
+export function requestCatchUp(marks: Marks, log: Logger): void {
+  marks.clear(MARK).catch((err) => log.error({ err }, "could not ask for a catch-up"));
 }
 
 /** Runs in every worker until the signal. Whichever gets the mark asks for a search of each installation. */

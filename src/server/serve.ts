@@ -7,7 +7,7 @@ import { Analysts } from "./analysis/analysts.ts";
 import { atMost } from "./at-most.ts";
 import { keepCatchingUp, requestCatchUp } from "./catch-up.ts";
 import { Clients } from "./client/clients.ts";
-import { configureProbot, fetchFor } from "./client/probot.ts";
+import { configureProbot, type Fetch, fetchFor } from "./client/probot.ts";
 import { listenForEvents } from "./events.ts";
 import { JobRunner } from "./job-runner.ts";
 import { createLog } from "./log.ts";
@@ -26,51 +26,60 @@ const LAST_WEBHOOKS_MS = 1000;
 /** What a process has, whatever its role. */
 interface Base {
   readonly settings: Settings;
+  readonly sources: SourceSettings;
   readonly log: Logger;
   readonly queue: Queue;
   readonly metrics: Metrics;
+  readonly fetch: Fetch;
 }
+
+type Stop = () => Promise<unknown>;
 
 /** Runs the App until SIGTERM or SIGINT. If it cannot start, the error's message says how to mend that. */
 export async function serve(): Promise<void> {
   loadEnvFile();
-  const settings = readSettings(process.env);
-  const sources = sourceSettingsFromEnv(process.env);
+  const [settings, sources] = [readSettings(process.env), sourceSettingsFromEnv(process.env)];
+  const { role, host, port, redisUrl } = settings;
   const log = createLog(settings.logLevel);
-  const helmBinary =
-    settings.role === "web" ? undefined : await ensureHelm({ ...sources, announce: (message) => log.info(message) });
-
-  const catchUp = ({ marks }: Queue): void =>
-    void requestCatchUp(marks).catch((err) => log.error({ err }, "could not ask for a catch-up"));
-  const base = { settings, log, queue: await openQueue(settings.redisUrl, log, catchUp), metrics: new Metrics() };
-  const { queue, metrics } = base;
+  const helm = role === "web" ? undefined : await ensureHelm({ ...sources, announce: (text) => log.info(text) });
   const fetch = await fetchFor(settings.apiUrl, process.env);
-  // Below this level, Probot logs headers, payloads and the bodies of requests.
-  const probotLog = log.child({}, { level: settings.logLevel === "error" ? "error" : "warn" });
-  const web = createWebServer(configureProbot(settings, probotLog, fetch), settings, probotLog, metrics);
+  const queue = await openQueue(redisUrl, log, ({ marks }) => requestCatchUp(marks, log));
+  const base = { settings, sources, log, queue, fetch, metrics: new Metrics() };
 
-  await using(async (onExit) => {
-    let stopWork = async (): Promise<void> => {};
-    onExit(() => stopWork());
-    onExit(() => queue.close(settings.drainSeconds * 1000));
-    const probot = await new Promise<Probot>((resolve, reject) => web.load(resolve).catch(reject));
-    listenForEvents(probot, (job) => enqueue(job, base));
-    if (settings.metricsPort) {
-      const server = await metrics.listen(settings.metricsHost, settings.metricsPort, queue);
-      onExit(async () => server.close().closeAllConnections());
-    }
-    const server = Object.assign(await web.start(), CONNECTION_LIMITS);
-    onExit(() => atMost(LAST_WEBHOOKS_MS, web.stop()).finally(() => server.closeAllConnections()));
-
-    // Only now is nothing missed any more.
-    catchUp(queue);
-    if (helmBinary) stopWork = startWork(base, new Clients(probot, fetch, queue.marks, metrics), helmBinary, sources);
-    const { role, host, port, redisUrl } = settings;
-    log.info({ role, host, port, queue: redisUrl ? "redis" : "memory", helm: helmBinary }, "ready");
+  const stops: { metrics?: Stop; web?: Stop; work?: Stop } = {};
+  try {
+    stops.metrics = await startMetrics(base);
+    const { probot, stop } = await startWeb(base);
+    stops.web = stop;
+    // Only from now on is no webhook missed.
+    requestCatchUp(queue.marks, log);
+    stops.work = helm === undefined ? undefined : startWork(base, probot, helm);
+    log.info({ role, host, port, queue: redisUrl ? "redis" : "memory", helm }, "ready");
     const [signal] = await Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
     log.info({ signal }, "stopping");
-  });
+  } finally {
+    await stops.web?.();
+    await queue.close(settings.drainSeconds * 1000);
+    await Promise.all([stops.work?.(), stops.metrics?.()]);
+  }
   log.info("stopped");
+}
+
+async function startMetrics({ settings, metrics, queue }: Base): Promise<Stop | undefined> {
+  if (!settings.metricsPort) return undefined;
+  const server = await metrics.listen(settings.metricsHost, settings.metricsPort, queue);
+  return async () => server.close().closeAllConnections();
+}
+
+async function startWeb(base: Base): Promise<{ probot: Probot; stop: Stop }> {
+  const { settings, metrics, fetch } = base;
+  // Below this level, Probot logs headers, payloads and the bodies of requests.
+  const log = base.log.child({}, { level: settings.logLevel === "error" ? "error" : "warn" });
+  const web = createWebServer(configureProbot(settings, log, fetch), settings, log, metrics);
+  const probot = await new Promise<Probot>((resolve, reject) => web.load(resolve).catch(reject));
+  listenForEvents(probot, (job) => enqueue(job, base));
+  const server = Object.assign(await web.start(), CONNECTION_LIMITS);
+  return { probot, stop: () => atMost(LAST_WEBHOOKS_MS, web.stop()).finally(() => server.closeAllConnections()) };
 }
 
 async function enqueue(job: Job, { queue, log }: Base): Promise<void> {
@@ -81,25 +90,15 @@ async function enqueue(job: Job, { queue, log }: Base): Promise<void> {
   await atMost(ENQUEUE_MS, added);
 }
 
-function startWork(base: Base, clients: Clients, helmBinary: string, sources: SourceSettings): () => Promise<void> {
-  const { settings, queue, metrics, log } = base;
-  const { threads, analysisSeconds: seconds, analysisMegabytes: megabytes } = settings;
-  const analysts = new Analysts(helmBinary, { threads, seconds, megabytes });
-  queue.work(withRetries(new JobRunner({ ...base, sources, clients, analysts }), queue.marks, metrics, log));
+function startWork(base: Base, probot: Probot, helmBinary: string): Stop {
+  const { settings, queue, metrics, log, fetch } = base;
+  const clients = new Clients(probot, fetch, queue.marks, metrics);
+  const analysts = new Analysts(helmBinary, settings.analysis);
+  queue.work(withRetries(new JobRunner({ ...base, clients, analysts }), queue.marks, metrics, log));
   const running = new AbortController();
   void keepCatchingUp({ queue, clients, log }, settings.catchUpMinutes * 60_000, running.signal);
   return () => {
     running.abort();
     return analysts.close();
   };
-}
-
-/** Undoes what `body` has started, last thing first, however it ends. */
-async function using(body: (onExit: (undo: () => Promise<unknown>) => void) => Promise<void>): Promise<void> {
-  const undos: (() => Promise<unknown>)[] = [];
-  try {
-    await body((undo) => undos.unshift(undo));
-  } finally {
-    for (const undo of undos) await undo();
-  }
 }

@@ -48,9 +48,11 @@ export function readSettings(env: NodeJS.ProcessEnv) {
     advisory: read.flag("HELMPROOF_ADVISORY"),
     privateModules: read.flag("HELMPROOF_PRIVATE_MODULES"),
     docsUrl: read.url("HELMPROOF_DOCS_URL", ["https", "http"]),
-    threads: read.integer("HELMPROOF_THREADS", 1, 256) ?? limits.threads,
-    analysisSeconds: read.integer("HELMPROOF_ANALYSIS_SECONDS", 1, 86_400) ?? limits.seconds,
-    analysisMegabytes: read.integer("HELMPROOF_ANALYSIS_MEGABYTES", 32, 65_536) ?? limits.megabytes,
+    analysis: {
+      threads: read.integer("HELMPROOF_THREADS", 1, 256) ?? limits.threads,
+      seconds: read.integer("HELMPROOF_ANALYSIS_SECONDS", 1, 86_400) ?? limits.seconds,
+      megabytes: read.integer("HELMPROOF_ANALYSIS_MEGABYTES", 32, 65_536) ?? limits.megabytes,
+    },
     drainSeconds: read.integer("HELMPROOF_DRAIN_SECONDS", 0, 3600) ?? 20,
     catchUpMinutes: read.integer("HELMPROOF_CATCH_UP_MINUTES", 1, 10_080) ?? 120,
   };

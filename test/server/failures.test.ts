@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { mergeGroupEvent, pullEvent } from "../../stand-in/events.ts";
+import { checkRunEvent, mergeGroupEvent, pullEvent } from "../../stand-in/events.ts";
 import { Refusal } from "../../stand-in/records.ts";
 import { until } from "../support/processes.ts";
 import { clean, completedCheck, faulty } from "../support/releases.ts";
@@ -20,6 +20,24 @@ test("failed reads and lost replies end in one review and one check", async () =
   await idle(server);
   expect([pull.checks.length, pull.reviews.length, pull.comments.length]).toEqual([1, 1, 1]);
   expect(github.calls.filter(({ call }) => REVIEW.test(call))).toHaveLength(1);
+});
+
+test("a list of comments that breaks off is not taken for an empty one", async () => {
+  const { startServer, openPull, deliver, inFront } = await scene();
+  let answersToBreak = 0;
+  const GHE_HOST = await inFront(({ url }, response) => {
+    if (answersToBreak === 0 || !url?.includes("/comments")) return false;
+    answersToBreak--;
+    response.writeHead(200, { "content-type": "application/json" }).write("[", () => response.destroy());
+    return true;
+  });
+  await startServer({ GHE_HOST });
+  const pull = await openPull(faulty());
+  const first = await completedCheck(pull);
+  answersToBreak = 1;
+  await deliver(checkRunEvent(pull.repository, first));
+  await completedCheck(pull, 2);
+  expect([answersToBreak, pull.comments.length]).toEqual([0, 1]);
 });
 
 test("a job that GitHub keeps refusing ends in a neutral check with the reason", async () => {
@@ -86,6 +104,22 @@ test("after a kill, it finds what it had begun and what it missed, and repeats n
   }
   expect(done.repository.checksOf(group.head)).toMatchObject([{ conclusion: "failure" }]);
   expect(stale.checks).toEqual([]);
+});
+
+test("after a kill, it closes the check that it left open on a head that has moved since", async () => {
+  const { startServer, openPull, hold } = await scene();
+  const server = await startServer();
+  const held = hold(/\/compare\//);
+  const pull = await openPull(faulty());
+  const release = await held;
+  const left = await until("an open check", () => pull.checks[0]);
+  await server.stop("SIGKILL");
+  release();
+  pull.push(clean());
+  await server.start();
+  await completedCheck(pull);
+  await idle(server);
+  expect(left.conclusion).toBe("cancelled");
 });
 
 test("on SIGTERM it stops listening, finishes its review, and exits with 0", async () => {

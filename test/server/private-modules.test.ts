@@ -1,9 +1,7 @@
-import { request } from "node:http";
 import { expect, test } from "vitest";
 import { pullEvent } from "../../stand-in/events.ts";
 import { completedCheck } from "../support/releases.ts";
 import { scene } from "../support/running-app.ts";
-import { serve } from "../support/sources/http.ts";
 
 test.each([
   { allowed: true, isPrivate: true, moduleOwner: "acme", sendsToken: true },
@@ -11,7 +9,7 @@ test.each([
   { allowed: true, isPrivate: false, moduleOwner: "acme", sendsToken: false },
   { allowed: false, isPrivate: true, moduleOwner: "acme", sendsToken: false },
 ])("%o", async ({ allowed, isPrivate, moduleOwner, sendsToken }) => {
-  const { github, startServer, deliver } = await scene();
+  const { github, startServer, deliver, inFront } = await scene();
   const readOnlyTokens: string[] = [];
   github.onExchange = ({ requestBody, responseBody }) => {
     const isReadOnly = JSON.stringify(requestBody) === '{"permissions":{"contents":"read"}}';
@@ -19,13 +17,8 @@ test.each([
   };
   // The stand-in speaks no git, so this lies in front of it, and notes with what login git is asked.
   const logins = new Set<string>();
-  const { host } = await serve((incoming, response) => {
-    const { url = "", method, headers } = incoming;
-    if (!url.includes(".git/")) {
-      const forward = request(`http://${github.host}${url}`, { method, headers: { ...headers, host: github.host } });
-      forward.on("response", (answer) => answer.pipe(response.writeHead(Number(answer.statusCode), answer.headers)));
-      return incoming.pipe(forward.on("error", () => response.destroy()));
-    }
+  const host = await inFront(({ url, headers }, response) => {
+    if (!url?.includes(".git/")) return false;
     logins.add(atob(headers.authorization?.replace("Basic ", "") ?? ""));
     return response.writeHead(404).end();
   });

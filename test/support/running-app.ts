@@ -1,3 +1,4 @@
+import { type IncomingMessage, request, type ServerResponse } from "node:http";
 import { expect, onTestFailed, onTestFinished } from "vitest";
 import { pullEvent, type WebhookEvent } from "../../stand-in/events.ts";
 import type { Files } from "../../stand-in/git.ts";
@@ -7,6 +8,7 @@ import { until } from "./processes.ts";
 import { RedisServer } from "./redis.ts";
 import { PLATFORM } from "./releases.ts";
 import { type Env, ServerProcess } from "./server-process.ts";
+import { serve } from "./sources/http.ts";
 
 /** A checked stand-in, and real servers that are its App. Call `close` at the end. */
 export async function startScene() {
@@ -40,6 +42,18 @@ export async function startScene() {
     /** Holds the next such call. Resolves when it has come, with the function that lets it go. */
     hold(call: RegExp) {
       return new Promise<() => void>((arrived) => github.faults.before(call, () => new Promise<void>(arrived)));
+    },
+    /** A host for GHE_HOST that passes on to the stand-in whatever `intercept` does not answer. */
+    async inFront(intercept: (request: IncomingMessage, response: ServerResponse) => unknown) {
+      const { host } = await serve((incoming, response) => {
+        if (intercept(incoming, response)) return;
+        const options = { method: incoming.method, headers: incoming.headers };
+        const forward = request(`http://${github.host}${incoming.url}`, options, (answer) =>
+          answer.pipe(response.writeHead(Number(answer.statusCode), answer.headers)),
+        );
+        incoming.pipe(forward.on("error", () => response.destroy()));
+      });
+      return host;
     },
     output: () => servers.map((server) => server.output).join("\n"),
     async close() {
