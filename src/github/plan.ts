@@ -1,7 +1,7 @@
 import type { Finding } from "../report/report.ts";
 import { type Comment, commentsFor, type Group, type Setting } from "./comments.ts";
 import { fixKey } from "./marker.ts";
-import { byPlace, Suggester } from "./suggestions.ts";
+import { Suggester } from "./suggestions.ts";
 
 /** The most comments of ours that are open on a pull request at one time. */
 export const MOST_COMMENTS = 25;
@@ -43,7 +43,7 @@ export function planReview(findings: readonly Finding[], earlier: Earlier, setti
     unplaced.push(...rest.slice(0, room - posted.length));
     overflow.push(...rest.slice(room - posted.length));
   }
-  return { comments: comments.sort(byPlace), unplaced, overflow };
+  return { comments, unplaced, overflow };
 }
 
 function groupsOf(findings: readonly Finding[]): Group[] {

@@ -36,7 +36,9 @@ export class Suggester {
     suggestions = suggestions.map((one) => this.#avoidLoneBlank(one, suggestions, fix));
     if (!suggestions.every((one) => isPostable(one) && this.#isFree(one, fix))) return [];
     this.#claims.set(fix.id, suggestions);
-    return suggestions;
+    // Part 1 is the one that explains the fault.
+    const isAway = (one: Suggestion): number => Number(!findings.some((finding) => overlap(one, finding)));
+    return suggestions.toSorted((a, b) => isAway(a) - isAway(b));
   }
 
   #splitAtDeletions(edit: LineEdit): Suggestion[] {
@@ -138,6 +140,6 @@ function isLoneBlank({ after }: Suggestion): boolean {
   return after.length === 1 && after[0]?.trim() === "";
 }
 
-export function byPlace(a: Lines, b: Lines): number {
+function byPlace(a: Lines, b: Lines): number {
   return a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1;
 }

@@ -51,8 +51,8 @@ describe("suggestions", () => {
   it("keeps a wide suggestion apart from its finding's comment", () => {
     const fix = fixOf("a", anEdit("main.tf", 2, lines(12).split("\n").slice(1, 12), ["one"]));
     expect(post([aFinding({ line: 5, fix })], added).shape).toEqual([
-      [2, 12, "one\n"],
       [5, 5, undefined],
+      [2, 12, "one\n"],
     ]);
   });
 
@@ -69,14 +69,14 @@ describe("suggestions", () => {
       aFinding({ line: 5, fix: fixOf("a", replace(5, "five"), replace(7, "seven")) }),
       aFinding({ line: 6, fix: fixOf("b", replace(6, "six")) }),
     ];
-    expect(post(findings, added).shape.map(([line, endLine]) => `${line}-${endLine}`)).toEqual(["5-5", "6-6", "7-7"]);
+    expect(post(findings, added).shape.map(([line, endLine]) => `${line}-${endLine}`)).toEqual(["5-5", "7-7", "6-6"]);
   });
 
   it("splits a hunk at the diff's deleted rows", () => {
     const fix = fixOf("a", anEdit("main.tf", 5, ["line 5", "line 6"], ["five", "six"]));
     expect(post([aFinding({ line: 6, fix })], added, { "main.tf": lines(40, { 6: "old" }) }).shape).toEqual([
-      [5, 5, "five\n"],
       [6, 6, "six\n"],
+      [5, 5, "five\n"],
     ]);
   });
 
