@@ -12,6 +12,7 @@ import { type Case, casesOf, gravity, type Hit, homeOf, linesOf, severityOf, spa
 import { findingOf, fingerprintOf, type Remedy } from "./findings/finding.ts";
 import { Verifier } from "./findings/verifier.ts";
 import { manifestOf } from "./manifest/read-manifest.ts";
+import { gapAfter } from "./outcome.ts";
 import { digestOf } from "./renders.ts";
 import type { AnalysisRequest } from "./request.ts";
 import { type Checked, noticesOf, resourceResults } from "./results.ts";
@@ -85,8 +86,8 @@ async function checkAll(
     const isUpdate = before?.resource.type === "kubernetes_manifest" && before.resource.enabled !== "off";
     const target = isUpdate ? { ...after, previous: manifestOf(before.resource) } : after;
     const outcome = await head.check(target);
-    const isSound = outcome.mended && outcome.gap?.code !== "limit";
-    const ofUpdate = before && old && isSound ? await updateFaults(before, after, old, head) : [];
+    const found = before && old && outcome.mended ? await updateFaults(before, after, old, head).catch(gapAfter) : [];
+    const [ofUpdate, gap] = Array.isArray(found) ? [found, outcome.gap] : [[], outcome.gap ?? found];
     const unexplained = ofUpdate.filter(
       ({ suspect }) =>
         !outcome.faults.some(
@@ -96,7 +97,7 @@ async function checkAll(
     );
     done += 1;
     onProgress?.(done, present.length);
-    return { target, outcome: { ...outcome, faults: [...outcome.faults, ...unexplained] } };
+    return { target, outcome: { ...outcome, gap, faults: [...outcome.faults, ...unexplained] } };
   });
 }
 

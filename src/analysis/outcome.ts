@@ -1,3 +1,4 @@
+import { LimitError } from "../limits.ts";
 import type { Phrase } from "../report/phrase.ts";
 import { plainText } from "../report/phrase.ts";
 import type { JourneyRow, ReasonCode } from "../report/report.ts";
@@ -19,6 +20,13 @@ export interface Fault {
 export interface Gap {
   readonly code: ReasonCode;
   readonly reason: string;
+}
+
+/** One resource that cannot be checked does not stop the others. A bug's message could hold a value, so it is not passed on. */
+export function gapAfter(error: unknown): Gap {
+  if (error instanceof LimitError) return { code: "limit", reason: error.message.replace(/\.?$/, ".") };
+  if (process.env.HELMPROOF_DEBUG) throw error;
+  return { code: "internal-error", reason: "helmproof failed on this resource. HELMPROOF_DEBUG=1 shows why." };
 }
 
 /** What checking one resource instance gave. */

@@ -1,14 +1,15 @@
 import { SourceFiles } from "../edits/source-files.ts";
-import { LimitError } from "../limits.ts";
+import { isEmpty } from "../rules/meaning.ts";
 import { evaluateRoot } from "../terraform/evaluate-root.ts";
 import type { Environment, Evaluation, Root } from "../terraform/model.ts";
 import { findRoots, type RootOptions } from "../terraform/roots.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { inputsOf } from "./change/inputs.ts";
 import type { Context, Target } from "./context.ts";
 import { CrdCatalogue } from "./crd-catalogue.ts";
 import { installedDefinition } from "./installed-definitions.ts";
 import { checkManifestResource } from "./manifest/check-manifest.ts";
-import type { Outcome } from "./outcome.ts";
+import { canonical, type Fault, gapAfter, type Outcome } from "./outcome.ts";
 import { checkRelease } from "./release/check-release.ts";
 
 /** A root module in one environment. */
@@ -28,6 +29,7 @@ export class Revision {
   readonly #options: RootOptions;
   readonly #deployments = new Map<string, Promise<Deployment>>();
   readonly #outcomes = new WeakMap<Target, Promise<Outcome>>();
+  readonly #firstOutcomes = new Map<string, Promise<Outcome>>();
   #roots: Promise<Root[]> | undefined;
   #everyTarget: Promise<Target[]> | undefined;
 
@@ -65,10 +67,31 @@ export class Revision {
   }
 
   check(target: Target): Promise<Outcome> {
-    const check = target.resource.type === "helm_release" ? checkRelease : checkManifestResource;
-    const outcome =
-      this.#outcomes.get(target) ?? check(target, this.context).catch((error: unknown) => refused(target, error));
+    const outcome = this.#outcomes.get(target) ?? this.#checkOnce(target);
     this.#outcomes.set(target, outcome);
+    return outcome;
+  }
+
+  /** Most environments give a block the same arguments. A fault is traced in each, since its line may be another. */
+  async #checkOnce(target: Target): Promise<Outcome> {
+    const { resource, previous } = target;
+    const key = JSON.stringify([
+      resource.rootFolder,
+      resource.address,
+      inputsOf(resource),
+      previous && canonical(previous),
+    ]);
+    const earlier = this.#firstOutcomes.get(key);
+    if (earlier && (await earlier).faults.length === 0) return earlier;
+    const check = resource.type === "helm_release" ? checkRelease : checkManifestResource;
+    const outcome = check(target, this.context).then(
+      (found) => ({
+        ...found,
+        faults: found.faults.filter((fault) => resource.enabled !== "off" || !comesFromBeingOff(fault)),
+      }),
+      (error: unknown): Outcome => ({ identity: resource.address, faults: [], gap: gapAfter(error), method: "" }),
+    );
+    this.#firstOutcomes.set(key, outcome);
     return outcome;
   }
 
@@ -93,15 +116,7 @@ export class Revision {
   }
 }
 
-/** One resource that cannot be checked does not stop the others. A bug's own message could hold a value, so it is not passed on. */
-function refused({ resource }: Target, error: unknown): Outcome {
-  if (process.env.HELMPROOF_DEBUG && !(error instanceof LimitError)) throw error;
-  const gap =
-    error instanceof LimitError
-      ? ({ code: "limit", reason: error.message.replace(/\.?$/, ".") } as const)
-      : ({
-          code: "internal-error",
-          reason: "helmproof failed on this resource. Run it with HELMPROOF_DEBUG=1 to see why.",
-        } as const);
-  return { identity: resource.address, faults: [], gap, method: "" };
+/** A resource that is off mostly has inputs that are null or empty, and that whoever switches it on fills in. */
+function comesFromBeingOff({ suspect }: Fault): boolean {
+  return isEmpty(suspect.subject) || (suspect.rule === "invalid-value" && !suspect.fixes);
 }

@@ -17,7 +17,7 @@ export function setType(files: SourceFiles, entry: SetEntry, type: SetType): Can
   const [own, authored] = [ownSyntax(files, entry), authoredSyntax(files, entry)];
   const remedy =
     type === "string"
-      ? say`Add ${code('type = "string"')}.`
+      ? say`Give the entry ${code('type = "string"')}.`
       : say`Take ${code("type")} out, so that Helm reads the type from the text.`;
   const atAuthor = authored && typeEdits(files, authored, type);
   if (!own || !isInLoop(own)) return offer(remedy, atAuthor);

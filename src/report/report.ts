@@ -102,6 +102,7 @@ export type ReasonCode =
   | "manifest-unknown"
   | "schema-unknown"
   | "evaluation-failed"
+  | "post-renderer"
   | "limit"
   | "internal-error";
 

@@ -26,8 +26,18 @@ export type YamlResult =
 const CONTENT = /^(?!(?:---|\.\.\.)[ \t]*(?:#.*)?$)[ \t\ufeff]*[^#\s]/m;
 const DOCUMENT_START = /^---(?=\s|$)/gm;
 
+// Every experiment on a release reads the same texts again.
+const lastReadings = new WeakMap<StringValue, { dialect: Dialect; result: YamlResult }>();
+
 /** Reads the first document. Throws a LimitError if it is nested too deeply or its aliases expand too far. */
 export function readYaml(document: StringValue, dialect: Dialect): YamlResult {
+  const last = lastReadings.get(document);
+  const result = last?.dialect === dialect ? last.result : readFirst(document, dialect);
+  lastReadings.set(document, { dialect, result });
+  return result;
+}
+
+function readFirst(document: StringValue, dialect: Dialect): YamlResult {
   const text = document.value;
   if (dialect === "yamldecode" && !/^[ \t\ufeff]*[^#\s]/m.test(text)) {
     return { ok: false, message: "the text is empty or holds only comments", offset: 0 };

@@ -1,13 +1,19 @@
+import { randomUUID } from "node:crypto";
 import { sensitiveMarker } from "../../kubernetes/secrecy.ts";
 import type { Mend } from "../../rules/rule.ts";
 import { object, string } from "../../value/build.ts";
 import { isJsonObject } from "../../value/path.ts";
+import { scalarText } from "../../value/text.ts";
 import { toJson } from "../../value/tree.ts";
 import type { JsonObject, Path, Value } from "../../value/value.ts";
 import type { Context, Target } from "../context.ts";
 import { namesSecret } from "../findings/secrets.ts";
 import { manifestOf } from "../manifest/read-manifest.ts";
+import { gapAfter } from "../outcome.ts";
 import { renderedAsWritten } from "../release/check-release.ts";
+
+/** A marker changes with its secret, so that the diff can say so. The salt keeps it from telling anything else. */
+const SALT = randomUUID();
 
 export type Deployed =
   | {
@@ -18,7 +24,11 @@ export type Deployed =
   | { readonly objects?: undefined; readonly reason: string };
 
 /** The objects of a resource, made with a marker for each sensitive value, so that none can show in any encoding. */
-export async function deployedBy(target: Target | undefined, context: Context): Promise<Deployed> {
+export function deployedBy(target: Target | undefined, context: Context): Promise<Deployed> {
+  return deploy(target, context).catch(gapAfter);
+}
+
+async function deploy(target: Target | undefined, context: Context): Promise<Deployed> {
   const none = async (): Promise<undefined> => undefined;
   if (!target || target.resource.enabled === "off") return { objects: [], again: none };
   if (target.resource.type !== "helm_release") {
@@ -39,7 +49,10 @@ export async function deployedBy(target: Target | undefined, context: Context): 
       ? result.objects.filter(({ hooks }) => hooks.length === 0 || laboratory.release.runsHooks).map(({ body }) => body)
       : undefined;
   };
-  return { objects: (await render(false)) ?? [], again: () => render(true) };
+  const objects = await render(false);
+  return objects
+    ? { objects, again: () => render(true).catch(() => undefined) }
+    : { reason: "The chart did not render." };
 }
 
 export function masked(value: Value, path: Path = []): Value {
@@ -54,5 +67,5 @@ export function masked(value: Value, path: Path = []): Value {
   const isText = value.kind === "number" || (value.kind === "string" && value.value !== "");
   const isSecret =
     value.sensitive || (namesSecret(path) && !/(existing|name|ref)\w*secret$|^secret$/i.test(String(path.at(-1))));
-  return isText && isSecret ? string(sensitiveMarker(String(path)), value.origin) : value;
+  return isText && isSecret ? string(sensitiveMarker(`${SALT} ${path} ${scalarText(value)}`), value.origin) : value;
 }

@@ -1,3 +1,4 @@
+import { LimitError } from "../../limits.ts";
 import type { ResourceInstance } from "../../terraform/model.ts";
 import { valueAt } from "../../value/tree.ts";
 import { hasMarker } from "../../value/unknown.ts";
@@ -9,8 +10,14 @@ import { knownText } from "../context.ts";
 export function manifestOf(resource: ResourceInstance): Value | undefined {
   if (resource.type === "kubernetes_manifest") return resource.arguments.get("manifest")?.value;
   const body = resource.arguments.get("yaml_body")?.value;
-  const read = body?.kind === "string" ? readYaml(body, "manifest") : undefined;
-  return read?.ok ? read.value : undefined;
+  try {
+    const read = body?.kind === "string" ? readYaml(body, "manifest") : undefined;
+    return read?.ok ? read.value : undefined;
+  } catch (error) {
+    // The resource's own check meets the limit too, and reports it.
+    if (error instanceof LimitError) return undefined;
+    throw error;
+  }
 }
 
 export interface Head {

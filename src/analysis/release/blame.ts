@@ -42,8 +42,7 @@ async function blame(obstacle: Obstacle, inquiry: Inquiry): Promise<boolean> {
     const after = await inquiry.attempt(suspect);
     if (!after || countOf(after.obstacles, obstacle) >= countOf(before.obstacles, obstacle)) continue;
     if (isGuilty(suspect, obstacle, after, inquiry)) return convict(suspect, obstacle, after, inquiry);
-    if (obstacle.kind === "render" && !after.objects && isNamedBy(obstacle, suspect, inquiry))
-      further ??= [suspect, after];
+    if (obstacle.kind === "render" && leadsFurther(suspect, obstacle, after, inquiry)) further ??= [suspect, after];
   }
   if (further) return convict(further[0], obstacle, further[1], inquiry);
   return obstacle.fails && blameSeveral(obstacle, suspects, inquiry);
@@ -98,12 +97,13 @@ function causesNext({ mends }: Suspect, after: Trial, { laboratory }: Inquiry): 
   );
 }
 
-function isNamedBy(obstacle: Obstacle, { path, likely, fixes }: Suspect, inquiry: Inquiry): boolean {
+/** The chart stopped at this value, and now stops at something else. */
+function leadsFurther({ path, likely, fixes }: Suspect, obstacle: Obstacle, after: Trial, inquiry: Inquiry): boolean {
   const node = nodeAt(inquiry.trial.values, path);
-  return (
-    likely === true ||
-    (fixes !== undefined && node !== undefined && closenessTo(obstacle, inquiry.laboratory.chart)(node) > NAMED_NEARBY)
-  );
+  const next = after.obstacles.find(({ kind }) => kind === "render");
+  if (!next || !node || !fixes) return next !== undefined && likely === true;
+  const [was = 0, is = 0] = [obstacle, next].map((each) => closenessTo(each, inquiry.laboratory.chart)(node));
+  return is < NAMED_NEARBY && (was > NAMED_NEARBY || likely === true);
 }
 
 async function convict(suspect: Suspect, obstacle: Obstacle, after: Trial, inquiry: Inquiry): Promise<true> {

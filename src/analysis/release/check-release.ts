@@ -34,7 +34,7 @@ export async function checkRelease(target: Target, context: Context): Promise<Ou
   const syntax = target.resource.block.span.file.endsWith(".json") ? [] : providerSyntax(scene);
   const evaluation = evaluationFaults(RELEASE_ARGUMENTS, scene);
   const early: Fault[] = [...syntax.map((suspect): Fault => ({ suspect, effect: "fails" })), ...evaluation.faults];
-  const earlyGap = evaluation.failure ? failedGap(evaluation.failure) : unknownValuesGap(release);
+  const earlyGap = evaluation.failure ? failedGap(evaluation.failure) : unseenGap(release);
 
   // A digest of a short secret could be searched for, so such a release is never remembered.
   const content =
@@ -130,7 +130,7 @@ async function openInquiry(
   return first && new Inquiry(laboratory, await settleStandIns(first, laboratory), sceneOf(target, first.values));
 }
 
-/** With some values left out, what the chart refuses may be due to that, so then only silent faults would be noise too. */
+/** With some values left out, whatever the chart then does may be due to that. */
 async function findFaults(inquiry: Inquiry, isIncomplete: boolean): Promise<void> {
   if (isIncomplete) return;
   await blameObstacles(inquiry);
@@ -159,7 +159,12 @@ function gapOf({ trial, laboratory, holdsSecrets }: Inquiry): Gap | undefined {
   };
 }
 
-function unknownValuesGap({ input, hasUnknownEntries }: Release): Gap | undefined {
+function unseenGap({ input, hasUnknownEntries, isPostRendered }: Release): Gap | undefined {
+  if (isPostRendered)
+    return {
+      code: "post-renderer",
+      reason: "Its post-renderer is never run, so the objects were checked as the chart renders them.",
+    };
   const hasUnknownText = input.documents.some(isWhollyUnknown);
   const isAllUnknown =
     (hasUnknownText || hasUnknownEntries) && input.entries.length === 0 && input.documents.every(isWhollyUnknown);

@@ -4,7 +4,7 @@ import type { Shape } from "../../kubernetes/problem.ts";
 import { refusedValue } from "../../rules/invalid-value.ts";
 import { defaultShape, holdsStrings, replaceWith, shapeOf } from "../../rules/meaning.ts";
 import { inputSuspects, needSuspects, valueSuspects } from "../../rules/registry.ts";
-import type { Need, Scene, Suspect } from "../../rules/rule.ts";
+import type { Scene, Suspect } from "../../rules/rule.ts";
 import { isCollection, mismatch } from "../../rules/wrong-shape.ts";
 import { startsWith } from "../../value/path.ts";
 import { nodeAt, type TreeNode, walk } from "../../value/tree.ts";
@@ -23,6 +23,7 @@ interface Ranked {
 
 /** The suspects worth an experiment for one obstacle, the likeliest first. */
 export function lineup(obstacle: Obstacle, trial: Trial, chart: Chart, scene: Scene): Suspect[] {
+  if (obstacle.kind === "render" && !dependsOnValues(obstacle.failure)) return [];
   const closeness = closenessTo(obstacle, chart);
   const nodes = [...walk(scene.root)]
     .filter(
@@ -42,6 +43,11 @@ export function lineup(obstacle: Obstacle, trial: Trial, chart: Chart, scene: Sc
     .sort((a, b) => b.rank - a.rank)
     .slice(0, MOST_SUSPECTS)
     .map(({ suspect }) => suspect);
+}
+
+/** A chart that Helm cannot load, or that runs into a limit, is not worth a second render. */
+export function dependsOnValues({ kind }: RenderFailure): boolean {
+  return kind !== "chart" && kind !== "limit";
 }
 
 export function closenessTo(obstacle: Obstacle, chart: Chart): Closeness {
@@ -85,36 +91,31 @@ function forProblem(
 }
 
 function forFailure(failure: RenderFailure, nodes: readonly RankedNode[], scene: Scene): Ranked[] {
-  // A chart that calls `fail` about a setting is satisfied by any truthy string, which would prove nothing.
-  const isAboutType =
-    /wrong type|incompatible types|invalid (type|value)|can't|cannot|nil pointer|type mismatch|\b(string|bool)/i.test(
-      failure.message,
-    );
   return nodes.flatMap(({ node, rank }) => {
     const [shape, wanted] = [shapeOf(node.value), defaultShape(scene, node.path)];
-    const differs = wanted !== undefined && wanted !== shape && node.value.kind !== "null";
     const suspectsFor = (shapes: Shape[], at: number): Ranked[] =>
-      needSuspects(node, { code: "wrong-type", shapes } satisfies Need, scene).map((suspect) => ({
-        suspect,
-        rank: at,
-      }));
-    const found =
-      differs && (isAboutType || failure.kind === "yaml" || wanted !== "string") ? suspectsFor([wanted], rank + 3) : [];
-    if (failure.kind === "yaml") {
-      const isText = shape === "string" || holdsStrings(node.path.at(-2));
-      const quoting = isText ? suspectsFor(["string"], rank) : [];
-      found.push(...quoting.filter(({ suspect }) => suspect.deploys === undefined || /[^\w.-]/.test(suspect.deploys)));
-    } else if (isAboutType && rank >= NAMED_NEARBY)
-      found.push(...suspectsFor(["string", "number", "boolean", "list", "map"], rank));
-    const isReshaped = differs && (isCollection(wanted) || isCollection(shape)) && rank >= 2;
-    return isReshaped
-      ? [
-          ...found,
-          {
-            suspect: { ...mismatch(node, wanted, scene), mends: replaceWith(node.path, undefined) },
-            rank: rank / 100 + 0.6,
-          },
-        ]
-      : found;
+      needSuspects(node, { code: "wrong-type", shapes }, scene).map((suspect) => ({ suspect, rank: at }));
+    const differs =
+      wanted !== undefined && wanted !== shape && (node.value.kind !== "null" || failure.kind === "values");
+    const likeDefault = differs && (isAboutType(failure) || wanted !== "string") ? suspectsFor([wanted], rank + 3) : [];
+    const isReshaped = differs && (isCollection(wanted) || isCollection(shape)) && rank >= 2 && isAboutType(failure);
+    const leftOut = isReshaped ? [{ ...mismatch(node, wanted, scene), mends: replaceWith(node.path, undefined) }] : [];
+    const others = suspectsFor(shapesToTry(failure, node, rank), rank).filter(
+      // A word or number that is printed without quotes changes its type, but cannot break the syntax.
+      ({ suspect }) => failure.kind !== "yaml" || suspect.deploys === undefined || /[^\w.-]/.test(suspect.deploys),
+    );
+    return [...likeDefault, ...others, ...leftOut.map((suspect) => ({ suspect, rank: rank / 100 + 0.6 }))];
   });
+}
+
+/** A chart that calls `fail` about a setting is satisfied by any truthy string, which would prove nothing. */
+function isAboutType({ kind, expression, message }: RenderFailure): boolean {
+  return (
+    kind !== "template" || expression !== undefined || /\b(string|bool|boolean|integer|quoted?|type)\b/i.test(message)
+  );
+}
+
+function shapesToTry(failure: RenderFailure, { value, path }: TreeNode, rank: number): Shape[] {
+  if (failure.kind === "yaml") return value.kind === "string" || holdsStrings(path.at(-2)) ? ["string"] : [];
+  return isAboutType(failure) && rank >= NAMED_NEARBY ? ["string", "number", "boolean", "list", "map"] : [];
 }

@@ -1,5 +1,5 @@
 import type { Laboratory, Trial } from "./laboratory.ts";
-import { closenessTo } from "./lineup.ts";
+import { closenessTo, dependsOnValues } from "./lineup.ts";
 import { choosing, unknownsOf } from "./stand-ins.ts";
 
 const MOST_ATTEMPTS = 8;
@@ -10,7 +10,7 @@ export async function settleStandIns(first: Trial, laboratory: Laboratory): Prom
   let [trial, attempts] = [first, 0];
   search: while (!trial.objects && unknowns.length > 0) {
     const failure = trial.obstacles.find(({ kind }) => kind === "render");
-    if (!failure) break;
+    if (failure?.kind !== "render" || !dependsOnValues(failure.failure)) break;
     const closeness = closenessTo(failure, laboratory.chart);
     const named = unknowns
       .filter((node) => closeness(node) > 0 && !trial.standIns.has(String(node.path)))
