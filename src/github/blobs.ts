@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { LIMITS, LimitError } from "../limits.ts";
 import type { Repository, Session } from "./context.ts";
-import { couldBeInput } from "./file-kinds.ts";
+import { mayBeRead } from "./file-kinds.ts";
 import type { Blobs, TreeFile } from "./job.ts";
 import { readTarball } from "./tarball.ts";
 
@@ -10,8 +10,8 @@ const MIB = 2 ** 20;
 const PARALLEL_REQUESTS = 8;
 /** Files that nobody has asked for yet are kept from an archive up to this size in all. */
 const READ_AHEAD_BYTES = 24 * MIB;
-/** An archive pays from this many missing files on, plus one for each MiB that it holds. */
-const ARCHIVE_FROM = { cold: 3, warm: 20 };
+/** An archive pays from this many missing files on, plus one for each share of the bytes that it holds. */
+const ARCHIVE_FROM = { cold: 3, warm: 20, bytesPerFile: 4 * MIB };
 
 // In memory only: tfvars and values files can hold secrets.
 const cache = new LRUCache<string, Uint8Array>({ maxSize: 96 * MIB, sizeCalculation: (bytes) => bytes.length + 400 });
@@ -42,8 +42,8 @@ export class BlobStore {
   /** Add the head first: a blob that two commits share counts towards the first one's archive. */
   addCommit(sha: string, files: readonly TreeFile[]): void {
     const isWarm = this.#commits.size > 0 || files.some((file) => cache.has(this.#key(file.sha)));
-    const mebibytes = files.reduce((sum, { size }) => sum + size, 0) / MIB;
-    const patience = ARCHIVE_FROM[isWarm ? "warm" : "cold"] + Math.floor(mebibytes);
+    const bytes = files.reduce((sum, { size }) => sum + size, 0);
+    const patience = ARCHIVE_FROM[isWarm ? "warm" : "cold"] + Math.floor(bytes / ARCHIVE_FROM.bytesPerFile);
     this.#commits.set(sha, { sha, files, patience, sizes: new Map(files.map((file) => [file.sha, file.size])) });
   }
 
@@ -83,7 +83,7 @@ export class BlobStore {
     let room = READ_AHEAD_BYTES;
     const files = commit.files.filter((file) => {
       if (needed.has(file.sha)) return true;
-      if (!(file.isLink || couldBeInput(file.path)) || file.size > Math.min(room, MIB)) return false;
+      if (!(file.isLink || mayBeRead(file.path)) || file.size > Math.min(room, MIB)) return false;
       room -= file.size;
       return true;
     });

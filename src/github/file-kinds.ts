@@ -1,5 +1,5 @@
 const TERRAFORM = /\.(tf|tofu|tfvars)(\.json)?$|(^|\/)\.terraform\.lock\.hcl$/;
-const DATA = /\.(ya?ml|json|tpl|tftpl|tmpl|template|gotmpl|j2|txt|tgz|lock)$|(^|\/)\.helmignore$/i;
+const DATA = /\.(ya?ml|json|tpl|tftpl|tmpl|template|gotmpl|j2|txt|tgz|lock|hcl)$|(^|\/)\.helmignore$/i;
 const FOR_PEOPLE =
   /\.(md|rst|adoc|png|jpe?g|gif|svg|pdf)$|(^|\/)(LICEN[CS]E|CODEOWNERS|\.gitignore)$|^\.github\/workflows\//i;
 
@@ -7,9 +7,14 @@ export function isTerraform(path: string): boolean {
   return TERRAFORM.test(path);
 }
 
-/** Of a kind that values, manifests and charts are made from. */
+/** Of a kind that the analysis reads. */
+export function mayBeRead(path: string): boolean {
+  return isTerraform(path) || DATA.test(path);
+}
+
+/** Values, manifests or a chart could be made from it. */
 export function couldBeInput(path: string): boolean {
-  return (isTerraform(path) || DATA.test(path)) && !isNeverDeployed(path);
+  return mayBeRead(path) && !isNeverDeployed(path);
 }
 
 export function isNeverDeployed(path: string): boolean {

@@ -83,7 +83,7 @@ describe("reading a repository", () => {
 
   it("does without the archive if that fails, or is large for the few files needed", async () => {
     const files = many(5, (index) => `${index}.tf`);
-    const large = await read(world.repository({ "video.bin": Buffer.alloc(2 ** 23) }).openPull(files));
+    const large = await read(world.repository({ "video.bin": Buffer.alloc(2 ** 24) }).openPull(files));
     world.github.faults.fail(/codeload/, "dropped", 9);
     const broken = await read(world.repository().openPull(files));
     expect([large.count("/tarball/"), large.count("/git/blobs/"), broken.count("/git/blobs/")]).toEqual([0, 5, 5]);
