@@ -22,6 +22,8 @@ ENV NODE_ENV=production \
     PORT=3000 \
     HELM_BIN=/usr/local/bin/helm \
     HELMPROOF_CACHE=/var/cache/helmproof
+# tini reaps the helm processes of an analysis that was stopped.
+RUN apt-get update && apt-get install --yes --no-install-recommends tini && rm -r /var/lib/apt/lists
 RUN install -d -o node -g node /var/cache/helmproof
 COPY --from=helm /app/helm /usr/local/bin/helm
 COPY --from=build /app ./
@@ -30,5 +32,5 @@ USER 1000:1000
 EXPOSE 3000
 HEALTHCHECK --interval=15s --timeout=5s --start-period=30s \
   CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.PORT}/healthz`).then((answer) => process.exit(answer.ok ? 0 : 1))"]
-ENTRYPOINT ["node", "bin/helmproof.js"]
+ENTRYPOINT ["tini", "--", "node", "bin/helmproof.js"]
 CMD ["serve"]

@@ -4,7 +4,6 @@ name: helmproof
 x-helmproof: &helmproof
   build: .
   env_file: .env
-  init: true
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
@@ -35,7 +34,7 @@ services:
     volumes: ["cache:/var/cache/helmproof"]
     deploy:
       replicas: 2
-      resources: { limits: { memory: 4g } }
+      resources: { limits: { memory: 6g } }
 
   valkey:
     image: valkey/valkey:8-alpine

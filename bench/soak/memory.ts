@@ -6,7 +6,7 @@ const SAMPLE_MS = 1000;
 const FLAT_RATIO = 1.25;
 
 export interface MemoryUse {
-  /** The median resident megabytes in each quarter of the process's last life. */
+  /** The median resident megabytes in each quarter of the process's last life, with its analysts. */
   readonly quarters: readonly number[];
   /** Whether the last quarter is close to the second. The first is for warming up. */
   readonly isFlat: boolean;
@@ -17,7 +17,8 @@ export function watchMemory(server: ServerProcess): () => MemoryUse {
   let pid = server.pid;
   let samples: number[] = [];
   const timer = setInterval(async () => {
-    const bytes = (await server.metrics().catch(() => undefined))?.process_resident_memory_bytes;
+    const metrics = await server.metrics().catch(() => undefined);
+    const bytes = Number(metrics?.process_resident_memory_bytes) + Number(metrics?.helmproof_analysts_resident_bytes);
     if (server.pid !== pid) [pid, samples] = [server.pid, []];
     else if (bytes) samples.push(Math.round(bytes / 1e6));
   }, SAMPLE_MS).unref();

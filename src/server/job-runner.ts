@@ -46,8 +46,10 @@ export class JobRunner implements Work {
     const outcome = await reviewTarget(target, await this.#context(job, attempt, log));
     const { status, headSha, conclusion, comments } = outcome;
     log.info({ outcome: status, head: headSha, conclusion, comments, ms: Date.now() - startedAt }, "review ended");
-    this.parts.metrics.recordReview(outcome, { queuedAt: job.queuedAt, startedAt });
-    if (status === "superseded") await this.parts.queue.add({ ...job, failures: 0 });
+    const { metrics, analysts, queue } = this.parts;
+    metrics.recordReview(outcome, { queuedAt: job.queuedAt, startedAt });
+    metrics.analystMemory.set(analysts.residentBytes);
+    if (status === "superseded") await queue.add({ ...job, failures: 0 });
   }
 
   async #context({ installation }: Job, attempt: Attempt, log: Logger): Promise<ReviewContext> {
@@ -62,7 +64,11 @@ export class JobRunner implements Work {
       const { owner, isPrivate } = job;
       // A public repository's review would show private code to everyone.
       const github = token && isPrivate ? { host: settings.gitHost, owner, token } : undefined;
-      return analysts.analyse(job, loadBlobs, { sources: { ...sources, owner, github, publicOnly: true }, signal });
+      const options = { sources: { ...sources, owner, github, publicOnly: true }, signal };
+      return analysts.analyse(job, loadBlobs, options).catch((err) => {
+        if (!signal.aborted) log.error({ err }, "the analysis failed");
+        throw err;
+      });
     };
     return { app, octokit, log, signal, analyse, advisory: settings.advisory, docsUrl: settings.docsUrl };
   }

@@ -15,6 +15,7 @@ export class Metrics {
   readonly retries = this.#counter("job_retries_total", "Jobs put back in the queue, by cause", ["cause"]);
   readonly abandoned = this.#counter("jobs_abandoned_total", "Jobs given up after their last attempt", []);
   readonly budget = this.#gauge("github_budget_remaining", "Calls left this hour", ["installation", "resource"]);
+  readonly analystMemory = this.#gauge("analysts_resident_bytes", "Memory of the processes that analyse", []);
 
   readonly #depth = this.#gauge("queue_jobs", "Jobs in the queue, by state", ["state"]);
   readonly #reviews = this.#histogram("review_duration_seconds", "Time of one review, by outcome");

@@ -1,21 +1,50 @@
-import { parentPort } from "node:worker_threads";
-import { Engine } from "../../analysis/engine.ts";
-import { blockingLoader } from "../../github/blob-channel.ts";
-import { requestFor } from "../../github/job.ts";
-import { leaveThread } from "./leave-thread.ts";
-import { type FromThread, failureOf, type ToThread } from "./messages.ts";
+// The process around the analysis thread. It passes messages on, and watches memory.
+// A thread alone is not enough: one large allocation past its heap limit aborts its whole process.
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+import { serveBlobs } from "../../github/blob-channel.ts";
+import type { Blobs } from "../../github/job.ts";
+import { packageFile } from "../../package-root.ts";
+import { type Ending, type FromAnalyst, failureOf, type Order, OUT_OF_MEMORY, type ToAnalyst } from "./messages.ts";
 
-parentPort?.on("message", async (order: ToThread | "leave") => {
-  if (order === "leave") return leaveThread();
-  parentPort?.postMessage(await answer(order).catch((error) => ({ failure: failureOf(error) })));
+const WATCH_MS = 200;
+const heapMegabytes = Number(process.argv[2]);
+/** Buffers and WebAssembly lie outside the heap. */
+const residentLimit = (2 * heapMegabytes + 256) * 2 ** 20;
+
+const send = (message: FromAnalyst): unknown => process.send?.(message);
+const thread = new Worker(packageFile("dist/analyst-thread.js"), {
+  resourceLimits: { maxOldGenerationSizeMb: heapMegabytes },
 });
 
-/** Each review gets its own Engine, so that one owner's credentials and charts never serve another. */
-async function answer({ job, settings, channel }: ToThread): Promise<FromThread> {
-  const engine = new Engine(settings);
-  try {
-    return { report: await engine.analyse(requestFor(job, blockingLoader(channel))) };
-  } finally {
-    await engine.close();
-  }
+thread.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "ERR_WORKER_OUT_OF_MEMORY") process.exit(OUT_OF_MEMORY);
+  send({ crash: failureOf(error) });
+});
+process.on("message", (message: ToAnalyst) => "order" in message && analyse(message.order));
+process.on("disconnect", followServer);
+if (!process.connected) followServer();
+// A service manager may signal every process at once, while the server still finishes its reviews.
+process.on("SIGTERM", () => {});
+setInterval(() => process.memoryUsage.rss() > residentLimit && process.exit(OUT_OF_MEMORY), WATCH_MS);
+
+function analyse(order: Order): void {
+  const { channel, close } = serveBlobs(loadBlobs);
+  thread.once("message", (ending: Ending) => {
+    close();
+    send({ ...ending, residentBytes: process.memoryUsage.rss() });
+  });
+  thread.postMessage({ order, channel }, [channel.port]);
+}
+
+async function loadBlobs(shas: readonly string[]): Promise<Blobs> {
+  send({ shas });
+  const [{ blobs }] = await once(process, "message");
+  if (!blobs) throw new Error("GitHub did not serve the files");
+  return blobs;
+}
+
+/** The server is gone. This ends the helm processes too, which share this one's group. */
+function followServer(): void {
+  process.kill(-process.pid, "SIGKILL");
 }

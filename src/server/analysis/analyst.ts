@@ -1,71 +1,95 @@
-import { Worker } from "node:worker_threads";
-import { serveBlobs } from "../../github/blob-channel.ts";
+import { type ChildProcess, fork } from "node:child_process";
 import type { LoadBlobs } from "../../github/job.ts";
 import { LimitError } from "../../limits.ts";
 import { packageFile } from "../../package-root.ts";
 import type { Report } from "../../report/report.ts";
-import { atMost } from "../at-most.ts";
-import { errorOf, type FromThread, failureOf, type Order, type ToThread } from "./messages.ts";
+import { errorOf, type FromAnalyst, type Order, OUT_OF_MEMORY, type ToAnalyst } from "./messages.ts";
 
 /** An analysis that nobody waits for any more gets this long to end, which saves its warm thread. */
 const UNWANTED_MS = 2000;
-/** A thread that is not busy computing tidies up and leaves by itself. */
-const LEAVE_MS = 1000;
+/** The App's key and secret are not among them. */
+const INHERITED = ["PATH", "HOME", "TMPDIR", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR", "HELMPROOF_DEBUG"];
 
-/** One thread, which runs one analysis at a time. */
+interface Pending {
+  readonly loadBlobs: LoadBlobs;
+  resolve(report: Report): void;
+  reject(error: Error): void;
+}
+
+/** One thread in a process of its own, which runs one analysis at a time. */
 export class Analyst {
   isAlive = true;
-  readonly #worker: Worker;
-  readonly #exited: Promise<unknown>;
-  #pending: { resolve(report: Report): void; reject(error: Error): void } | undefined;
+  residentBytes = 0;
+  readonly #child: ChildProcess;
+  readonly #closed: Promise<unknown>;
+  #pending: Pending | undefined;
 
   constructor(megabytes: number) {
-    this.#worker = new Worker(packageFile("dist/analyst.js"), {
-      resourceLimits: { maxOldGenerationSizeMb: megabytes },
+    this.#child = fork(packageFile("dist/analyst.js"), [String(megabytes)], {
+      env: Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+      execArgv: [],
+      serialization: "advanced",
+      stdio: "ignore",
+      // It leads a process group, so that one signal ends it and its helm processes.
+      detached: true,
     });
-    this.#worker.on("message", (answer: FromThread) => {
-      if ("report" in answer) this.#pending?.resolve(answer.report);
-      else this.#pending?.reject(errorOf(answer.failure));
-    });
-    this.#worker.on("error", (error: NodeJS.ErrnoException) => {
-      const outOfMemory = error.code === "ERR_WORKER_OUT_OF_MEMORY";
+    this.#closed = new Promise((resolve) => this.#child.once("close", resolve));
+    this.#child.on("message", (message: FromAnalyst) => this.#receive(message));
+    this.#child.on("error", ({ code }: NodeJS.ErrnoException) =>
+      this.#end(new Error(`The analysis failed (${code}).`)),
+    );
+    this.#child.on("exit", (code, signal) => {
+      const outOfMemory = code === OUT_OF_MEMORY || signal === "SIGABRT";
       const limit = new LimitError(`The analysis needed more than the limit of ${megabytes} MB of memory.`);
-      this.#end(outOfMemory ? limit : errorOf(failureOf(error)));
+      this.#end(outOfMemory ? limit : new Error(`The analysis was ended by ${signal ?? `exit code ${code}`}.`));
     });
-    this.#exited = new Promise((resolve) => this.#worker.once("exit", resolve));
-    this.#worker.on("exit", () => this.#end(new Error("The analysis was stopped.")));
   }
 
   async run(order: Order, loadBlobs: LoadBlobs, seconds: number, signal?: AbortSignal): Promise<Report> {
-    const blobs = serveBlobs(loadBlobs);
     const late = new LimitError(`The analysis took longer than the limit of ${seconds} s.`);
     const timers = [setTimeout(() => this.#end(late), seconds * 1000)];
     const onAbort = (): void => void timers.push(setTimeout(() => void this.terminate(), UNWANTED_MS));
     signal?.addEventListener("abort", onAbort);
     try {
       return await new Promise((resolve, reject) => {
-        this.#pending = { resolve, reject };
-        this.#worker.postMessage({ ...order, channel: blobs.channel } satisfies ToThread, [blobs.channel.port]);
+        this.#pending = { loadBlobs, resolve, reject };
+        this.#send({ order });
       });
     } finally {
       this.#pending = undefined;
       signal?.removeEventListener("abort", onAbort);
       for (const timer of timers) clearTimeout(timer);
-      blobs.close();
     }
   }
 
   async terminate(): Promise<void> {
-    if (this.isAlive) {
-      this.isAlive = false;
-      this.#worker.postMessage("leave");
+    this.#end(new Error("The analysis was stopped."));
+    await this.#closed;
+  }
+
+  async #receive(message: FromAnalyst): Promise<void> {
+    if ("crash" in message) return this.#end(errorOf(message.crash));
+    if ("shas" in message) {
+      return this.#send({ blobs: await this.#pending?.loadBlobs(message.shas).catch(() => undefined) });
     }
-    await atMost(LEAVE_MS, this.#exited);
-    await this.#worker.terminate();
+    this.residentBytes = message.residentBytes;
+    if ("report" in message) this.#pending?.resolve(message.report);
+    else this.#pending?.reject(errorOf(message.failure));
+  }
+
+  /** A process that can take no message has ended, and its exit says why. */
+  #send(message: ToAnalyst): void {
+    if (this.#child.connected) this.#child.send(message, () => {});
   }
 
   #end(error: Error): void {
-    void this.terminate();
     this.#pending?.reject(error);
+    if (!this.isAlive) return;
+    this.isAlive = false;
+    try {
+      if (this.#child.pid) process.kill(-this.#child.pid, "SIGKILL");
+    } catch {
+      // Nothing of the group is left.
+    }
   }
 }

@@ -20,7 +20,7 @@ export function defaultAnalystLimits(): AnalystLimits {
   return { threads, seconds: LIMITS.analysisSeconds, megabytes: LIMITS.analysisHeapMegabytes };
 }
 
-/** Runs analyses off the main thread. Threads are kept, since their compiled code and caches make the next one fast. */
+/** Runs analyses apart from the server. Analysts are kept, since compiled code and caches make the next one fast. */
 export class Analysts {
   readonly #line: PQueue;
   readonly #all = new Set<Analyst>();
@@ -56,6 +56,11 @@ export class Analysts {
     // The signal frees the caller at once, but the place in the pool only when the thread is free.
     const turn = this.#line.add(async () => (signal?.aborted ? Promise.reject(signal.reason) : run()), { priority });
     return untilAborted(turn, signal).finally(() => this.#count(job.owner, -1));
+  }
+
+  /** As of the end of each one's last analysis. */
+  get residentBytes(): number {
+    return [...this.#all].reduce((sum, analyst) => sum + (analyst.isAlive ? analyst.residentBytes : 0), 0);
   }
 
   async close(): Promise<void> {

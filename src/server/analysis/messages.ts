@@ -1,5 +1,4 @@
-import type { BlobChannel } from "../../github/blob-channel.ts";
-import type { AnalysisJob } from "../../github/job.ts";
+import type { AnalysisJob, Blobs } from "../../github/job.ts";
 import { LimitError } from "../../limits.ts";
 import type { Report } from "../../report/report.ts";
 import type { SourceSettings } from "../../sources/settings.ts";
@@ -9,8 +8,17 @@ export interface Order {
   readonly settings: { readonly helmBinary: string; readonly sources: SourceSettings };
 }
 
-export type ToThread = Order & { readonly channel: BlobChannel };
-export type FromThread = { readonly report: Report } | { readonly failure: Failure };
+export type Ending = { readonly report: Report } | { readonly failure: Failure };
+
+/** `blobs` answers `shas`, and is undefined if GitHub failed. */
+export type ToAnalyst = { readonly order: Order } | { readonly blobs: Blobs | undefined };
+
+/** After a `crash`, the thread is gone. */
+export type FromAnalyst =
+  { readonly shas: readonly string[] } | { readonly crash: Failure } | (Ending & { readonly residentBytes: number });
+
+/** An analyst's exit code. */
+export const OUT_OF_MEMORY = 99;
 
 export interface Failure {
   readonly message: string;
