@@ -83,16 +83,18 @@ async function soak(github: StandIn, deployment: Deployment): Promise<string[]> 
 
 async function sendEvents(github: StandIn, authors: Authors, { disasters }: Deployment): Promise<void> {
   const pending: Promise<unknown>[] = [];
+  let recovered: Promise<unknown> = Promise.resolve();
   for (let count = 1; count <= options.events; count++) {
     const event = authors.act();
     for (let copies = authors.random() < DUPLICATE_SHARE ? 2 : 1; copies > 0; copies--) {
       const delay = authors.random() < LATE_SHARE ? authors.random() * LATE_MS : 0;
       pending.push(sleep(delay).then(() => github.webhooks.deliver(event)));
     }
-    for (const { after, strike } of disasters) if (count === Math.ceil(after * options.events)) pending.push(strike());
+    const disaster = disasters.find(({ after }) => count === Math.ceil(after * options.events));
+    if (disaster) recovered = recovered.then(disaster.strike);
     await sleep(1000 / options.rate);
   }
-  await Promise.all(pending);
+  await Promise.all([...pending, recovered]);
 }
 
 function reportWork({ calls, repositories }: StandIn, { stories }: Authors): void {

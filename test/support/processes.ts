@@ -3,6 +3,17 @@ import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 
+const running = new Set<ChildProcess>();
+process.on("exit", () => {
+  for (const child of running) child.kill("SIGKILL");
+});
+
+/** So that a crash of this process leaves no server behind. */
+export function endingWithUs<T extends ChildProcess>(child: T): T {
+  running.add(child.once("exit", () => running.delete(child)));
+  return child;
+}
+
 export async function freePort(): Promise<number> {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");

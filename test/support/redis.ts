@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sourceSettingsFromEnv } from "../../src/sources/settings.ts";
-import { endProcess, freePort, hasEnded, until } from "./processes.ts";
+import { endingWithUs, endProcess, freePort, hasEnded, until } from "./processes.ts";
 
 const NO_REDIS = "Neither valkey-server nor redis-server is on PATH, and micromamba could not install one.";
 
@@ -60,7 +60,7 @@ export class RedisServer {
     if (!redisProgram) throw new Error(NO_REDIS);
     const flags = ["--bind", "127.0.0.1", "--port", String(this.port), "--save", "", ...this.flags];
     const child = spawn(redisProgram, flags, { cwd: tmpdir() });
-    this.#child = child;
+    this.#child = endingWithUs(child);
     let output = "";
     child.stdout.on("data", (chunk) => {
       output += chunk;

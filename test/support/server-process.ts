@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { ensureHelm } from "../../src/helm/binary.ts";
 import { packageFile } from "../../src/package-root.ts";
 import { sourceSettingsFromEnv } from "../../src/sources/settings.ts";
-import { endProcess, freePort, hasEnded, until } from "./processes.ts";
+import { endingWithUs, endProcess, freePort, hasEnded, until } from "./processes.ts";
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
@@ -58,7 +58,7 @@ export class ServerProcess {
     const from = this.output.length;
     const env = { HOME: this.folder, ...this.env };
     const child = spawn(process.execPath, [packageFile("bin/helmproof.js"), "serve"], { cwd: this.folder, env });
-    this.#child = child;
+    this.#child = endingWithUs(child);
     let closed = false;
     child.on("close", () => {
       closed = true;

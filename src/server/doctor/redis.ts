@@ -8,7 +8,7 @@ const OLDEST_VERSION = "6.2.0";
 
 export async function checkRedis(url: string): Promise<Check> {
   try {
-    const redis = await connectToRedis(url);
+    const redis = await connectToRedis(url, { waits: false });
     return judge(await redis.info().finally(() => redis.disconnect()), new URL(url).host);
   } catch (error) {
     return problem(NAME, messageOf(error));
