@@ -74,9 +74,9 @@ async function soak(github: StandIn, deployment: Deployment): Promise<string[]> 
   reportWork(github, authors);
   const late = reportWebhooks(github, deployment);
   const growing = watches.flatMap(({ name, stop }) => {
-    const { quarters, isFlat } = stop();
-    row(name, `${quarters.join(", ")} MB resident, by quarter`);
-    return isFlat ? [] : `The memory of ${name} grew`;
+    const { quarters, verdict } = stop();
+    row(name, `${quarters.join(", ")} MB resident, by quarter: ${verdict}`);
+    return verdict === "growing" ? `The memory of ${name} grew` : [];
   });
   return [unsettled, problems(), late, growing].flat();
 }
