@@ -1,0 +1,46 @@
+import { manifestOf, pod, releaseWith, strictRelease, testExamples, valuesFile } from "../support/examples.ts";
+
+testExamples({
+  rule: "invalid-value",
+  faults: {
+    "an enum in the wrong case": valuesFile`
+      image:
+    -   pullPolicy: always <- error
+    +   pullPolicy: Always
+    `,
+    "an enum of the chart's schema": strictRelease`
+    - set = [{ name = "tier", value = "Paid" }] <- error
+    + set = [{ name = "tier", value = "paid" }]
+    `,
+    "a label with a space, with no fix": valuesFile`
+      podLabels:
+        team: core platform <- error
+    `,
+    "a key with two slashes, with no fix": valuesFile`
+      podLabels:
+        example.com/a/b: core <- error
+    `,
+    "an address for a CIDR, with no fix": valuesFile`
+      service:
+        sourceRanges:
+          - 10.0.0.1 <- error
+    `,
+    "plain text in a Secret's data": manifestOf("v1", "Secret")`
+    - data = { user = "shop-admin" } <- error
+    + data = { user = base64encode("shop-admin") }
+    `,
+    "a port name that is too long, with no fix": valuesFile`
+      service:
+        targetPort: prometheus-metrics <- error
+    `,
+    "a required field that is missing, with no fix": pod`
+      spec = {
+        containers = [{ image = "app" }] <- error
+      }
+    `,
+  },
+  quiet: {
+    "a number as a quantity": releaseWith("values = [yamlencode({ resources = { limits = { cpu = 0.5 } } })]"),
+    "a bad value of a feature that is off": releaseWith('set = [{ name = "metrics.port", value = "not a port" }]'),
+  },
+});

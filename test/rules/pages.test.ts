@@ -1,0 +1,60 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { RULE_NAMES } from "../../src/report/rule-names.ts";
+import { checker, gapsOf, withFixes } from "../support/analysis.ts";
+
+const check = checker();
+
+const pageOf = (name) => readFileSync(`docs/rules/${name}.md`, "utf8");
+
+/** A block is main.tf, unless the line above it names a file. The diff applies to the one file that has its lines. */
+function exampleOf(page) {
+  const blocks = [...page.matchAll(/(?:^`(\S+)`:\n\n)?^```(?:hcl|yaml)\n([^`]+)^```/gm)];
+  const files = Object.fromEntries(blocks.map(([, file = "main.tf", content]) => [file, content]));
+  const diff = /^```diff\n([^`]+)^```/m.exec(page)[1].split(/(?<=\n)/);
+  const [before, after] = ["+", "-"].map((sign) =>
+    diff.flatMap((line) => (line.startsWith(sign) ? [] : line.replace(/^./, ""))).join(""),
+  );
+  const holders = Object.keys(files).filter((file) => files[file].includes(before));
+  expect(holders).toHaveLength(1);
+  return { files, fixed: { ...files, [holders[0]]: files[holders[0]].replace(before, () => after) } };
+}
+
+test("every page belongs to a rule, and the table lists each rule with its page's first sentence", () => {
+  expect(readdirSync("docs/rules").sort()).toEqual(["README.md", ...RULE_NAMES.map((name) => `${name}.md`)].sort());
+  const rows = [...pageOf("README").matchAll(/^\| \[([\w-]+)\]\(\1\.md\) \| (.+) \|$/gm)];
+  const summaries = RULE_NAMES.map((name) => [name, pageOf(name).split("\n\n")[1].replaceAll("\n", " ")]);
+  expect(rows.map((row) => row.slice(1)).sort()).toEqual(summaries);
+});
+
+describe.each(RULE_NAMES)("%s", (name) => {
+  test("has a source file, a test and a page that fits a terminal", () => {
+    expect(readFileSync(`src/rules/${name}.ts`, "utf8")).toContain(`"${name}"`);
+    expect(existsSync(`test/rules/${name}.test.ts`)).toBe(true);
+    const lines = pageOf(name).split("\n");
+    expect(lines.filter((line) => /^#+ /.test(line))).toEqual([
+      `# ${name}`,
+      "## Example",
+      "## What happens",
+      expect.stringMatching(/^## Fix( by hand)?$/),
+      "## When it stays quiet",
+    ]);
+    expect(lines.filter((line) => line.length > 80)).toEqual([]);
+  });
+
+  test("does what its page says", async () => {
+    const page = pageOf(name);
+    const { files, fixed } = exampleOf(page);
+    const isByHand = page.includes("## Fix by hand");
+    // A fault that needs a base is a change, and its fix by hand is to take the change back.
+    const options = { base: isByHand ? fixed : undefined, skipSyntaxGate: false };
+
+    const report = await check(files, options);
+    const severity = /^## What happens\n\n(Error|Warning)\./m.exec(page)[1].toLowerCase();
+    expect(report.findings).toMatchObject([{ rule: name, severity }]);
+    expect(withFixes(files, report)).toEqual(isByHand ? files : fixed);
+
+    const clean = await check(fixed);
+    expect([clean.findings, gapsOf(clean), clean.resources.length]).toEqual([[], [], 1]);
+  });
+});

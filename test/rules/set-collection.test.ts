@@ -1,0 +1,37 @@
+import { release, releaseWith, testExamples } from "../support/examples.ts";
+
+testExamples({
+  rule: "set-collection",
+  faults: {
+    "a JSON list": release`
+    - set = [{ name = "args", value = jsonencode(["--fast", "--quiet"]) }] <- error
+    + values = [yamlencode({
+    +   args = ["--fast", "--quiet"]
+    + })]
+    `,
+    "a JSON object that the chart takes as a list without a word": release`
+    - set = [{ name = "config", value = jsonencode({ cache = "on" }) }] <- warning
+    + values = [yamlencode({
+    +   config = { cache = "on" }
+    + })]
+    `,
+    "objects in set_list": release`
+    - set_list = [{ name = "tolerations", value = [{ operator = "Exists" }] }] <- error
+    + values = [yamlencode({
+    +   tolerations = [{ operator = "Exists" }]
+    + })]
+    `,
+    "a list that is joined by commas": release`
+    - set = [{ name = "args", value = join(",", ["--fast", "--quiet"]) }] <- error
+    + values = [yamlencode({
+    +   args = ["--fast", "--quiet"]
+    + })]
+    `,
+  },
+  quiet: {
+    "a JSON list as an annotation's text": releaseWith(
+      'set = [{ name = "podAnnotations.ports", value = jsonencode([80]) }]',
+    ),
+    "a list of objects, field by field": releaseWith('set = [{ name = "tolerations[0].operator", value = "Exists" }]'),
+  },
+});

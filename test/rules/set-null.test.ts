@@ -1,0 +1,22 @@
+import { release, releaseWith, testExamples } from "../support/examples.ts";
+
+testExamples({
+  rule: "set-null",
+  faults: {
+    "a null that provider 2 refuses": release`
+      set {
+        name  = "config.cache"
+    -   value = null <- error
+    +   value = "null"
+      }
+    `,
+    "a null that was to remove a default": release`
+    - set = [{ name = "app\\.ini.mode", value = null }] <- warning
+    + set = [{ name = "app\\.ini.mode", value = "null" }]
+    `,
+  },
+  quiet: {
+    "the string that Helm reads as null": releaseWith('set = [{ name = "app\\\\.ini.mode", value = "null" }]'),
+    "a null where the empty string does the same": releaseWith('set = [{ name = "auth.password", value = null }]'),
+  },
+});

@@ -1,0 +1,18 @@
+import { release, testExamples } from "../support/examples.ts";
+
+testExamples({
+  rule: "set-parent-shape",
+  faults: {
+    "an index below null": release`
+    - values = [yamlencode({ args = null })] <- error
+    + values = [yamlencode({ args = [] })]
+      set    = [{ name = "args[0]", value = "--fast" }]
+    `,
+  },
+  quiet: {
+    "a key below an empty map": release`
+      values = ["podLabels: {}"]
+      set    = [{ name = "podLabels.team", value = "core" }]
+    `,
+  },
+});

@@ -1,0 +1,56 @@
+import { pod, release, releaseWith, testExamples, valuesFile } from "../support/examples.ts";
+
+testExamples({
+  rule: "wrong-shape",
+  faults: {
+    "a string for a list": release`
+    - values = [yamlencode({ service = { sourceRanges = "10.0.0.0/8" } })] <- error
+    + values = [yamlencode({ service = { sourceRanges = ["10.0.0.0/8"] } })]
+    `,
+    "a switch for a map": valuesFile`
+    - metrics: true <- error
+    + metrics:
+    +   enabled: true
+    `,
+    "an image in one string": release`
+    - values = [yamlencode({ image = "example/app:2.0.0" })] <- error
+    + values = [yamlencode({ image = { repository = "example/app", tag = "2.0.0" } })]
+    `,
+    "a name for an object": valuesFile`
+      imagePullSecrets:
+    -   - registry <- error
+    +   - name: registry
+    `,
+    "encoded text for a map": release`
+    - values = [yamlencode({ nodeSelector = jsonencode({ disk = "ssd" }) })] <- error
+    + values = [yamlencode({ nodeSelector = { disk = "ssd" } })]
+    `,
+    "a map whose keys the chart drops, with no fix": valuesFile`
+      allowedHosts: <- warning
+        shop: shop.example.com
+    `,
+    "a map for a list of variables": valuesFile`
+    - env: <- error
+    -   MODE: fast
+    + env:
+    +   - name: MODE
+    +     value: fast
+    `,
+    "a string for a list in a manifest": pod`
+      spec = {
+    -   containers = [{ name = "app", image = "app", args = "--fast" }] <- error
+    +   containers = [{ name = "app", image = "app", args = ["--fast"] }]
+      }
+    `,
+    "an empty list for a map in a manifest": pod`
+      spec = {
+    -   containers = [{ name = "app", image = "app", resources = [] }] <- error
+    +   containers = [{ name = "app", image = "app", resources = {} }]
+      }
+    `,
+  },
+  quiet: {
+    "a list where the chart takes any shape": releaseWith('values = [yamlencode({ config = ["a", "b"] })]'),
+    "an empty map that the chart skips": releaseWith("values = [yamlencode({ tolerations = {} })]"),
+  },
+});

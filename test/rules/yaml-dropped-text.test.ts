@@ -1,0 +1,24 @@
+import { testExamples, valuesFile } from "../support/examples.ts";
+
+testExamples({
+  rule: "yaml-dropped-text",
+  faults: {
+    "the lines below a first line that is indented": valuesFile`
+    -   replicaCount: 2 <- warning
+    + replicaCount: 2
+      logLevel: debug
+    `,
+  },
+  quiet: {
+    "a separator at each end": valuesFile`
+      ---
+      replicaCount: 2
+      ---
+    `,
+    "a second document that changes nothing": valuesFile`
+      replicaCount: 2
+      ---
+      logLevel: info
+    `,
+  },
+});
