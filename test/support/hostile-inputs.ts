@@ -17,6 +17,8 @@ export interface Outside {
 /** The files of a root module, and what the check's summary must say about them. */
 type Input = (outside: Outside) => [files: Files, refusal: RegExp];
 
+/** Of a file outside the repository nothing is known, so the release is checked only in part. */
+const OUTSIDE = /outside the repository|known only at apply/;
 const UP = "../".repeat(20);
 const times = (count: number, text: (index: number) => string) => Array.from({ length: count }, (_, i) => text(i));
 
@@ -30,7 +32,11 @@ const withArgument = (lines: string, template = CONFIG_MAP): Files => ({
 });
 const withValues = (expression: string): Files => withArgument(`values = [${expression}]`);
 const withTemplate = (action: string): Files => withArgument("", `${CONFIG_MAP}data:\n  text: |\n    ${action}\n`);
-const withModule = (source: string): Files => ({ "main.tf": `module "hostile" {\n  source = "${source}"\n}\n` });
+/** With a release, since a root module that leads to none is not evaluated at all. */
+const withModule = (source: string): Files => ({
+  ...withArgument(""),
+  "module.tf": `module "hostile" {\n  source = "${source}"\n}\n`,
+});
 const withRepository = (url: string): Files => ({ "main.tf": releaseWith(`repository = "${url}"`, "web") });
 const withSchema = (name: object): Files => ({
   ...withValues(`"name: ${"a".repeat(60)}!"`),
@@ -51,19 +57,13 @@ const doubling = `locals {\n  s0 = "x"\n${times(60, (i) => `  s${i + 1} = "\${lo
 const loops = "[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : a]]]";
 
 export const HOSTILE_INPUTS: Record<string, Input> = {
-  "file() with an absolute path": ({ folder }) => [
-    withValues(`file("${folder}/secret.txt")`),
-    /outside|not in the repository/,
-  ],
-  "file() that climbs out": ({ folder }) => [
-    withValues(`file("${UP}${folder}/secret.txt")`),
-    /outside|not in the repository/,
-  ],
+  "file() with an absolute path": ({ folder }) => [withValues(`file("${folder}/secret.txt")`), OUTSIDE],
+  "file() that climbs out": ({ folder }) => [withValues(`file("${UP}${folder}/secret.txt")`), OUTSIDE],
   "a link that leads out": ({ folder }) => [
     { ...withValues('file("link.yaml")'), "link.yaml": { link: `${folder}/secret.txt` } },
-    /outside|not in the repository/,
+    OUTSIDE,
   ],
-  "a module outside": ({ folder }) => [withModule(`${UP}${folder}/module`), /outside|not in the repository/],
+  "a module outside": ({ folder }) => [withModule(`${UP}${folder}/module`), /does not exist in the repository/],
   "a chart outside": ({ folder }) => [{ "main.tf": releaseWith("", `${folder}/chart`) }, /only the repository.s files/],
   "a link in a chart": ({ folder }) => [
     { ...withTemplate('{{ required "no file" (.Files.Get "link") }}'), "chart/link": { link: `${folder}/secret.txt` } },
@@ -100,8 +100,8 @@ export const HOSTILE_INPUTS: Record<string, Input> = {
   "a string that doubles": () => [{ ...withValues("local.s60"), "locals.tf": doubling }, /the limit of/],
   "loops in loops": () => [withValues(`yamlencode({ a = ${loops} })`), /the limit of/],
   "a module that calls itself": () => [
-    { ...withModule("./m"), "m/main.tf": 'module "m" { source = "./" }\n' },
-    /limit|itself/,
+    { ...withModule("./m"), "m/main.tf": `module "m" { source = "./" }\n${releaseWith("")}` },
+    /calls itself/,
   ],
   "a billion instances": () => [withArgument("count = 1000000000"), /the limit of \d+ instances/],
   "an archive that unpacks without end": () => [withArchive("web/values.yaml", 1024), /unpacks to more than/],
