@@ -18,6 +18,18 @@ describe("helmproof check", () => {
     });
   });
 
+  it.each(["draft-04", "draft-07", "draft/2019-09", "draft/2020-12"])(
+    "checks a chart's schema of %s",
+    async (draft) => {
+      const root = project({ "infra/main.tf": release(setBlock("replicas", '"two"')) });
+      const properties = { replicas: { type: "integer" }, host: { format: "hostname", pattern: "^a" } };
+      writeFiles(root, {
+        "chart/values.schema.json": JSON.stringify({ $schema: `https://json-schema.org/${draft}/schema`, properties }),
+      });
+      expect((await checkJson(root)).findings).toMatchObject([{ rule: "wrong-type", severity: "error", line: 7 }]);
+    },
+  );
+
   it("reports a fault as JSON, with paths from the current folder", async () => {
     const root = project({ "infra/main.tf": FAULTY, "other/main.tf": FAULTY });
     expect(await checkJson(join(root, "other"), "../infra")).toMatchObject({

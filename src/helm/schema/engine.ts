@@ -1,4 +1,8 @@
-import type { Ajv, Options } from "ajv";
+import { Ajv, type Options } from "ajv";
+import { Ajv2019 } from "ajv/dist/2019.js";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import Ajv04 from "ajv-draft-04";
+import { fullFormats } from "ajv-formats/dist/formats.js";
 import type { Draft } from "./dialect.ts";
 
 const OPTIONS: Options = {
@@ -18,16 +22,16 @@ const OPTIONS: Options = {
 /** An ajv with no way to load another schema. It loads only the libraries that this schema's text calls for. */
 export async function engineFor(draft: Draft, text: string): Promise<Pick<Ajv, "compile">> {
   const regExp = text.includes('"pattern') ? await linearRegExp() : undefined;
-  const formats = draft <= 7 && text.includes('"format"') ? await goFormats() : {};
-  const Engine = await engineClass(draft);
+  const formats = draft <= 7 && text.includes('"format"') ? goFormats() : {};
+  const Engine = engineClass(draft);
   const code = { optimize: false, ...(regExp && { regExp }) };
   return new Engine({ ...OPTIONS, code, formats, ignoreKeywordsWithRef: draft <= 7 });
 }
 
-async function engineClass(draft: Draft) {
-  if (draft === 4) return (await import("ajv-draft-04")).default.default;
-  if (draft === 2019) return (await import("ajv/dist/2019.js")).Ajv2019;
-  return draft === 2020 ? (await import("ajv/dist/2020.js")).Ajv2020 : (await import("ajv")).Ajv;
+function engineClass(draft: Draft) {
+  if (draft === 4) return Ajv04.default;
+  if (draft === 2019) return Ajv2019;
+  return draft === 2020 ? Ajv2020 : Ajv;
 }
 
 /** RE2 is what Go uses, and no pattern can make it hang. */
@@ -41,8 +45,7 @@ async function linearRegExp() {
 }
 
 /** The formats that both of Helm's validators know. Go's parsers take more than the RFCs do as a URI or an address. */
-async function goFormats(): Promise<Options["formats"]> {
-  const { fullFormats } = await import("ajv-formats/dist/formats.js");
+function goFormats(): Options["formats"] {
   const { date, ipv4, ipv6, hostname, uuid } = fullFormats;
   return { date, ipv4, ipv6, hostname, uuid, uri: /^[a-z][a-z\d+.-]*:/i, email: /@/ };
 }
