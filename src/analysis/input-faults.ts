@@ -53,7 +53,9 @@ function guiltyOf(failure: ValuesFailure, draft: Draft, read: Reader, scene: Sce
     "entry" in failure
       ? { entries: [failure.entry], documents: [] }
       : { entries: [], documents: draft.input.documents.slice(failure.document, failure.document + 1) };
-  const suspects = [...inputSuspects(refused, scene), ...failureSuspects(failure, draft.input, scene)];
+  // Any other name gets past a parent of the wrong shape, so only a name that is surely wrong explains that.
+  const changed = inputSuspects(refused, scene).filter(({ likely }) => likely || failure.kind !== "set-parent");
+  const suspects = [...changed, ...failureSuspects(failure, draft.input, scene)];
   const guilty = suspects.find(({ mends }) => {
     const { input } = withMends(draft, mends);
     return isPast(failure, draft.input, read(input), input);

@@ -1,6 +1,6 @@
+import { posix } from "node:path";
 import type { Expression } from "../hcl/syntax.ts";
 import type { SetEntry, Value } from "../value/value.ts";
-import { isRemote } from "../workspace/mount.ts";
 import { contains, type Span, sameSpan } from "../workspace/span.ts";
 import { fieldName, fieldOf, type Holder, isField, isHolder } from "./hcl-edits.ts";
 import { isInLoop, type Stop, stepsOf } from "./journey.ts";
@@ -29,15 +29,13 @@ export function authoredSyntax(files: SourceFiles, entry: SetEntry): EntrySyntax
   return own && !isInLoop(own) ? own : asEntry(authoredStop(files, entry));
 }
 
-/** Where a comment about the entry belongs: on the field, or where a loop's element was written. */
+/** Where a comment about the entry belongs: on its field, or where the caller of a module wrote the loop's element. */
 export function entryPlace(files: SourceFiles, entry: SetEntry, field: "name" | "value"): Span {
-  const authored = authoredSyntax(files, entry);
-  if (authored) return (field === "name" ? authored.name : authored.expression).span;
-  const stop = authoredStop(files, entry);
-  const inMap = stop?.parents[0]?.kind === "item" && !stop.expression.span.file.endsWith(".tfvars");
-  if (stop && (inMap || isRemote(entry.span.file))) return stop.expression.span;
-  const own = ownSyntax(files, entry);
-  return own ? (field === "name" ? own.name : own.expression).span : entry.span;
+  const place = (syntax: EntrySyntax | undefined) => (field === "name" ? syntax?.name : syntax?.expression)?.span;
+  const element = authoredStop(files, entry)?.expression.span;
+  const isElsewhere = element && posix.dirname(element.file) !== posix.dirname(entry.span.file);
+  const callers = isElsewhere && !element.file.endsWith(".tfvars") ? element : undefined;
+  return place(authoredSyntax(files, entry)) ?? callers ?? place(ownSyntax(files, entry)) ?? element ?? entry.span;
 }
 
 function authoredStop(files: SourceFiles, entry: SetEntry): Stop | undefined {

@@ -12,7 +12,8 @@ export const CHANGES_BEHAVIOUR: Harm = {
 /** A string in an object holds one text where it would hold the other. */
 export function substitutes(arrived: string, meant: string, { inQuotes }: { inQuotes: boolean }): Harm {
   const isSwap = (field: Difference): boolean => {
-    if (typeof field.written !== "string" || field.path.includes("resources")) return false;
+    const isText = [field.written].flat().every((item) => typeof item === "string");
+    if (!isText || field.path.includes("resources")) return false;
     const [written, mended] = [textOf(field, field.written), textOf(field, field.mended)];
     const swapsTo = (text: string): boolean =>
       written.replaceAll(arrived, "") === mended.replaceAll(text, "").replaceAll(arrived, "");

@@ -1,10 +1,12 @@
+import { removeKey } from "../edits/key-edits.ts";
 import { entryOf } from "../edits/set-entry.ts";
 import { callWith, respell } from "../edits/value-edits.ts";
 import { code, say } from "../report/phrase.ts";
+import { formatPath } from "../value/path.ts";
 import type { TreeNode } from "../value/tree.ts";
 import { markerFor } from "../value/unknown.ts";
 import type { StringValue } from "../value/value.ts";
-import { about, keyPlace, show } from "./describe.ts";
+import { about, excerpt, keyPlace, show } from "./describe.ts";
 import { replaceWith, shapeOf, textLike } from "./meaning.ts";
 import type { Need, Rule, Scene, Suspect } from "./rule.ts";
 import { isCollection, mismatch } from "./wrong-shape.ts";
@@ -12,6 +14,7 @@ import { isCollection, mismatch } from "./wrong-shape.ts";
 export const invalidValue: Rule = {
   forNeed(node, need, scene) {
     const { value } = node;
+    if (need.code === "forbidden-field") return [forbidden(node, scene)];
     if (need.code !== "invalid-value" || value.kind !== "string") return [];
     const base = {
       ...about(node, scene),
@@ -41,6 +44,18 @@ export const invalidValue: Rule = {
     ];
   },
 };
+
+/** No value is allowed in such a field, so taking it out loses nothing that could be deployed. */
+function forbidden(node: TreeNode, scene: Scene): Suspect {
+  return {
+    ...about(node, scene),
+    rule: "invalid-value",
+    cause: say`this object may not have ${excerpt(formatPath(node.path))}`,
+    mends: replaceWith(node.path, undefined),
+    fixes: () => removeKey(scene.files, node),
+    advice: say`Leave the key out.`,
+  };
+}
 
 function spellings({ value }: StringValue, need: Need): string[] {
   const member = need.allowed?.find(
@@ -75,10 +90,7 @@ export function refusedValue(node: TreeNode, need: Need, scene: Scene): Suspect 
       advice: say`Choose a key of the form that is needed.`,
     };
   }
-  const mends = replaceWith(
-    path,
-    need.code === "forbidden-field" ? undefined : textLike(value, markerFor(path.join("."))),
-  );
+  const mends = replaceWith(path, textLike(value, markerFor(path.join("."))));
   const [wanted] = need.shapes;
   if (need.code === "wrong-type" && wanted && (isCollection(wanted) || isCollection(shapeOf(value))))
     return { ...mismatch(node, wanted, scene), mends };

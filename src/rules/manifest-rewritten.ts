@@ -1,28 +1,28 @@
 import { type Candidate, type JointPart, offer } from "../edits/candidate.ts";
 import { addAfter, fieldOf } from "../edits/hcl-edits.ts";
 import { hclLiteral, hclString } from "../edits/hcl-text.ts";
-import { allowsCalls, stopsOf } from "../edits/journey.ts";
+import { allowsCalls, placeOf, stopsOf } from "../edits/journey.ts";
 import { removeKey } from "../edits/key-edits.ts";
 import { respell } from "../edits/value-edits.ts";
+import { DEFAULT_COMPUTED_FIELDS } from "../kubernetes/manifest/check.ts";
 import { code, say } from "../report/phrase.ts";
 import { nullValue, withSensitivity } from "../value/build.ts";
 import { formatPath } from "../value/path.ts";
+import { scalarText } from "../value/text.ts";
 import { fromJson, type TreeNode } from "../value/tree.ts";
 import type { Path } from "../value/value.ts";
 import type { Edit } from "../workspace/edit.ts";
 import { spanKey } from "../workspace/span.ts";
 import { about, show } from "./describe.ts";
-import { mendedFrom, replaceWith } from "./meaning.ts";
+import { mendedFrom, replaceWith, textLike } from "./meaning.ts";
 import type { Need, Rule, Scene, Suspect } from "./rule.ts";
 import { isSpeltOut } from "./wrong-type.ts";
-
-/** Setting `computed_fields` replaces this default. */
-const DEFAULT_COMPUTED_FIELDS = ["metadata.annotations", "metadata.labels"];
 
 export const manifestRewritten: Rule = {
   forNeed(node, need, scene) {
     if (need.code === "rewritten") return [rewritten(node, need, scene)];
     if (need.code === "zero-dropped") return [dropped(node, scene)];
+    if (need.code === "computed-key") return computedKey(node, scene);
     if (need.code !== "write-only") return [];
     const cause = say`the API server never returns this field, so the result differs from the plan`;
     return [
@@ -63,6 +63,30 @@ function dropped(node: TreeNode, scene: Scene): Suspect {
   if (fixes.length === 0) return { ...base, ...exempt(node.path, scene) };
   const advice = say`Leave the key out, or make it ${code("null")}.`;
   return { ...base, advice, mends: replaceWith(node.path, nullValue(mendedFrom(node.value))), fixes: () => fixes };
+}
+
+function computedKey({ path }: TreeNode, { files, resource }: Scene): Suspect[] {
+  const field = formatPath(path.slice(0, -1));
+  const listed = resource.arguments.get("computed_fields")?.value;
+  const entry =
+    listed && "items" in listed
+      ? listed.items.find((item) => scalarText(item) === `${field}[${JSON.stringify(path.at(-1))}]`)
+      : undefined;
+  if (!entry) return [];
+  const advice = say`List the whole map, ${code(field)}.`;
+  return [
+    {
+      rule: "manifest-rewritten",
+      span: placeOf(entry),
+      path,
+      subject: entry,
+      cause: say`${code("computed_fields")} names one key of a map, and the provider then leaves that key out`,
+      wrote: show(entry),
+      mends: [{ kind: "computed-field", field }],
+      fixes: () => respell(files, { path: [], value: entry }, textLike(entry, field), advice),
+      advice,
+    },
+  ];
 }
 
 function nullWhenZero({ value }: TreeNode, { files }: Scene): Candidate[] {

@@ -1,21 +1,24 @@
-import { type Candidate, offer } from "../edits/candidate.ts";
-import { hclKey } from "../edits/hcl-text.ts";
+import { type Candidate, insert, offer } from "../edits/candidate.ts";
+import { hclKey, hclLiteral } from "../edits/hcl-text.ts";
 import { yamlStep } from "../edits/journey.ts";
 import { moveKey } from "../edits/key-edits.ts";
 import { entryOf } from "../edits/set-entry.ts";
 import { callWith, wrapExpression } from "../edits/value-edits.ts";
-import { nestValue, openItem, yamlBlock } from "../edits/yaml-block-edits.ts";
-import { wrapRange } from "../edits/yaml-scalar-edits.ts";
+import { nestValue, openItem, shiftLines, yamlBlock } from "../edits/yaml-block-edits.ts";
+import { textOf, wrapRange } from "../edits/yaml-scalar-edits.ts";
 import type { Shape } from "../kubernetes/problem.ts";
 import { code, type Phrase, say } from "../report/phrase.ts";
+import { evaluateStandalone } from "../terraform/standalone.ts";
 import { object, tuple } from "../value/build.ts";
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import { scalarText } from "../value/text.ts";
-import type { TreeNode } from "../value/tree.ts";
+import { holdsSensitive, type TreeNode } from "../value/tree.ts";
+import { isKnown } from "../value/unknown.ts";
 import type { Mapping, Sequence, StringValue, Value } from "../value/value.ts";
 import { readYaml } from "../yaml/read.ts";
-import { isEmpty, mendedFrom, shapeOf, textLike } from "./meaning.ts";
+import { defaultShape, holdsStrings, isEmpty, mendedFrom, shapeOf, textLike } from "./meaning.ts";
 import type { Scene } from "./rule.ts";
+import { lineAt } from "./yaml-lines.ts";
 
 /** The same content in another shape, and the edits that are particular to that change. */
 export interface Reshaping {
@@ -39,7 +42,13 @@ export function reshapings(node: TreeNode, shape: Shape, scene: Scene): Reshapin
   }
   if (shape === "list") return [...("entries" in value ? namesAndValues(node, value) : []), asOnlyItem(node, scene)];
   if (shape === "map") return "items" in value ? mergedItems(value) : nested(node, scene);
-  return "items" in value ? joined(value, scene) : "entries" in value ? asText(node, value) : [];
+  return "items" in value
+    ? isFileName(node)
+      ? encoded(node, scene)
+      : joined(value, scene)
+    : "entries" in value
+      ? asText(node, value, scene)
+      : [];
 }
 
 function mapping(like: Value, entries: readonly (readonly [string, Value])[]): Mapping {
@@ -145,11 +154,50 @@ function joined(list: Sequence, { files }: Scene): Reshaping[] {
   return texts.includes(undefined) ? [] : [{ value: textLike(list, texts.join(",")), remedy, fixes }];
 }
 
-function asText(node: TreeNode, map: Mapping): Reshaping[] {
+/** A file's content that was written as structure, where its text is wanted. */
+function encoded(node: TreeNode, { files }: Scene): Reshaping[] {
+  const { value, path } = node;
+  const yaml = yamlStep(value);
+  const block = yaml?.style === "block" ? yamlBlock(files, node) : undefined;
+  if (block && yaml) {
+    const remedy = say`Make it a text, with ${code("|")} after the key.`;
+    const column = yaml.start - lineAt(yaml.document, yaml.start).start;
+    const text = `${shiftLines(" ".repeat(column) + textOf(yaml), -column)
+      .trimEnd()
+      .replaceAll("\r", "")}\n`;
+    const edit = insert(block.key.file, block.key.end + 1, " |");
+    return [{ value: textLike(value, text), remedy, fixes: () => offer(remedy, [edit]) }];
+  }
+  if (yaml || entryOf(value) || !isKnown(value) || holdsSensitive(value)) return [];
+  const name = /json/i.test(String(path.at(-1))) || holdsStrings(path.at(-2)) ? "jsonencode" : "yamlencode";
+  const text = scalarText(evaluateStandalone(`${name}(${hclLiteral(value)})`)) ?? "";
+  return [
+    {
+      value: textLike(value, text),
+      remedy: say`Encode it with ${code(name)}.`,
+      fixes: () => callWith(files, value, name),
+    },
+  ];
+}
+
+function asText(node: TreeNode, map: Mapping, scene: Scene): Reshaping[] {
+  if (node.key) return isTextField(node, scene) ? encoded(node, scene) : [];
   const [only, ...others] = map.entries.values();
-  if (only && others.length === 0 && only.key.value === "name" && !node.key)
+  if (only && others.length === 0 && only.key.value === "name")
     return [{ value: only.value, remedy: say`Write the name alone.` }];
-  const text = only && others.length === 0 && !node.key ? scalarText(only.value) : undefined;
+  const text = only && others.length === 0 ? scalarText(only.value) : undefined;
   const pair = text === undefined ? undefined : textLike(map, `${only?.key.value}: ${text}`);
   return pair ? [{ value: pair, remedy: say`Put the item in quotes.` }] : [];
+}
+
+function isFileName({ path }: TreeNode): boolean {
+  return /\.(ya?ml|json)$/.test(String(path.at(-1)));
+}
+
+/** A map below a label is a key that was split, not a text. */
+function isTextField(node: TreeNode, scene: Scene): boolean {
+  const parent = String(node.path.at(-2));
+  return (
+    isFileName(node) || /^(data|stringData)$|annotations$/i.test(parent) || defaultShape(scene, node.path) === "string"
+  );
 }

@@ -1,13 +1,14 @@
-import { type Candidate, offer } from "../edits/candidate.ts";
+import { type Candidate, offer, wrap } from "../edits/candidate.ts";
 import { entryPlace } from "../edits/set-entry.ts";
+import type { SourceFiles } from "../edits/source-files.ts";
 import { changeBetween, editWrittenText, insertionsBefore } from "../edits/string-edits.ts";
-import { callWith } from "../edits/value-edits.ts";
 import { wrapInterpolation } from "../edits/yaml-scalar-edits.ts";
 import { escapeSetName } from "../helm/set-escape.ts";
 import { code, say } from "../report/phrase.ts";
 import { formatPath, isJsonObject, jsonAt } from "../value/path.ts";
 import { scalarText } from "../value/text.ts";
-import type { Path, SetEntry } from "../value/value.ts";
+import type { Path, SetEntry, StringValue } from "../value/value.ts";
+import type { Edit } from "../workspace/edit.ts";
 import { excerpt, show } from "./describe.ts";
 import { changeEntry, entryPath, retext } from "./entries.ts";
 import { ANY_CHANGE, prints } from "./harm.ts";
@@ -107,11 +108,19 @@ function fixes({ name }: SetEntry, meant: string, { files }: Scene): Candidate[]
   const wrapped = dotted.flatMap(
     (piece) => (piece.kind === "inserted" && wrapInterpolation(files, piece.span, "replace(", ', ".", "\\\\.")')) || [],
   );
-  return [
-    ...offer(escaping, wrapped),
-    ...offer(remedy, typed),
-    ...callWith(files, name, "replace", `, ${JSON.stringify(name.value)}, ${JSON.stringify(meant)}`).slice(0, 1),
-  ];
+  return [...offer(escaping, wrapped), ...offer(remedy, typed), ...offer(remedy, escapeOnlyKeys(name, files))];
+}
+
+/** Moves a `replace` that escapes the whole name to the interpolations in it. */
+function escapeOnlyKeys(name: StringValue, files: SourceFiles): Edit[] | undefined {
+  const call = files.expressionAt(name.origin.span)?.expression;
+  const [text] = call?.kind === "call" && call.name === "replace" ? call.arguments : [];
+  if (!call || text?.kind !== "template") return undefined;
+  const rest = { ...call.span, start: text.span.end };
+  const keys = text.parts.flatMap((part) =>
+    part.kind === "interpolation" ? wrap(part.expression.span, "replace(", files.slice(rest)) : [],
+  );
+  return [{ span: { ...call.span, end: text.span.start }, text: "" }, ...keys, { span: rest, text: "" }];
 }
 
 /** The offsets of the dots that `meant` escapes and `name` does not, if that is their only difference. */

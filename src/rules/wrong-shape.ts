@@ -96,9 +96,7 @@ function indexesPrinted(node: TreeNode, scene: Scene): Suspect[] {
   const marker = markerFor("index");
   const keyed = value.items.map((item, index) => ({ key: textLike(value, `${marker}${index}`), value: item }));
   const onlyKeysDiffer = ({ written, mended }: { written?: unknown; mended?: unknown }): boolean =>
-    typeof written === "string" &&
-    typeof mended === "string" &&
-    mended.replace(new RegExp(marker, "gi"), "") === written;
+    written !== undefined && JSON.stringify(mended)?.replace(new RegExp(marker, "gi"), "") === JSON.stringify(written);
   return [
     {
       ...mismatch(node, "map", scene),

@@ -24,8 +24,10 @@ export class Secrets {
 
   constructor({ arguments: given, blocks }: ResourceInstance) {
     for (const [name, { value }] of given) {
-      for (const node of walk(value))
+      for (const node of walk(value)) {
         this.#add(node.value, /^set_(sensitive|wo)$/.test(name) && node.path[1] === "value");
+        if (node.key) this.#add(node.key, false);
+      }
     }
     for (const block of blocks) {
       for (const [name, { value }] of block.arguments) {
@@ -61,9 +63,11 @@ export class Secrets {
     }
   }
 
-  #addPiece(piece: Piece, text: string, isSecret: boolean): void {
+  #addPiece(piece: Piece, text: string, _isSecret: boolean): void {
     if (piece.kind === "inserted" || piece.kind === "encoded") {
-      if (!("key" in piece && piece.key)) this.#add(piece.value, isSecret || !piece.value.sensitive);
+      const key = piece.kind === "encoded" ? piece.key : undefined;
+      if (key) this.#add(key, false);
+      else this.#add(piece.value, true);
     } else this.#remember(text, piece.kind === "written" ? piece.span : undefined);
   }
 

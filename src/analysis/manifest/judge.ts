@@ -1,5 +1,5 @@
 import { checkObject } from "../../kubernetes/check-object.ts";
-import { checkManifest } from "../../kubernetes/manifest/check.ts";
+import { checkManifest, DEFAULT_COMPUTED_FIELDS } from "../../kubernetes/manifest/check.ts";
 import type { Problem } from "../../kubernetes/problem.ts";
 import type { Schemas } from "../../kubernetes/schemas.ts";
 import type { Mend } from "../../rules/rule.ts";
@@ -19,13 +19,13 @@ export function judgeFor({ resource, previous }: Target, schemas: Schemas): Judg
     };
   }
   const listed = resource.arguments.get("computed_fields")?.value;
-  const own =
-    listed && "items" in listed && listed.items.length > 0
-      ? listed.items.flatMap((item) => knownText(item) ?? [])
-      : undefined;
+  const own = listed && "items" in listed ? listed.items.flatMap((item) => knownText(item) ?? []) : undefined;
   return (manifest, mends) => {
     const added = mends.flatMap((mend) => (mend.kind === "computed-field" ? mend.field : []));
-    const computedFields = added.length > 0 ? [...(own ?? ["metadata.annotations", "metadata.labels"]), ...added] : own;
+    const kept = (own ?? DEFAULT_COMPUTED_FIELDS).filter(
+      (field) => !added.some((whole) => field.startsWith(`${whole}[`)),
+    );
+    const computedFields = [...kept, ...added];
     const { problems } = checkManifest(manifest, schemas, { computedFields, previous });
     const mayBeExempt = ({ code }: Problem): boolean =>
       listed?.kind === "unknown" && /^(rewritten|zero-dropped|write-only)$/.test(code);

@@ -33,8 +33,11 @@ export function lineup(obstacle: Obstacle, trial: Trial, chart: Chart, scene: Sc
     .map((node) => ({ node, rank: closeness(node) }))
     .sort((a, b) => b.rank - a.rank);
   const changed = [...inputSuspects(trial.draft.input, scene), ...valueSuspects(scene)]
-    .filter(({ harm }) => !harm?.shownBy([]))
-    .map((suspect) => ({ suspect, rank: rankOf(suspect, closeness, scene) + 0.5 }));
+    .filter(({ fixes }) => fixes)
+    .map((suspect) => ({
+      suspect,
+      rank: rankOf(suspect, closeness, scene) + (obstacle.kind === "render" ? 3.5 : 0.5),
+    }));
   const needed =
     obstacle.kind === "render" ? forFailure(obstacle.failure, nodes, scene) : forProblem(obstacle, nodes, scene);
   const isWorthIt = ({ rank }: Ranked): boolean => obstacle.kind === "render" || rank >= 1;

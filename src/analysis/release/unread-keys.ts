@@ -35,7 +35,9 @@ export async function findUnreadKeys(inquiry: Inquiry): Promise<void> {
 
 /** The keys that had an effect with the base's chart, and have none with this one. */
 export async function findLostKeys(head: Inquiry, base: Inquiry): Promise<Fault[]> {
-  const [keys, oldKeys] = [new ChartKeys(head.laboratory.chart), new ChartKeys(base.laboratory.chart)];
+  // A template can name a key only to say that it was removed, so the new chart's defaults alone count.
+  const keys = new ChartKeys({ ...head.laboratory.chart, templates: () => new Map() });
+  const oldKeys = new ChartKeys(base.laboratory.chart);
   const faults: Fault[] = [];
   for (const stray of strayKeys({ path: [], value: head.trial.values }, keys)) {
     const old = nodeAt(base.trial.values, stray.path);

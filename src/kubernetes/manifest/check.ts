@@ -15,7 +15,8 @@ import { blameNullObjects } from "./null-objects.ts";
 import { type Conversion, rootPlace } from "./place.ts";
 import { emptiedObjects } from "./update.ts";
 
-const DEFAULT_COMPUTED_FIELDS = ["metadata.labels", "metadata.annotations"];
+/** Setting `computed_fields` replaces these. */
+export const DEFAULT_COMPUTED_FIELDS = ["metadata.annotations", "metadata.labels"];
 const FREE_FORM: Schema = {};
 
 export interface ManifestOptions {
