@@ -16,7 +16,7 @@ export const PERMISSIONS = {
   checks: "write",
   merge_queues: "read",
 };
-export const EVENTS = ["pull_request", "check_run", "check_suite", "merge_group"];
+const EVENTS = ["pull_request", "check_run", "check_suite", "merge_group"];
 
 function all<T>(names: string, value: T): Record<string, T> {
   return Object.fromEntries(names.split(/\s+/).map((name) => [name, value]));

@@ -25,7 +25,7 @@ export interface Examination {
 }
 
 /** The analysis could not end, and trying again would not help. Any other error is GitHub's, and may pass. */
-export class ReviewCrash extends Error {
+class ReviewCrash extends Error {
   override readonly name = "ReviewCrash";
 }
 

@@ -35,7 +35,7 @@ export async function postReview(plan: Plan, change: PullChange, setting: Settin
   }
 }
 
-export function reviewBody(plan: Plan, setting: Setting, nonce?: string): string {
+function reviewBody(plan: Plan, setting: Setting, nonce?: string): string {
   const texts = fitting(
     plan.unplaced.map((finding) => standaloneMarkdown(finding, setting)),
     BODY_BYTES,

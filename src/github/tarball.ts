@@ -5,7 +5,7 @@ import { ReadableStream } from "node:stream/web";
 import type { GitHub, Repository } from "./context.ts";
 import type { TreeFile } from "./job.ts";
 
-export function blobSha(bytes: Uint8Array): string {
+function blobSha(bytes: Uint8Array): string {
   return createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 }
 

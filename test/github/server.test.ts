@@ -1,19 +1,34 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { marked } from "marked";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { pullEvent } from "../../stand-in/events.ts";
-import { chartFiles, clean, completedCheck, faulty, PLATFORM } from "../support/releases.ts";
+import { CONFIG_MAP, chartFiles, clean, completedCheck, faulty, PLATFORM } from "../support/releases.ts";
 import { startScene } from "../support/running-app.ts";
+import { writeFiles } from "../support/scratch-folder.ts";
 
 // From a signed webhook to what stands on the pull request, with the real analysis and real helm.
 
 const SETTINGS = ".github/helmproof.yml";
+const QUOTING = CONFIG_MAP.replace(/\{\{- toYaml.*/, "scrape: {{ .Values.annotations.scrape | quote }}");
+const charts = mkdtempSync(join(tmpdir(), "helmproof-test-"));
 let app: Awaited<ReturnType<typeof startScene>>;
 let owners = 0;
 
 beforeAll(async () => {
+  const versions = { "1.0.0": QUOTING, "2.0.0": CONFIG_MAP };
+  for (const [version, template] of Object.entries(versions)) {
+    const chart = { [`web-${version}/Chart.yaml`]: `apiVersion: v2\nname: web\nversion: ${version}\n` };
+    writeFiles(charts, { ...chartFiles(`web-${version}`, template), ...chart });
+  }
   app = await startScene();
-  await app.startServer();
+  await app.startServer({ HELMPROOF_CHARTS: charts });
 });
-afterAll(() => app.close());
+afterAll(async () => {
+  rmSync(charts, { recursive: true });
+  await app.close();
+});
 
 const repository = (files = {}) => app.github.createRepository(`team${++owners}/infra`, { ...PLATFORM, ...files });
 
@@ -68,16 +83,20 @@ describe.concurrent("it follows a change to the releases that it reaches, and to
 
   it("from a local chart's template", async () => {
     const template = "chart/templates/object.yaml";
-    const quoting = PLATFORM[template].replace(
-      "{{- toYaml .Values.annotations | nindent 4 }}",
-      "scrape: {{ .Values.annotations.scrape | quote }}",
-    );
     const { pull, check } = await change(
-      { ...bystander, ...faulty(), [template]: quoting },
+      { ...bystander, ...faulty(), [template]: QUOTING },
       { [template]: PLATFORM[template] },
     );
     expect([places(pull), addresses(check)]).toEqual([[`${template}:6`], ["helm_release.web"]]);
     expect(check).toMatchObject({ conclusion: "failure", annotations: [{ path: "web.tf" }] });
+  });
+
+  it("from a chart's version", async () => {
+    const source = (version) => `"web"\n  repository = "https://charts.example"\n  version = "${version}"\n\n\n\n`;
+    const web = (version) => ({ "web.tf": faulty()["web.tf"].replace('"./chart"', source(version)) });
+    const { pull, check } = await change({ ...bystander, ...web("1.0.0") }, web("2.0.0"));
+    expect([places(pull), addresses(check)]).toEqual([["web.tf:5"], ["helm_release.web"]]);
+    expect(check).toMatchObject({ conclusion: "failure", annotations: [{ path: "web.tf", start_line: 13 }] });
   });
 
   it("from a shared module to each caller", async () => {
@@ -200,6 +219,14 @@ describe.concurrent("the check run", () => {
     const outsideSuggestions = pull.comments.map(({ body }) => body.replace(/```suggestion.*```/s, ""));
     expect(check.conclusion).toBe("failure");
     expect(JSON.stringify([check, outsideSuggestions, app.output()])).not.toContain("90817263");
+  });
+
+  it("keeps what a chart says as text", async () => {
+    const template = '{{ fail "@everyone <img src=x> [here](https://evil.example) \\u001b[2J" }}';
+    const { check } = await change(chartFiles("chart", template), clean());
+    const prose = marked.parse(check.summary).replace(/<code>.*?<\/code>/g, "");
+    expect(check.summary).toContain("@everyone");
+    expect(prose).not.toMatch(/@everyone|<img|evil\.example|(?!\n)\p{Cc}/u);
   });
 
   it("costs few calls in a large repository, and fewer for a second push", async () => {
