@@ -45,4 +45,15 @@ test.each([
     `,
     base,
   ],
+  [
+    "a release that something else may replace",
+    release`
+      values = [yamlencode({ selectorLabels = { tier = "api" } })]
+
+      lifecycle {
+        replace_triggered_by = [terraform_data.tier]
+      }
+    `,
+    base,
+  ],
 ])("is quiet with %s", (_, example, base) => proveQuiet(check, example, { base }));

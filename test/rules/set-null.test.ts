@@ -18,5 +18,9 @@ testExamples({
   quiet: {
     "the string that Helm reads as null": releaseWith('set = [{ name = "app\\\\.ini.mode", value = "null" }]'),
     "a null where the empty string does the same": releaseWith('set = [{ name = "auth.password", value = null }]'),
+    "a variable that is not set": {
+      "variables.tf": 'variable "zone" {\n  default = null\n}\n',
+      "main.tf": releaseWith('set = [{ name = "settings.zone", value = var.zone }]'),
+    },
   },
 });

@@ -1,4 +1,4 @@
-import { release, testExamples } from "../support/examples.ts";
+import { release, releaseWith, strictRelease, testExamples } from "../support/examples.ts";
 
 testExamples({
   rule: "set-parent-shape",
@@ -14,5 +14,9 @@ testExamples({
       values = ["podLabels: {}"]
       set    = [{ name = "podLabels.team", value = "core" }]
     `,
+    "a key below a null of the chart's defaults": {
+      "strict/values.yaml": "limits:\n",
+      "main.tf": releaseWith('set = [{ name = "limits.requests", value = "5" }]', strictRelease),
+    },
   },
 });

@@ -34,6 +34,10 @@ testExamples({
     +   type  = "string"
       }
     `,
+    "a boolean whose name is wrong as well": release`
+    - set = [{ name = "service.annotations.example.com/internal", value = "true" }] <- error <- error set-name-escaping
+    + set = [{ name = "service.annotations.example\\.com/internal", value = "true", type = "string" }]
+    `,
     "a value from a for expression": release`
     - set = [for key, value in { spot = "true" } : { name = "nodeSelector.\${key}", value = value }] <- error
     + set = [for key, value in { spot = "true" } : { name = "nodeSelector.\${key}", value = value, type = "string" }]

@@ -16,6 +16,15 @@ testExamples({
     - values = [yamlencode({ image = "example/app:2.0.0" })] <- error
     + values = [yamlencode({ image = { repository = "example/app", tag = "2.0.0" } })]
     `,
+    "a map for a list, in a name of set": release`
+    - set = [{ name = "tolerations.key", value = "dedicated" }] <- error
+    + set = [{ name = "tolerations[0].key", value = "dedicated" }]
+    `,
+    "an argument that YAML reads as a map": valuesFile`
+      args:
+    -   - --header=a: b <- error
+    +   - "--header=a: b"
+    `,
     "a name for an object": valuesFile`
       imagePullSecrets:
     -   - registry <- error

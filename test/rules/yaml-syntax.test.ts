@@ -44,5 +44,8 @@ testExamples({
         note: |
           \${note}
     `,
+    "syntax inside a comment": valuesTemplate('note = "*a: b"')`
+      replicaCount: 2 # \${note}
+    `,
   },
 });
