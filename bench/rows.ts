@@ -90,8 +90,9 @@ async function large({ tools, charts }: Bench): Promise<Contest | string> {
 }
 
 async function fault({ tools, charts }: Bench): Promise<Contest | string> {
-  const chart = newest(charts, "cluster-autoscaler");
-  if (!chart) return "cluster-autoscaler is not in the folder";
+  // Bitnami's chart of the same name starts at version 5.
+  const chart = newest(charts, "metrics-server", "3.x");
+  if (!chart) return "metrics-server 3.x is not in the folder";
   const release = releaseOf(chart, 0);
   const faultyProject = (): string => writeProject(tools.newFolder(), [release], FAULTY_SET);
   const project = faultyProject();
@@ -123,6 +124,8 @@ async function scale(bench: Bench): Promise<Contest> {
   };
 }
 
-function newest(charts: readonly Chart[], name: string): Chart | undefined {
-  return charts.filter((chart) => chart.name === name).sort((a, b) => semver.rcompare(a.version, b.version))[0];
+function newest(charts: readonly Chart[], name: string, range = "*"): Chart | undefined {
+  return charts
+    .filter((chart) => chart.name === name && semver.satisfies(chart.version, range))
+    .sort((a, b) => semver.rcompare(a.version, b.version))[0];
 }
