@@ -58,6 +58,7 @@ const FAULTS = {
   "a unit that can be mended": [`${DIGITS}MB`, hidden("resources.limits.memory")],
   "an invalid label": [`${FIRST} ${SECOND}`, hidden("podLabels.key")],
   "a sensitive variable in plain set": [DIGITS, releaseWith('set = [{ name = "podLabels.key", value = var.secret }]')],
+  "an invalid key": [`${FIRST}/${SECOND}/x`, encoded('{ podLabels = { (var.secret) = "x" } }')],
   "a pattern of the chart's schema": [FIRST, encoded("{ token = var.secret }", strictRelease)],
   "a string for a list": [FIRST, encoded("{ args = var.secret }")],
   "a string for a list, in base64": [FIRST, encoded("{ args = base64encode(var.secret) }")],

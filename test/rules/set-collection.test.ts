@@ -9,6 +9,12 @@ testExamples({
     +   args = ["--fast", "--quiet"]
     + })]
     `,
+    "YAML text": release`
+    - set = [{ name = "podLabels", value = yamlencode({ team = "core" }) }] <- error
+    + values = [yamlencode({
+    +   podLabels = { team = "core" }
+    + })]
+    `,
     "a JSON object that the chart takes as a list without a word": release`
     - set = [{ name = "config", value = jsonencode({ cache = "on" }) }] <- warning
     + values = [yamlencode({

@@ -8,6 +8,10 @@ testExamples({
     + values = [yamlencode({ args = [] })]
       set    = [{ name = "args[0]", value = "--fast" }]
     `,
+    "a key below a string, with no fix": release`
+      values = [yamlencode({ config = { cache = "on" } })]
+      set    = [{ name = "config.cache.size", value = "5" }] <- error
+    `,
   },
   quiet: {
     "a key below an empty map": release`

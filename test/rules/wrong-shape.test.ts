@@ -30,6 +30,12 @@ testExamples({
     -   - registry <- error
     +   - name: registry
     `,
+    "a list for a map": valuesFile`
+    - nodeSelector: <- error
+    -   - disk: ssd
+    + nodeSelector:
+    +   disk: ssd
+    `,
     "encoded text for a map": release`
     - values = [yamlencode({ nodeSelector = jsonencode({ disk = "ssd" }) })] <- error
     + values = [yamlencode({ nodeSelector = { disk = "ssd" } })]
@@ -37,6 +43,10 @@ testExamples({
     "a map whose keys the chart drops, with no fix": valuesFile`
       allowedHosts: <- warning
         shop: shop.example.com
+    `,
+    "a list whose indexes the chart prints, with no fix": valuesFile`
+      flags: <- warning
+        - fast
     `,
     "a map for a list of variables": valuesFile`
     - env: <- error

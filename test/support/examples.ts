@@ -79,7 +79,7 @@ export function helmProvider(version) {
 export function readExample(example, rule) {
   const diffs = Object.entries(Array.isArray(example) ? { "main.tf": example } : example);
   const without = (lines, sign) => lines.filter((line) => !line.startsWith(sign));
-  const content = (lines) => lines.map((line) => `${line.slice(2).replace(MARK, "")}\n`).join("");
+  const content = (lines) => lines.map((line) => `${line.slice(2).replace(MARK, "").trimEnd()}\n`).join("");
   const side = (sign) =>
     Object.fromEntries(diffs.map(([path, diff]) => [path, Array.isArray(diff) ? content(without(diff, sign)) : diff]));
   const places = diffs.flatMap(([path, diff]) =>
