@@ -25,5 +25,6 @@ try {
 function report(error: unknown): void {
   const isBug = error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
   if (isBug) tell(`This is a bug in helmproof.\n${error.stack}`);
-  else tell(error instanceof Error ? error.message : String(error));
+  else if (error instanceof Error) tell((process.env.HELMPROOF_DEBUG && error.stack) || error.message);
+  else tell(String(error));
 }
