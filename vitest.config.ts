@@ -1,11 +1,15 @@
 import { defineConfig } from "vitest/config";
 
+// These only call pure functions or the engine, so their files can share one import of it.
+const SHARING = ["test/{analysis,edits,hcl,kubernetes,rules,terraform,value,yaml}/**/*.test.ts"];
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
     globalSetup: ["test/support/global-setup.ts"],
-    // Tests run real helm and real servers. The limit only catches hangs; speed is the benchmark's job.
-    testTimeout: 120_000,
-    hookTimeout: 300_000,
+    projects: [
+      { name: "engine", include: SHARING, isolate: false },
+      { name: "edges", include: ["test/**/*.test.ts"], exclude: SHARING },
+      // Tests run real helm and real servers. The limit only catches hangs; speed is the benchmark's job.
+    ].map((project) => ({ test: { ...project, testTimeout: 120_000, hookTimeout: 300_000 } })),
   },
 });

@@ -2,7 +2,7 @@ import { escapeSetName } from "../helm/set-escape.ts";
 import { parseSetName } from "../helm/set-parser.ts";
 import { code, say } from "../report/phrase.ts";
 import { samePath, startsWith } from "../value/path.ts";
-import { descend, nodeAt, type TreeNode } from "../value/tree.ts";
+import { childrenOf, descend, nodeAt, type TreeNode } from "../value/tree.ts";
 import type { Path, Value } from "../value/value.ts";
 import type { Edit } from "../workspace/edit.ts";
 import { type Candidate, offer, wrap } from "./candidate.ts";
@@ -12,7 +12,7 @@ import { stepsOf, yamlStep } from "./journey.ts";
 import { entryOf } from "./set-entry.ts";
 import type { SourceFiles } from "./source-files.ts";
 import { changeBetween, editWrittenText } from "./string-edits.ts";
-import { moveBlock, removeBlock, shiftLines, yamlBlock, yamlKey } from "./yaml-block-edits.ts";
+import { bodyOf, moveBlock, removeBlock, shiftLines, yamlBlock, yamlKey } from "./yaml-block-edits.ts";
 import { replaceRange } from "./yaml-scalar-edits.ts";
 
 /** The node, or its topmost parent that holds nothing else and that `keep` does not lie in. */
@@ -32,6 +32,17 @@ export function moveKey(files: SourceFiles, root: Value, node: TreeNode, to: Pat
   return renames
     ? replaceRange(yaml, yamlKey(String(to.at(-1))))
     : moveBlock(files, root, node, emptiedWith(node, to), to);
+}
+
+/** Puts what a map holds in the map's own place. */
+export function unwrapKey(files: SourceFiles, node: TreeNode): Edit[] | undefined {
+  if (entryOf(node.key ?? node.value)) return renameEntries(node, node.path.slice(0, -1));
+  const [block, first] = [node, childrenOf(node)[0]].map((each) => yamlBlock(files, each));
+  if (block && first)
+    return [{ span: block.lines, text: shiftLines(files.slice(bodyOf(files, block)), block.depth - first.depth) }];
+  const item = itemOf(files, node)?.item;
+  const inner = item?.value.kind === "object" ? files.slice(item.value.span).slice(1, -1) : undefined;
+  return item && inner ? [{ span: item.span, text: shiftLines(inner, -2).trim().replace(/,$/, "") }] : undefined;
 }
 
 /** Deleting is a fix only for what is null or empty. */

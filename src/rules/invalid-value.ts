@@ -87,7 +87,7 @@ export function refusedValue(node: TreeNode, need: Need, scene: Scene): Suspect 
       wrote: show(key),
       cause,
       mends,
-      advice: say`Choose a key of the form that is needed.`,
+      advice: say`Change the key here, or where it comes from.`,
     };
   }
   const mends = replaceWith(path, textLike(value, markerFor(path.join("."))));
@@ -96,5 +96,5 @@ export function refusedValue(node: TreeNode, need: Need, scene: Scene): Suspect 
     return { ...mismatch(node, wanted, scene), mends };
   const rule = need.code === "wrong-type" ? "wrong-type" : "invalid-value";
   const cause = need.code === "missing-field" ? say`a field is missing here` : say`${show(value)} is not valid here`;
-  return { ...about(node, scene), rule, cause, mends, advice: say`Give it a value of the form that is needed.` };
+  return { ...about(node, scene), rule, cause, mends, advice: say`Change the value here, or where it comes from.` };
 }

@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 
 function folded(name: string): string {
-  return name.toLowerCase().replace(/[-_]/g, "");
+  return name.toLowerCase().replace(/[-_\s]/g, "");
 }
 
 /** The names that a key may be a slip for: another case, separator or number, or one or two wrong letters in a long name. */

@@ -40,7 +40,8 @@ export function reshapings(node: TreeNode, shape: Shape, scene: Scene): Reshapin
     const decoded = decode(value, shape, scene);
     if (decoded) return [decoded];
   }
-  if (shape === "list") return [...("entries" in value ? namesAndValues(node, value) : []), asOnlyItem(node, scene)];
+  if (shape === "list" && "entries" in value) return [...namesAndValues(node, value), asOnlyItem(node, scene)];
+  if (shape === "list") return [...splitAtCommas(value, scene), asOnlyItem(node, scene), ...asNamedItem(node, scene)];
   if (shape === "map") return "items" in value ? mergedItems(value) : nested(node, scene);
   return "items" in value
     ? isFileName(node)
@@ -86,6 +87,35 @@ function asOnlyItem(node: TreeNode, { files, root }: Scene): Reshaping {
   return { value: tuple([value], mendedFrom(value)), remedy, fixes };
 }
 
+function splitAtCommas(value: Value, { files }: Scene): Reshaping[] {
+  if (value.kind !== "string" || !/^[^\s=,]+(, ?[^\s=,]+)+$/.test(value.value)) return [];
+  const remedy = say`Write a list, with an item for each part.`;
+  const yaml = yamlStep(value);
+  const fixes = (): Candidate[] =>
+    yaml ? offer(remedy, wrapRange(yaml, "[", "]")) : wrapExpression(files, value, 'split(",", ', ")", remedy);
+  return [
+    {
+      value: tuple(
+        value.value.split(/, ?/).map((part) => textLike(value, part)),
+        mendedFrom(value),
+      ),
+      remedy,
+      fixes,
+    },
+  ];
+}
+
+function asNamedItem({ value, path }: TreeNode, { files }: Scene): Reshaping[] {
+  if (value.kind !== "string" || !/secrets$/i.test(String(path.at(-1)))) return [];
+  const remedy = say`Write a list of objects with a ${code("name")}.`;
+  const yaml = yamlStep(value);
+  const fixes = (): Candidate[] =>
+    yaml
+      ? offer(remedy, wrapRange(yaml, "[{ name: ", " }]"))
+      : wrapExpression(files, value, "[{ name = ", " }]", remedy);
+  return [{ value: tuple([mapping(value, [["name", value]])], mendedFrom(value)), remedy, fixes }];
+}
+
 function namesAndValues({ path }: TreeNode, map: Mapping): Reshaping[] {
   const isEnvironment = /env/i.test(String(path.at(-1))) && !map.entries.has("name");
   const items = [...map.entries].map(([name, { value }]) =>
@@ -129,6 +159,12 @@ function nested(node: TreeNode, { files, root, defaults }: Scene): Reshaping[] {
       ["tag", textLike(value, tag)],
     ]);
     return [{ value: image, remedy: say`Give the ${code("repository")} and the ${code("tag")} apart.` }];
+  }
+  const [, label, text] = /^([\w./-]+)[=:] ?([\w.-]+)$/.exec(scalarText(value) ?? "") ?? [];
+  if (label && text && holdsStrings(path.at(-1))) {
+    return [
+      { value: mapping(value, [[label, textLike(value, text)]]), remedy: say`Write a map, with the label as its key.` },
+    ];
   }
   const name =
     value.kind === "bool"
@@ -197,7 +233,12 @@ function isFileName({ path }: TreeNode): boolean {
 /** A map below a label is a key that was split, not a text. */
 function isTextField(node: TreeNode, scene: Scene): boolean {
   const parent = String(node.path.at(-2));
+  const isAnnotation =
+    /annotations$/i.test(parent) && (!yamlStep(node.value) || String(node.path.at(-1)).includes("/"));
   return (
-    isFileName(node) || /^(data|stringData)$|annotations$/i.test(parent) || defaultShape(scene, node.path) === "string"
+    isFileName(node) ||
+    isAnnotation ||
+    /^(data|stringData)$/.test(parent) ||
+    defaultShape(scene, node.path) === "string"
   );
 }

@@ -52,7 +52,9 @@ function meantCollection({ argument, value }: SetEntry, wantsList: boolean): Val
   }
   if ("items" in value || "entries" in value) return value;
   if (value.kind !== "string" || value.value === "{}") return undefined;
-  return decoded(value) ?? (wantsList && /^[^{\\]+,/.test(value.value) ? splitAtCommas(value) : undefined);
+  const isJoined =
+    /^[^{\\]+,/.test(value.value) || (findStep(value, "call")?.name === "join" && /^[^{\\]+$/.test(value.value));
+  return decoded(value) ?? (wantsList && isJoined ? splitAtCommas(value) : undefined);
 }
 
 function decoded(text: StringValue): Value | undefined {

@@ -27,8 +27,9 @@ function needing(shapes: Shape[], harm: Harm, likely = false): SilentNeed {
 
 /** A template takes every string that is not empty for true. */
 function truthyFalse({ value, path }: TreeNode, scene: Scene): SilentNeed | undefined {
-  if (value.kind !== "string" || !/^false$/i.test(value.value) || scene.resource.type !== "helm_release")
+  if (value.kind !== "string" || !/^(false|no|off)$/i.test(value.value) || scene.resource.type !== "helm_release")
     return undefined;
+  if (!/^false$/i.test(value.value) && defaultShape(scene, path) !== "boolean") return undefined;
   const meantAsText = holdsStrings(path.at(-2)) || path.at(-1) === "value" || defaultShape(scene, path) === "string";
   return meantAsText ? undefined : needing(["boolean"], CHANGES_BEHAVIOUR);
 }

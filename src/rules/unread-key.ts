@@ -1,5 +1,5 @@
 import { offer } from "../edits/candidate.ts";
-import { moveKey } from "../edits/key-edits.ts";
+import { moveKey, unwrapKey } from "../edits/key-edits.ts";
 import { type Phrase, say } from "../report/phrase.ts";
 import { formatPath, jsonAt } from "../value/path.ts";
 import { childrenOf, descend, nodeAt, type TreeNode } from "../value/tree.ts";
@@ -75,6 +75,22 @@ export function misplacedKey(node: TreeNode, to: Path, scene: Scene): Suspect {
     fixes: () => offer(advice, moveKey(scene.files, scene.root, node, to)),
     advice,
   };
+}
+
+/** A map around keys that all belong one level up, as when a subchart's values are copied from its parent's. */
+export function needlessParent(node: TreeNode, keys: ChartKeys, scene: Scene): Suspect[] {
+  const parent = node.path.slice(0, -1);
+  const moves = childrenOf(node).map(
+    ({ path }) => ({ kind: "move", from: path, to: [...parent, ...path.slice(-1)] }) as const,
+  );
+  const belongsAbove = ({ to }: { to: Path }): boolean =>
+    to.at(-1) !== "enabled" && keys.has(to) && !nodeAt(scene.root, to);
+  if (!("entries" in node.value) || isSwitchedOff(parent, scene) || !moves.every(belongsAbove)) return [];
+  const advice = say`Take ${excerpt(String(node.path.at(-1)))} out, and move what it holds one level up.`;
+  const cause = say`the chart never reads ${excerpt(formatPath(node.path))}, but it reads the keys in it one level up`;
+  return [
+    { ...unread(node, cause, scene), mends: moves, fixes: () => offer(advice, unwrapKey(scene.files, node)), advice },
+  ];
 }
 
 export function lostKey(node: TreeNode, oldVersion: string, scene: Scene): Suspect {

@@ -9,7 +9,8 @@ import { say } from "../report/phrase.ts";
 import { object, tuple } from "../value/build.ts";
 import type { TreeNode } from "../value/tree.ts";
 import { markerFor } from "../value/unknown.ts";
-import { about, noun } from "./describe.ts";
+import { about, noun, show } from "./describe.ts";
+import { entryPath } from "./entries.ts";
 import { defaultShape, isEmpty, mendedFrom, replaceWith, shapeOf, textLike } from "./meaning.ts";
 import { type Reshaping, reshapings } from "./reshape.ts";
 import type { Rule, Scene, Suspect } from "./rule.ts";
@@ -48,8 +49,11 @@ export function isCollection(shape: Shape | undefined): boolean {
 
 export function mismatch(node: TreeNode, wanted: Shape, scene: Scene): Omit<Suspect, "mends"> {
   const other = isCollection(wanted) ? `a ${wanted}` : "a single value";
+  const entry = entryOf(node.value);
+  const isMadeByName = entry && entryPath(entry).length > node.path.length;
   return {
     ...about(node, scene),
+    ...(isMadeByName && { wrote: show(entry.name) }),
     rule: "wrong-shape",
     cause: say`this is ${noun(node.value)} where ${other} is needed`,
     advice: say`Write ${other} here.`,

@@ -1,13 +1,41 @@
 import { yamlStep } from "../edits/journey.ts";
 import { retype } from "../edits/value-edits.ts";
-import { interpolationsIn, spanOf, textOf } from "../edits/yaml-scalar-edits.ts";
+import { interpolationsIn, quoteScalar, spanOf, textOf } from "../edits/yaml-scalar-edits.ts";
 import { say } from "../report/phrase.ts";
 import type { OriginOf, Value } from "../value/value.ts";
-import { about, noun, showText, showTyped } from "./describe.ts";
+import { about, noun, show, showText, showTyped } from "./describe.ts";
+import { ANY_CHANGE } from "./harm.ts";
 import { asNeeded, replaceWith, textLike, wants } from "./meaning.ts";
 import type { Need, Rule } from "./rule.ts";
 
 export const yamlScalarType: Rule = {
+  inValue({ key, path }, { files }) {
+    const yaml = key && yamlStep(key);
+    const text = yaml?.style === "plain" ? textOf(yaml) : undefined;
+    if (
+      !key ||
+      !yaml ||
+      text === undefined ||
+      text.toLowerCase() === key.value ||
+      !/^(true|false|[\d.e+-]+)$/.test(key.value)
+    )
+      return [];
+    return [
+      {
+        rule: "yaml-scalar-type",
+        span: spanOf(yaml),
+        path,
+        subject: key,
+        cause: say`YAML reads the unquoted key ${showText(text, key)} as ${show(key)}`,
+        wrote: showText(text, key),
+        mends: [{ kind: "move", from: path, to: [...path.slice(0, -1), text] }],
+        fixes: () => quoteScalar(files, yaml),
+        advice: say`Put the key in quotes.`,
+        harm: ANY_CHANGE,
+      },
+    ];
+  },
+
   forNeed(node, need, scene) {
     const { value } = node;
     const yaml = yamlStep(value);

@@ -47,6 +47,7 @@ export const yamlSyntax: Rule = {
       ...(needsQuotes ? [unquoted(scalar, scene)] : []),
       ...(scalar && /^".*\\.*"$/.test(textOf(scalar)) ? [singleQuoted(scalar)] : []),
       ...tabs(line),
+      ...overIndented(line),
       ...(hasMarker(textOf(line)) ? [] : [unexplained(document, line, failure.message)]),
     ];
   },
@@ -107,6 +108,29 @@ function tabs(line: YamlRange): Suspect[] {
       cause,
       mends: spliced(range, spaces),
       fixes: () => offer(advice, replaceRange(range, spaces)),
+      advice,
+    },
+  ];
+}
+
+/** A key that is deeper than the `key: value` above it. YAML names the upper line, where the value began. */
+function overIndented(line: YamlRange): Suspect[] {
+  const { document } = line;
+  const next = lineAt(
+    document,
+    Math.min(document.value.indexOf("\n", line.end) + 1 || line.end, document.value.length),
+  );
+  const [depth, nextDepth] = [textOf(line).search(/[^ -]/), textOf(next).search(/\S/)];
+  if (nextDepth <= depth || !/:\s+[^\s#|>]/.test(textOf(line)) || !/^ *[\w./"'-]+:(\s|$)/.test(textOf(next))) return [];
+  const extra = { ...next, start: next.start + depth, end: next.start + nextDepth };
+  const advice = say`Indent it like the key above it.`;
+  const cause = say`this key is indented below a key that has a value already`;
+  return [
+    {
+      ...about({ ...next, start: extra.end }),
+      cause,
+      mends: spliced(extra, ""),
+      fixes: () => offer(advice, replaceRange(extra, "")),
       advice,
     },
   ];

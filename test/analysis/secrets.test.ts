@@ -121,6 +121,12 @@ const FAULTS = {
       spec = { hard = { cpu = var.secret } }
     `,
   ],
+  "a value that is typed into a Secret": [
+    "",
+    manifestOf("v1", "Secret")`
+      data = { key = "${FIRST}-${SECOND}" }
+    `,
+  ],
   "a value that is typed into stringData": [
     "",
     manifestOf("v1", "Secret")`

@@ -33,6 +33,11 @@ testExamples({
     - 	tag: v2 <- error
     +   tag: v2
     `,
+    "a line that is indented too far, with no fix": valuesFile`
+      image:
+        tag: v2
+          pullPolicy: Always <- error
+    `,
   },
   quiet: {
     "an interpolated URL": valuesTemplate('url = "https://example.com/a#b"')`

@@ -18,7 +18,7 @@ export interface Outside {
 type Input = (outside: Outside) => [files: Files, refusal: RegExp];
 
 /** Of a file outside the repository nothing is known, so the release is checked only in part. */
-const OUTSIDE = /outside the repository|known only at apply/;
+const OUTSIDE = /outside the repository/;
 const UP = "../".repeat(20);
 const times = (count: number, text: (index: number) => string) => Array.from({ length: count }, (_, i) => text(i));
 

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { sensitiveMarker } from "../../kubernetes/secrecy.ts";
 import type { Mend } from "../../rules/rule.ts";
-import { object, string } from "../../value/build.ts";
+import { object, string, withSensitivity } from "../../value/build.ts";
 import { isJsonObject } from "../../value/path.ts";
 import { scalarText } from "../../value/text.ts";
-import { toJson } from "../../value/tree.ts";
+import { toJson, valueAt } from "../../value/tree.ts";
 import type { JsonObject, Path, Value } from "../../value/value.ts";
-import type { Context, Target } from "../context.ts";
+import { type Context, knownText, type Target } from "../context.ts";
 import { namesSecret } from "../findings/secrets.ts";
 import { manifestOf } from "../manifest/read-manifest.ts";
 import { gapAfter } from "../outcome.ts";
@@ -58,9 +58,16 @@ async function deploy(target: Target | undefined, context: Context): Promise<Dep
 export function masked(value: Value, path: Path = []): Value {
   if ("items" in value) return { ...value, items: value.items.map((item, index) => masked(item, [...path, index])) };
   if ("entries" in value) {
+    const isSecret = knownText(valueAt(value, ["kind"])) === "Secret";
     const entries = [...value.entries.values()].map(({ key, value: inner }, index) => {
       const name = key.sensitive && !value.sensitive ? string(sensitiveMarker(`${path} ${index}`), key.origin) : key;
-      return { key: name, value: masked(inner, [...path, name.value]) };
+      return {
+        key: name,
+        value: masked(isSecret && /^(data|stringData)$/.test(key.value) ? withSensitivity(inner, true) : inner, [
+          ...path,
+          name.value,
+        ]),
+      };
     });
     return object(entries, value.origin);
   }

@@ -24,8 +24,11 @@ export function findingOf(hits: Case, remedy: Remedy | undefined): Finding {
   const [hit] = hits;
   const { target, fault, outcome } = hit;
   const secrets = new Secrets(target.resource);
+  const isSecretData = outcome.identity.startsWith("Secret ") && fault.suspect.path[0] === "data";
   const isSecret =
-    namesSecret(fault.suspect.path) && fault.suspect.subject.kind !== "bool" && fault.suspect.rule !== "unread-key";
+    (isSecretData || namesSecret(fault.suspect.path)) &&
+    fault.suspect.subject.kind !== "bool" &&
+    fault.suspect.rule !== "unread-key";
   const scrub = (phrase: Phrase): Phrase => secrets.scrub(isSecret ? withoutValue(phrase, hit) : phrase);
 
   const span = spanOf(hit);

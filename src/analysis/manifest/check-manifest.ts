@@ -51,7 +51,7 @@ export async function checkManifestResource(target: Target, context: Context): P
     identity: `${kind} ${name}`,
     faults: [...early, ...faults],
     gap: gaps.find((gap) => gap !== undefined && gap !== false),
-    method: `${resource.type === "kubernetes_manifest" ? "converting it as the provider does, against" : "validating it against"} the schema of ${kind}`,
+    method: `validating the ${kind}`,
     mended: failed ? undefined : inquiry.state.manifest,
   };
 }

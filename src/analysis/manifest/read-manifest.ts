@@ -33,3 +33,14 @@ export function headOf(manifest: Value): Head {
   });
   return { apiVersion, kind, name: knownText(valueAt(manifest, ["metadata", "name"])) ?? "(known after apply)" };
 }
+
+/** Reads no more of a YAML body than its two lines, where they are plain to see. */
+export function typeOfManifest(resource: ResourceInstance): Omit<Head, "name"> {
+  const text = knownText(resource.arguments.get("yaml_body")?.value) ?? "";
+  const [apiVersion, kind] = [/^apiVersion: +([\w./-]+)\s*$/m, /^kind: +(\w+)\s*$/m].map(
+    (line) => line.exec(text)?.[1],
+  );
+  if (apiVersion && kind) return { apiVersion, kind };
+  const manifest = manifestOf(resource);
+  return manifest ? headOf(manifest) : {};
+}

@@ -76,7 +76,8 @@ export function problemRow(problem: Problem, kind: string, name: string): Journe
   const place = say`${excerpt(formatPath(problem.path))} of ${kind} ${excerpt(name)}`;
   if (problem.code === "unknown-field" && problem.outcome === "silent")
     return { label: "Kubernetes drops", text: place };
-  return { label: "Kubernetes needs", text: say`${problem.needs} at ${place}` };
+  const [, needs = "", aside = ""] = /^(.*?)(, (?:as|such as|since) .*)?$/s.exec(problem.needs) ?? [];
+  return { label: "Kubernetes needs", text: say`${needs} at ${place}${aside}` };
 }
 
 /** Helm's own words can repeat any value, so they are given only where none is secret. */
@@ -90,7 +91,7 @@ export function obstacleRow(obstacle: Obstacle, mayQuoteHelm: boolean): JourneyR
   }
   const { template, message } = obstacle.failure;
   const words = mayQuoteHelm
-    ? excerpt(message.replace(/^.*(?:>|\)): (?=\S)/s, ""))
+    ? excerpt(message.replace(/^.*(?:>|\)|converting YAML to JSON: yaml|decoding JSON: json): (?=\S)/s, ""))
     : say`Helm's message is withheld, as it could show a secret`;
   return { label: "The chart stops", text: template ? say`in ${code(template)}: ${words}` : words };
 }

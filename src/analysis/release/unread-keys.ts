@@ -2,7 +2,7 @@ import { ChartKeys } from "../../rules/chart-keys.ts";
 import { garbles } from "../../rules/harm.ts";
 import { replaceWith } from "../../rules/meaning.ts";
 import type { Difference } from "../../rules/rule.ts";
-import { lostKey, misplacedKey, nearbyKeys, strayKeys } from "../../rules/unread-key.ts";
+import { lostKey, misplacedKey, nearbyKeys, needlessParent, strayKeys } from "../../rules/unread-key.ts";
 import { descend, nodeAt, type TreeNode } from "../../value/tree.ts";
 import type { Fault } from "../outcome.ts";
 import type { Inquiry } from "./inquiry.ts";
@@ -16,11 +16,13 @@ export async function findUnreadKeys(inquiry: Inquiry): Promise<void> {
   for (const { path } of strayKeys({ path: [], value: inquiry.trial.values }, keys)) {
     const { scene } = inquiry;
     const node = nodeAt(scene.root, path);
-    const targets = node ? nearbyKeys(node, keys, scene) : [];
-    if (!node || targets.length === 0 || targets.length > MOST_TARGETS || (await effectOf(node, inquiry))?.length !== 0)
+    if (!node) continue;
+    const nearby = nearbyKeys(node, keys, scene).map((target) => misplacedKey(node, target, scene));
+    const suspects = nearby.length > 0 ? nearby : needlessParent(node, keys, scene);
+    if (suspects.length === 0 || suspects.length > MOST_TARGETS || (await effectOf(node, inquiry))?.length !== 0)
       continue;
     const effective = [];
-    for (const suspect of targets.map((target) => misplacedKey(node, target, scene))) {
+    for (const suspect of suspects) {
       const after = await inquiry.attempt(suspect);
       if (!after) return;
       const differences = inquiry.isNoWorse(after) ? await inquiry.laboratory.differences(inquiry.trial, after) : [];

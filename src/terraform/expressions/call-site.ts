@@ -13,18 +13,25 @@ export function callSite(span: Span, scope: Scope): CallSite {
   const { files, folder, budget } = scope.run;
   const find = (path: string) => files.find(resolvePath(folder, path));
   const isOutside = (path: string) => path.startsWith("~") || resolvePath(folder, path).split("/")[0] === "..";
+  const findToRead = (path: string) => {
+    const file = find(path);
+    // The path itself may be sensitive.
+    if (!file && isOutside(path))
+      files.notice("unreadable", span, "This file lies outside the repository, so it was not read.");
+    return file;
+  };
   return {
     span,
     get identity() {
       return identityOf(span, scope);
     },
     readFile: (path) => {
-      const file = find(path);
+      const file = findToRead(path);
       const text = file && files.text(file);
       return file && text !== undefined ? writtenText(text, { file, start: 0, end: text.length }, "plain") : undefined;
     },
     readBytes: (path) => {
-      const file = find(path);
+      const file = findToRead(path);
       const bytes = file === undefined ? undefined : files.workspace.read(file);
       budget.charge(bytes?.length ?? 0);
       return bytes;
