@@ -1,8 +1,20 @@
-import { manifestOf, pod, testExamples } from "../support/examples.ts";
+import { manifestOf, pod, testExamples, text } from "../support/examples.ts";
 
 testExamples({
   rule: "manifest-rewritten",
   faults: {
+    "one key of a map in computed_fields": text`
+      resource "kubernetes_manifest" "app" {
+    -   computed_fields = ["spec.hard[\"cpu\"]"] <- error
+    +   computed_fields = ["spec.hard"]
+        manifest = {
+          apiVersion = "v1"
+          kind       = "ResourceQuota"
+          metadata   = { name = "app", namespace = "default" }
+          spec       = { hard = { cpu = "1000m" } }
+        }
+      }
+    `,
     "a quantity with a larger unit": pod`
       spec = {
     -   containers = [{ name = "app", image = "app", resources = { limits = { memory = "1024Mi" } } }] <- error

@@ -3,6 +3,17 @@ import { release, releaseWith, strictRelease, testExamples, valuesFile } from ".
 testExamples({
   rule: "unread-key",
   faults: {
+    "values wrapped in the chart's name": valuesFile`
+    - app: <- warning
+    -   replicaCount: 3
+    -   logLevel: debug
+    + replicaCount: 3
+    + logLevel: debug
+    `,
+    "a parent too many in HCL": release`
+    - values = [yamlencode({ controller = { replicaCount = 3 } })] <- warning
+    + values = [yamlencode({ replicaCount = 3 })]
+    `,
     "a misspelt name in set": release`
     - set = [{ name = "image.pullPolcy", value = "Always" }] <- warning
     + set = [{ name = "image.pullPolicy", value = "Always" }]

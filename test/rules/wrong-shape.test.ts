@@ -3,6 +3,19 @@ import { pod, release, releaseWith, testExamples, valuesFile } from "../support/
 testExamples({
   rule: "wrong-shape",
   faults: {
+    "a list written with commas": valuesFile`
+      service:
+    -   sourceRanges: 10.0.0.0/8,10.1.0.0/16 <- error
+    +   sourceRanges: [10.0.0.0/8,10.1.0.0/16]
+    `,
+    "a pull secret's bare name": release`
+    - values = [yamlencode({ imagePullSecrets = "registry" })] <- error
+    + values = [yamlencode({ imagePullSecrets = [{ name = "registry" }] })]
+    `,
+    "a map as an annotation": release`
+    - values = [yamlencode({ podAnnotations = { checks = { port = 80 } } })] <- error
+    + values = [yamlencode({ podAnnotations = { checks = jsonencode({ port = 80 }) } })]
+    `,
     "a string for a list": release`
     - values = [yamlencode({ service = { sourceRanges = "10.0.0.0/8" } })] <- error
     + values = [yamlencode({ service = { sourceRanges = ["10.0.0.0/8"] } })]

@@ -3,6 +3,11 @@ import { release, testExamples, valuesFile, valuesTemplate } from "../support/ex
 testExamples({
   rule: "yaml-scalar-type",
   faults: {
+    "a key that reads as a boolean": valuesFile`
+      podLabels:
+    -   on: call <- warning
+    +   "on": call
+    `,
     "a boolean as an annotation": valuesFile`
       podAnnotations:
     -   scrape: true # for Prometheus <- error

@@ -33,10 +33,11 @@ testExamples({
     - 	tag: v2 <- error
     +   tag: v2
     `,
-    "a line that is indented too far, with no fix": valuesFile`
+    "a line that is indented too far": valuesFile`
       image:
         tag: v2
-          pullPolicy: Always <- error
+    -     pullPolicy: Always <- error
+    +   pullPolicy: Always
     `,
   },
   quiet: {
