@@ -33,6 +33,12 @@ testExamples({
     +   args = ["--fast", "--quiet"]
     + })]
     `,
+    "a joined list that has only one item today": release`
+    - set = [{ name = "service.sourceRanges", value = join(",", ["10.0.0.0/8"]) }] <- error
+    + values = [yamlencode({
+    +   service = { sourceRanges = ["10.0.0.0/8"] }
+    + })]
+    `,
   },
   quiet: {
     "a JSON list as an annotation's text": releaseWith(

@@ -64,6 +64,16 @@ testExamples({
     -   targetPort: "8080" <- error
     +   targetPort: 8080
     `,
+    "a no in quotes, which is true to a template": valuesFile`
+      metrics:
+    -   enabled: "no" <- warning
+    +   enabled: no
+    `,
+    "a key that is a boolean": valuesFile`
+      podLabels:
+    -   on: call <- warning
+    +   "on": call
+    `,
   },
   quiet: {
     "a version that keeps its spelling": valuesFile`
