@@ -12,6 +12,7 @@ import { stepsOf, yamlStep } from "./journey.ts";
 import { entryOf } from "./set-entry.ts";
 import type { SourceFiles } from "./source-files.ts";
 import { changeBetween, editWrittenText } from "./string-edits.ts";
+import { wrapExpression } from "./value-edits.ts";
 import { bodyOf, moveBlock, removeBlock, shiftLines, yamlBlock, yamlKey } from "./yaml-block-edits.ts";
 import { replaceRange } from "./yaml-scalar-edits.ts";
 
@@ -65,6 +66,19 @@ export function filterNulls(files: SourceFiles, node: TreeNode): Candidate[] {
   ];
   return holders.flatMap((holder) =>
     offer(remedy, holder && wrap(holder.span, "{ for key, value in ", " : key => value if value != null }")),
+  );
+}
+
+/** Leaves a key out where its object is used, for an object that others share. */
+export function filterKey(files: SourceFiles, { key, parent }: TreeNode): Candidate[] {
+  if (!key || !parent) return [];
+  const closing = ` : key => value if key != ${hclString(key.value)} }`;
+  return wrapExpression(
+    files,
+    parent.value,
+    "{ for key, value in ",
+    closing,
+    say`Leave the key out here, with a ${code("for")} expression.`,
   );
 }
 

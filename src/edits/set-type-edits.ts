@@ -6,6 +6,7 @@ import { type Candidate, type JointPart, offer } from "./candidate.ts";
 import { fieldOf, removeNode, setField } from "./hcl-edits.ts";
 import { hclString } from "./hcl-text.ts";
 import { isInLoop } from "./journey.ts";
+import { setJsonType } from "./json-edits.ts";
 import { authoredSyntax, type EntrySyntax, ownSyntax } from "./set-entry.ts";
 import type { SourceFiles } from "./source-files.ts";
 
@@ -20,7 +21,7 @@ export function setType(files: SourceFiles, entry: SetEntry, type: SetType): Can
       ? say`Give the entry ${code('type = "string"')}.`
       : say`Take ${code("type")} out, so that Helm reads the type from the text.`;
   const atAuthor = authored && typeEdits(files, authored, type);
-  if (!own || !isInLoop(own)) return offer(remedy, atAuthor);
+  if (!own || !isInLoop(own)) return offer(remedy, atAuthor ?? setJsonType(entry, type));
 
   const forwarding = atAuthor && forwardType(files, own);
   return [

@@ -9,6 +9,10 @@ export function isHclFile(file: string): boolean {
   return /\.(tf|tofu|tfvars|hcl)$/.test(file);
 }
 
+export function isJsonFile(file: string): boolean {
+  return /\.(tf|tofu|tfvars)\.json$/.test(file);
+}
+
 /** The text and the syntax behind a span. */
 export class SourceFiles {
   readonly workspace: Workspace;
@@ -30,7 +34,7 @@ export class SourceFiles {
 
   /** The nodes that contain the span, innermost first. Empty where the author cannot edit HCL. */
   around(span: Span): SyntaxNode[] {
-    if (isRemote(span.file) || /\.(tf|tofu|tfvars)\.json$/.test(span.file)) return [];
+    if (isRemote(span.file) || isJsonFile(span.file)) return [];
     const parse = isHclFile(span.file) ? parseFile : parseTemplate;
     const { node } = parse(span.file, this.text(span.file));
     return node ? nodesAround(node, span).toReversed() : [];

@@ -5,6 +5,7 @@ import type { Value } from "../value/value.ts";
 import { type Candidate, offer, wrap } from "./candidate.ts";
 import { hclLiteral } from "./hcl-text.ts";
 import { allowsCalls, isLiteral, stopsOf, yamlStep } from "./journey.ts";
+import { respellJson } from "./json-edits.ts";
 import type { SourceFiles } from "./source-files.ts";
 import { replaceBlockValue, yamlBlock, yamlText } from "./yaml-block-edits.ts";
 import { interpolationsIn, quoteScalar, replaceRange, unquoteScalar } from "./yaml-scalar-edits.ts";
@@ -39,7 +40,10 @@ export function respell(files: SourceFiles, node: TreeNode, to: Value, remedy: P
   if (!yaml) {
     const literal = stopsOf(files, node.value).find(({ expression }) => isLiteral(expression))?.expression;
     const hasComment = literal && /\n.*(#|\/\/)/s.test(files.slice(literal.span));
-    return offer(remedy, literal && !hasComment ? [{ span: literal.span, text: hclLiteral(to) }] : undefined);
+    return offer(
+      remedy,
+      literal && !hasComment ? [{ span: literal.span, text: hclLiteral(to) }] : respellJson(node.value, to),
+    );
   }
   const text = yamlText(to);
   const isScalar = !("entries" in to || "items" in to) || text === "{}" || text === "[]";

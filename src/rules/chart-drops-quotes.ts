@@ -7,11 +7,13 @@ import { escapeSetValue } from "../helm/set-escape.ts";
 import { code, say } from "../report/phrase.ts";
 import { scalarText } from "../value/text.ts";
 import type { TreeNode } from "../value/tree.ts";
+import { markerFor } from "../value/unknown.ts";
 import { plainScalarKind } from "../yaml/scalar.ts";
 import { about, showText } from "./describe.ts";
 import { replaceWith, textLike, wants } from "./meaning.ts";
-import type { Rule, Scene } from "./rule.ts";
+import type { Rule, Scene, Suspect } from "./rule.ts";
 
+const IS_SYNTAX = /^[*&!%@`[{]|: | #/;
 const ADVICE = say`Give the value quotes of its own, which the chart then prints.`;
 
 export const chartDropsQuotes: Rule = {
@@ -21,20 +23,28 @@ export const chartDropsQuotes: Rule = {
     const text = yaml?.style === "plain" ? textOf(yaml) : scalarText(value);
     if (scene.resource.type !== "helm_release" || !wants(need, "string") || !text || value.kind === "unknown")
       return [];
-    if (text.includes("\n") || (plainScalarKind(text, "helm") === "string" && !/^[*&!%@`[{]|: | #/.test(text)))
-      return [];
+    if (text.includes("\n") || (plainScalarKind(text, "helm") === "string" && !IS_SYNTAX.test(text))) return [];
     const quoted = JSON.stringify(text);
+    const suspect: Suspect = {
+      ...about(node, scene),
+      rule: "chart-drops-quotes",
+      cause: say`the chart prints this value without quotes, so YAML reads it anew`,
+      arrives: say`the right value, but the chart prints ${showText(text, value)}`,
+      mends: replaceWith(node.path, textLike(value, quoted)),
+      deploys: text,
+      fixes: () => fixes(node, quoted, scene),
+      advice: ADVICE,
+    };
+    if (!IS_SYNTAX.test(text)) return [suspect];
+    // Quotes do not help where the chart prints the value in the middle of a longer text.
+    const reworded = {
+      mends: replaceWith(node.path, textLike(value, markerFor(text))),
+      deploys: undefined,
+      fixes: undefined,
+    };
     return [
-      {
-        ...about(node, scene),
-        rule: "chart-drops-quotes",
-        cause: say`the chart prints this value without quotes, so YAML reads it anew`,
-        arrives: say`the right value, but the chart prints ${showText(text, value)}`,
-        mends: replaceWith(node.path, textLike(value, quoted)),
-        deploys: text,
-        fixes: () => fixes(node, quoted, scene),
-        advice: ADVICE,
-      },
+      suspect,
+      { ...suspect, ...reworded, advice: say`Word the value without the characters that YAML takes for its syntax.` },
     ];
   },
 };

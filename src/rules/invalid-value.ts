@@ -1,4 +1,4 @@
-import { removeKey } from "../edits/key-edits.ts";
+import { filterKey, removeKey } from "../edits/key-edits.ts";
 import { entryOf } from "../edits/set-entry.ts";
 import { callWith, respell } from "../edits/value-edits.ts";
 import { code, say } from "../report/phrase.ts";
@@ -52,7 +52,7 @@ function forbidden(node: TreeNode, scene: Scene): Suspect {
     rule: "invalid-value",
     cause: say`this object may not have ${excerpt(formatPath(node.path))}`,
     mends: replaceWith(node.path, undefined),
-    fixes: () => removeKey(scene.files, node),
+    fixes: () => [...removeKey(scene.files, node), ...filterKey(scene.files, node)],
     advice: say`Leave the key out.`,
   };
 }

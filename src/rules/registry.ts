@@ -86,6 +86,8 @@ export function silentSuspects(scene: Scene, rendered: string | undefined): Susp
       )
       .flatMap(({ need, harm, likely }) =>
         needSuspects(node, need, scene)
+          // Only a mend of this one value can show that this one does the harm.
+          .filter(({ mends }) => mends.length === 1)
           .slice(0, 1)
           .map((suspect) => ({ ...suspect, harm, likely })),
       ),

@@ -3,6 +3,9 @@ import { release, releaseWith, testExamples, valuesFile } from "../support/examp
 testExamples({
   rule: "chart-drops-quotes",
   faults: {
+    "a colon in the middle of an unquoted argument, with no fix": release`
+      values = [yamlencode({ logLevel = "app: debug" })] <- error
+    `,
     "a quoted number in a file": valuesFile`
       extraEnv:
     -   PORT: "8080" <- error

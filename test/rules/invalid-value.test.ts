@@ -1,8 +1,22 @@
-import { manifestOf, pod, releaseWith, strictRelease, testExamples, valuesFile } from "../support/examples.ts";
+import { manifestOf, pod, releaseWith, strictRelease, testExamples, text, valuesFile } from "../support/examples.ts";
 
 testExamples({
   rule: "invalid-value",
   faults: {
+    "a namespace that a cluster-scoped kind shares with another": text`
+      locals {
+        metadata = { name = "app", namespace = "default" } <- error
+      }
+
+      resource "kubernetes_manifest" "account" {
+        manifest = { apiVersion = "v1", kind = "ServiceAccount", metadata = local.metadata }
+      }
+
+      resource "kubernetes_manifest" "space" {
+    -   manifest = { apiVersion = "v1", kind = "Namespace", metadata = local.metadata }
+    +   manifest = { apiVersion = "v1", kind = "Namespace", metadata = { for key, value in local.metadata : key => value if key != "namespace" } }
+      }
+    `,
     "an enum in the wrong case": valuesFile`
       image:
     -   pullPolicy: always <- error

@@ -1,8 +1,16 @@
-import { release, releaseWith, strictRelease, testExamples } from "../support/examples.ts";
+import { release, releaseWith, strictRelease, testExamples, text } from "../support/examples.ts";
 
 testExamples({
   rule: "set-type-coercion",
   faults: {
+    "an entry in a JSON file": {
+      "main.tf.json": text`
+        { "resource": { "helm_release": { "app": { "name": "app", "chart": "./app", "set": [
+      -   { "name": "podLabels.public", "value": "true" } <- error
+      +   { "name": "podLabels.public", "value": "true", "type": "string" }
+        ] } } } }
+      `,
+    },
     "a whole number as an annotation": release`
       set {
         name  = "podAnnotations.port"

@@ -41,6 +41,9 @@ testExamples({
     `,
   },
   quiet: {
+    'a string "false" beside a large number, where both are text anyway': release`
+      values = [yamlencode({ settings = tomap({ format = "json", batch = 2000000, debug = false }) })]
+    `,
     "a number that the chart prints without quotes": releaseWith(
       'values = [yamlencode(tomap({ replicaCount = 2, logLevel = "debug" }))]',
     ),

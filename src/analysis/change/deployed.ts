@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { sensitiveMarker } from "../../kubernetes/secrecy.ts";
-import type { Mend } from "../../rules/rule.ts";
+import { replaceWith } from "../../rules/meaning.ts";
 import { object, string, withSensitivity } from "../../value/build.ts";
 import { isJsonObject } from "../../value/path.ts";
 import { scalarText } from "../../value/text.ts";
@@ -38,9 +38,7 @@ async function deploy(target: Target | undefined, context: Context): Promise<Dep
       ? { objects: [json], again: none }
       : { reason: "The manifest is known only at apply, or cannot be read." };
   }
-  const inquiry = await renderedAsWritten(target, context, (values): Mend[] => [
-    { kind: "value", path: [], value: masked(values) },
-  ]);
+  const inquiry = await renderedAsWritten(target, context, (values) => replaceWith([], masked(values)));
   if (!("trial" in inquiry)) return inquiry;
   const { laboratory, trial } = inquiry;
   const render = async (again: boolean): Promise<JsonObject[] | undefined> => {

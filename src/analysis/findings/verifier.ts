@@ -1,3 +1,4 @@
+import { replaceWith } from "../../rules/meaning.ts";
 import { overlay } from "../../workspace/edit.ts";
 import { inputsOf } from "../change/inputs.ts";
 import type { Target } from "../context.ts";
@@ -54,24 +55,18 @@ export class Verifier {
       );
     if (!after.mended || (after.gap && !before.gap) || !after.faults.every((fault) => left.has(faultKey(fault))))
       return false;
-    return (
-      deploysTheSame(before, after, old) ||
-      (hits.length === 0 && (await this.#rendersTheSame(old, next, before, after)))
-    );
+    return deploysTheSame(before, after, old) || this.#rendersTheSame(old, before, after);
   }
 
-  /** Quoting a line that another environment shares can turn its `3` into `"3"`, which is fine if no object changes. */
-  async #rendersTheSame(old: Target, next: Target, before: Outcome, after: Outcome): Promise<boolean> {
+  /** An edit can turn another value's `3` into `"3"`, or back. That is fine if no object changes. */
+  async #rendersTheSame(target: Target, before: Outcome, after: Outcome): Promise<boolean> {
     const [was, is] = [before, after].map(({ mended }) => mended && canonical(mended, { asText: true }));
-    if (old.resource.type !== "helm_release" || was !== is) return false;
-    const [left, right] = await Promise.all([old, next].map((target) => renderedAsWritten(target, this.#head.context)));
-    return (
-      left !== undefined &&
-      right !== undefined &&
-      "trial" in left &&
-      "trial" in right &&
-      (await left.laboratory.differences(left.trial, right.trial)).length === 0
+    if (target.resource.type !== "helm_release" || was !== is) return false;
+    const [left, right] = await Promise.all(
+      [before, after].map(({ mended }) => renderedAsWritten(target, this.#head.context, () => replaceWith([], mended))),
     );
+    if (!left || !right || !("trial" in left) || !("trial" in right)) return false;
+    return (await left.laboratory.differences(left.trial, right.trial)).length === 0;
   }
 }
 

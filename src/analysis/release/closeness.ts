@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Chart } from "../../helm/chart.ts";
 import type { RenderFailure } from "../../helm/model.ts";
+import { shapeOf, shapeOfJson } from "../../rules/meaning.ts";
 import { isJsonObject, jsonAt } from "../../value/path.ts";
 import { scalarText } from "../../value/text.ts";
 import { descend, type TreeNode, toJson } from "../../value/tree.ts";
-import type { Json, JsonObject, Path } from "../../value/value.ts";
+import type { Json, JsonObject, Path, Value } from "../../value/value.ts";
 import { resolvePlain } from "../../yaml/scalar.ts";
 
 /** How much speaks for a value being behind a problem. It only orders the experiments, and proves nothing. */
@@ -48,7 +49,9 @@ function isPartOf(node: TreeNode, found: Json | undefined): boolean {
     .map(({ value }) => scalarText(value))
     .find((text) => text && text.length > 1);
   const exponent = node.value.kind === "number" && whole?.includes("e+") && node.value.value.gte(1e6);
-  return exponent || (leaf !== undefined && whole?.includes(leaf) === true);
+  // YAML may have split the text at its punctuation.
+  const [haystack, needle] = [whole, leaf].map((text) => text?.replace(/\W+/g, ""));
+  return exponent || Boolean(needle && haystack?.includes(needle));
 }
 
 /** How many keys, from the last, are alike, as `podAnnotations` and `annotations` are. */
@@ -78,16 +81,25 @@ export function closenessToFailure(
           .slice(Math.max(line - 6, 0), line)
           .join("\n");
   const subcharts = new Set(chart.subcharts.map(({ alias }) => alias));
-  return ({ path }) => {
+  return ({ path, value }) => {
     const keys = path.filter((step) => typeof step === "string");
     const own = subcharts.has(keys[0] ?? "") && keys.length > 1 ? keys.slice(1) : keys;
     const names = (text: string, count: number): boolean => holdsWord(text, own.slice(-count).join("."));
     if (names(`${expression} ${message}`, own.length)) return 8;
     if (names(expression, 1)) return 6;
-    if (names(nearby, 1)) return NAMED_NEARBY;
     const parentIsNamed = own.length > 1 && source.includes(`.${own.at(-2)}`);
+    // A loop or a helper gets the value under another name, and then only Go's name for its type points to it.
+    const isUnusual = shapeOfJson(jsonAt(chart.defaults, path)) !== shapeOf(value);
+    if (isUnusual && holdsWord(message, goTypeOf(value))) return parentIsNamed || names(nearby, 1) ? 5 : NAMED_NEARBY;
+    if (names(nearby, 1)) return NAMED_NEARBY;
     return names(source, own.length) ? 2 : parentIsNamed ? 1 : 0;
   };
+}
+
+/** Not for a string, which is also what most messages say that they expected. */
+function goTypeOf(value: Value): string {
+  if (value.kind === "number") return value.int64 ? "int64" : "float64";
+  return value.kind === "bool" ? "bool" : "";
 }
 
 function holdsWord(text: string, word: string): boolean {
