@@ -61,7 +61,8 @@ export const HOSTILE_INPUTS: Record<string, Input> = {
   "file() that climbs out": ({ folder }) => [withValues(`file("${UP}${folder}/secret.txt")`), OUTSIDE],
   "a link that leads out": ({ folder }) => [
     { ...withValues('file("link.yaml")'), "link.yaml": { link: `${folder}/secret.txt` } },
-    OUTSIDE,
+    // Such a link counts as a missing file, which something may yet write before the apply.
+    /known only at apply/,
   ],
   "a module outside": ({ folder }) => [withModule(`${UP}${folder}/module`), /does not exist in the repository/],
   "a chart outside": ({ folder }) => [{ "main.tf": releaseWith("", `${folder}/chart`) }, /only the repository.s files/],
