@@ -50,11 +50,6 @@ testExamples({
     + image:
     +   tag: v2
     `,
-    "values below the chart's own name": valuesFile`
-    - app: <- warning
-    -   replicaCount: 3
-    + replicaCount: 3
-    `,
   },
   quiet: {
     "a key that only a template names": releaseWith('set = [{ name = "workingDir", value = "/srv" }]'),

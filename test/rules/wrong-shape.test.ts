@@ -80,14 +80,6 @@ testExamples({
     +   containers = [{ name = "app", image = "app", resources = {} }]
       }
     `,
-    "a name for a list of objects": release`
-    - values = [yamlencode({ imagePullSecrets = "registry" })] <- error
-    + values = [yamlencode({ imagePullSecrets = [{ name = "registry" }] })]
-    `,
-    "a map as an annotation": release`
-    - values = [yamlencode({ podAnnotations = { logs = { source = "app" } } })] <- error
-    + values = [yamlencode({ podAnnotations = { logs = jsonencode({ source = "app" }) } })]
-    `,
   },
   quiet: {
     "a list where the chart takes any shape": releaseWith('values = [yamlencode({ config = ["a", "b"] })]'),

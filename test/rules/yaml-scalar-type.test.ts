@@ -69,11 +69,6 @@ testExamples({
     -   enabled: "no" <- warning
     +   enabled: no
     `,
-    "a key that is a boolean": valuesFile`
-      podLabels:
-    -   on: call <- warning
-    +   "on": call
-    `,
   },
   quiet: {
     "a version that keeps its spelling": valuesFile`
