@@ -1,11 +1,11 @@
 import { LIMITS, LimitError } from "../limits.ts";
+import { once } from "../once.ts";
 import { isJsonObject } from "../value/path.ts";
 import type { Json, JsonObject } from "../value/value.ts";
 import { YamlError } from "../yaml/error.ts";
 import { loadYamlDocuments } from "../yaml/load.ts";
 import { type ChartOpener, type ChartTree, subtree, textOf } from "./chart-tree.ts";
 import { type CrdDocument, crdDocumentsOf } from "./crd-files.ts";
-import { once } from "./once.ts";
 
 /** A chart or a subchart, as Helm holds it once aliases are resolved. */
 export interface ChartNode {

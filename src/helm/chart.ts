@@ -1,11 +1,11 @@
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../limits.ts";
+import { once } from "../once.ts";
 import type { JsonObject } from "../value/value.ts";
 import { allNodes, type ChartNode, readChartNode } from "./chart-node.ts";
 import { ChartOpener, subtree, textOf } from "./chart-tree.ts";
 import { defaultsOf } from "./coalesce.ts";
 import type { ChartFiles } from "./model.ts";
-import { once } from "./once.ts";
 
 export interface Chart {
   readonly files: ChartFiles;

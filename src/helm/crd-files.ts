@@ -1,9 +1,9 @@
+import { once } from "../once.ts";
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import type { Json, JsonObject } from "../value/value.ts";
 import { YamlError } from "../yaml/error.ts";
 import { loadYamlDocuments } from "../yaml/load.ts";
 import { type ChartTree, subtree } from "./chart-tree.ts";
-import { once } from "./once.ts";
 
 interface CrdHead {
   readonly group: string;

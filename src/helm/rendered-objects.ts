@@ -1,8 +1,8 @@
+import { once } from "../once.ts";
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import type { JsonObject } from "../value/value.ts";
 import { loadYamlDocuments } from "../yaml/load.ts";
 import type { RenderedObject } from "./model.ts";
-import { once } from "./once.ts";
 
 const SOURCE = "---\n# Source: ";
 

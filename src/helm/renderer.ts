@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import pLimit from "p-limit";
 import { LIMITS, LimitError } from "../limits.ts";
+import { once } from "../once.ts";
 import { packageFile } from "../package-root.ts";
 import { loadChart } from "./chart.ts";
 import { allNodes } from "./chart-node.ts";
@@ -10,7 +11,6 @@ import { enabledPart } from "./coalesce.ts";
 import { type Confinement, runConfined } from "./confine.ts";
 import { helmInput } from "./input.ts";
 import type { Render, RenderRequest } from "./model.ts";
-import { once } from "./once.ts";
 import { renderFailureOf } from "./render-failure.ts";
 import { renderedObjectsOf } from "./rendered-objects.ts";
 

@@ -16,11 +16,14 @@ export class ChartKeys {
     return this.#namedBelow(path.slice(0, -1)).has(String(path.at(-1)));
   }
 
-  /** Empty where the chart names no key, so that any is welcome. */
-  below(path: Path): string[] {
+  /** Empty where the defaults have no key, so that any is welcome. */
+  declaredBelow(path: Path): string[] {
     const fallback = jsonAt(this.#chart.defaults, path);
-    const declared = isJsonObject(fallback) ? Object.keys(fallback) : [];
-    return declared.length === 0 ? [] : [...new Set([...declared, ...this.#namedBelow(path)])];
+    return isJsonObject(fallback) ? Object.keys(fallback) : [];
+  }
+
+  below(path: Path): string[] {
+    return [...new Set([...this.declaredBelow(path), ...this.#namedBelow(path)])];
   }
 
   /** A subchart that has an alias takes its values under that, and not under its name. */
@@ -40,8 +43,8 @@ function namedKeys(chart: Chart): Map<string, Set<string>> {
   const named = new Map<string, Set<string>>();
   for (const [template, text] of chart.templates()) {
     const scope = [...template.matchAll(/\/charts\/([^/]+)/g)].map(([, subchart]) => subchart ?? "");
-    for (const reference of new Set(text.match(/(?<=\.Values\.)\w+(?:\.\w+)*/g))) {
-      const path = [...scope, ...reference.split(".")];
+    for (const reference of new Set(text.match(/\.Values(?:\.\w+)+/g))) {
+      const path = [...scope, ...reference.split(".").slice(2)];
       for (const [index, name] of path.entries()) {
         const parent = path.slice(0, index).join(".");
         named.set(parent, (named.get(parent) ?? new Set<string>()).add(name));

@@ -13,7 +13,7 @@ import type { Scene, Suspect } from "./rule.ts";
 
 /** The topmost keys that the chart names nowhere. It may read them all the same, so only a render can accuse one. */
 export function strayKeys(node: TreeNode, keys: ChartKeys): TreeNode[] {
-  if (!("entries" in node.value) || keys.below(node.path).length === 0) return [];
+  if (!("entries" in node.value) || keys.declaredBelow(node.path).length === 0) return [];
   return childrenOf(node).flatMap((child) => {
     if (keys.has(child.path)) return strayKeys(child, keys);
     return isEmpty(child.value) || hasMarker(String(child.path.at(-1))) ? [] : [child];

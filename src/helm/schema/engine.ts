@@ -16,7 +16,7 @@ const OPTIONS: Options = {
   messages: false,
   meta: false,
   validateSchema: false,
-  inlineRefs: false,
+  inlineRefs: true,
 };
 
 /** An ajv with no way to load another schema. It loads only the libraries that this schema's text calls for. */

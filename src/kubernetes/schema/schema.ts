@@ -1,3 +1,4 @@
+import { once } from "../../once.ts";
 import { isJsonObject, jsonAt } from "../../value/path.ts";
 import type { Json, JsonObject } from "../../value/value.ts";
 
@@ -62,12 +63,18 @@ export function readSchema(json: Json | undefined, resolve?: (name: string) => S
   if (resolve && typeof json.$ref === "string") return resolve(json.$ref);
   const read = (inner: Json | undefined) => readSchema(inner, resolve);
   const readAll = (list: Json | undefined) => (Array.isArray(list) ? list.map(read) : undefined);
-  const properties = Object.entries(isJsonObject(json.properties) ? json.properties : {});
+  const properties = once(() => {
+    const declared = Object.entries(isJsonObject(json.properties) ? json.properties : {});
+    return declared.length > 0 ? new Map(declared.map(([name, inner]) => [name, read(inner)])) : undefined;
+  });
   return {
     ...Object.fromEntries(BOUNDS.filter((name) => typeof json[name] === "number").map((name) => [name, json[name]])),
     type: TYPES.find((type) => type === json.type),
     format: textOf(json.format),
-    properties: properties.length > 0 ? new Map(properties.map(([name, inner]) => [name, read(inner)])) : undefined,
+    // An object uses a small part of a large CRD.
+    get properties() {
+      return properties();
+    },
     values: isJsonObject(json.additionalProperties) ? read(json.additionalProperties) : undefined,
     items: isJsonObject(json.items) ? read(json.items) : undefined,
     required: textsOf(json.required),

@@ -28,7 +28,7 @@ export function isNewerThanTable(kubeVersion: string): boolean {
 }
 
 function builtInType(name: string): Schema {
-  const schema = types.get(name) ?? { ...readSchema(table().types[name], builtInType), name };
+  const schema = types.get(name) ?? Object.assign(readSchema(table().types[name], builtInType), { name });
   types.set(name, schema);
   return schema;
 }
