@@ -1,7 +1,9 @@
 import type { Config } from "../config/config.ts";
 import type { SourceFiles } from "../edits/source-files.ts";
+import type { Scene } from "../rules/rule.ts";
 import type { Sources } from "../sources/sources.ts";
 import type { ResourceInstance } from "../terraform/model.ts";
+import { object, written } from "../value/build.ts";
 import type { Value } from "../value/value.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { CrdCatalogue } from "./crd-catalogue.ts";
@@ -35,4 +37,8 @@ export function knownText(value: Value | undefined): string | undefined {
 export function isSet(resource: ResourceInstance, name: string): boolean {
   const value = resource.arguments.get(name)?.value;
   return (value?.kind === "bool" || value?.kind === "string") && String(value.value) === "true";
+}
+
+export function sceneOf({ files, resource }: Target, root: Value | undefined): Scene {
+  return { files, resource, root: root ?? object([], written(resource.block.header)) };
 }

@@ -9,7 +9,7 @@ import { positionAt } from "../workspace/span.ts";
 import { readYaml } from "../yaml/read.ts";
 import type { Dialect } from "../yaml/scalar.ts";
 import { type Draft, withMends } from "./draft.ts";
-import type { Fault } from "./outcome.ts";
+import type { Fault, Gap } from "./outcome.ts";
 
 /** Reads the inputs, and says why if it cannot. */
 export type Reader = (input: ValuesInput) => ValuesFailure | undefined;
@@ -103,7 +103,7 @@ function leaveOut(failure: ValuesFailure, { documents }: ValuesInput): Suspect["
 }
 
 /** The faults behind a `yamldecode` that fails in one of the arguments, or else why Terraform would stop there. */
-export function evaluationFaults(names: readonly string[], scene: Scene): { faults: Fault[]; failure?: string } {
+export function evaluationFaults(names: readonly string[], scene: Scene): { faults: Fault[]; gap?: Gap } {
   const { resource } = scene;
   const failures = [
     ...names.map((name) => resource.arguments.get(name)),
@@ -116,5 +116,10 @@ export function evaluationFaults(names: readonly string[], scene: Scene): { faul
       : [],
   );
   // A resource that is off was evaluated with inputs that it never gets.
-  return { faults, failure: resource.enabled === "off" && faults.length === 0 ? undefined : failures[0]?.message };
+  const message = resource.enabled === "off" && faults.length === 0 ? undefined : failures[0]?.message;
+  if (!message) return { faults };
+  return {
+    faults,
+    gap: { code: "evaluation-failed", reason: `Terraform may stop while it evaluates the arguments: ${message}` },
+  };
 }

@@ -5,8 +5,8 @@ import { inputsOf } from "./change/inputs.ts";
 import { type Context, knownText, type Target } from "./context.ts";
 import { DEFINES_A_KIND, defines, definitionIn, groupOf, namesKind, nearestFirst } from "./crd-catalogue.ts";
 import { headOf, manifestOf } from "./manifest/read-manifest.ts";
-import { renderedAsWritten } from "./release/check-release.ts";
 import { findChart } from "./release/find-chart.ts";
+import { renderedAsWritten } from "./release/open-inquiry.ts";
 
 /** The definition of a kind that one of these resources installs: as a manifest, in a chart's crds/, or from its templates. */
 export async function installedDefinition(

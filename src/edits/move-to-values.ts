@@ -54,7 +54,8 @@ function build(files: SourceFiles, owner: Holder, parts: readonly JointPart[]): 
   const values = fieldOf(owner, "values");
   const first = places.find(({ listedIn }) => !listedIn) ?? places[0];
   if (!first) return [];
-  const document = encoded(parts, files.indentation((values ?? first.listedIn ?? first.removed).span));
+  const lastDocument = values?.value.kind === "tuple" ? values.value.items.at(-1) : undefined;
+  const document = encoded(parts, files.indentation((lastDocument ?? values ?? first.listedIn ?? first.removed).span));
   if (values) return [...removals(), ...appendDocument(files, values, document)];
   if (first.listedIn) return [...removals(), addAfter(files, first.listedIn, `values = [${document}]`, true)];
   return [...removals(first.removed), { span: first.removed.span, text: `values = [${document}]` }];

@@ -13,8 +13,3 @@ export function escapeSetName(path: Path): string {
 export function escapeSetValue(text: string): string {
   return text.replace(/[\\,]|^\{/g, "\\$&");
 }
-
-/** The same for an item of `set_list`, or of a list in braces. */
-export function escapeSetItem(text: string): string {
-  return text.replace(/[\\,}]/g, "\\$&");
-}

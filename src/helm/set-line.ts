@@ -76,7 +76,7 @@ export class SetLine {
 }
 
 /** What Helm makes of a text in `set`, unless it stays a string. */
-export function autoTyped(text: string, origin: Origin): Value | undefined {
+function autoTyped(text: string, origin: Origin): Value | undefined {
   // With the `u` flag, cases fold as they do in Go.
   if (/^(?:true|false)$/iu.test(text)) return bool(text.length === 4, origin);
   if (/^null$/iu.test(text)) return nullValue(origin);

@@ -2,7 +2,7 @@ import { isJsonObject, jsonAt } from "../value/path.ts";
 import { markerFor, replaceMarkers } from "../value/unknown.ts";
 import type { Json, JsonObject, Path } from "../value/value.ts";
 
-export const SENSITIVE = "(sensitive)";
+const SENSITIVE = "(sensitive)";
 const UNKNOWN = "(known after apply)";
 
 // One ordinary marker in 65,536 starts this way too, and then reads as sensitive: the safe side.

@@ -51,7 +51,7 @@ export function showTyped(value: Value): Phrase {
 }
 
 /** Where a comment about a value belongs. A collection is named by its key, so that the comment stays tight. */
-export function nodePlace(node: TreeNode, scene: Scene): Span {
+function nodePlace(node: TreeNode, scene: Scene): Span {
   const entry = entryOf(node.value);
   if (entry) return entryPlace(scene.files, entry, "value");
   const isCollection = "items" in node.value || "entries" in node.value;

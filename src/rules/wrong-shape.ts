@@ -12,7 +12,8 @@ import { markerFor } from "../value/unknown.ts";
 import { about, noun, show } from "./describe.ts";
 import { entryPath } from "./entries.ts";
 import { defaultShape, isEmpty, mendedFrom, replaceWith, shapeOf, textLike } from "./meaning.ts";
-import { type Reshaping, reshapings } from "./reshape.ts";
+import type { Reshaping } from "./reshape/reshaping.ts";
+import { reshapings } from "./reshape/reshapings.ts";
 import type { Rule, Scene, Suspect } from "./rule.ts";
 
 export const wrongShape: Rule = {

@@ -8,7 +8,7 @@ export function folderWorkspace(root: string): Workspace {
 }
 
 /** A folder on disk. `.git` is left out, since it can hold credentials that `file()` must not reach. */
-export function folderTree(root: string): Tree {
+function folderTree(root: string): Tree {
   return {
     children: (folder) =>
       new Map(

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { escapeSetItem, escapeSetName, escapeSetValue } from "../../src/helm/set-escape.ts";
+import { escapeSetName, escapeSetValue } from "../../src/helm/set-escape.ts";
 import { parseSetName } from "../../src/helm/set-parser.ts";
 import { computeValues } from "../../src/helm/values.ts";
 import { LimitError } from "../../src/limits.ts";
@@ -133,7 +133,10 @@ describe.each([2, 3])("under provider %i", (major) => {
           { minLength: 1 },
         ),
         (items) => {
-          const { values } = compute({ set_list: [{ name: "a", value: items.map(escapeSetItem) }] }, major);
+          const { values } = compute(
+            { set_list: [{ name: "a", value: items.map((item) => item.replace(/[\\,}]/g, "\\$&")) }] },
+            major,
+          );
           expect(toJson(values)).toEqual({ a: items });
         },
       ),

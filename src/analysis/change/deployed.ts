@@ -10,7 +10,7 @@ import { type Context, knownText, type Target } from "../context.ts";
 import { namesSecret } from "../findings/secrets.ts";
 import { manifestOf } from "../manifest/read-manifest.ts";
 import { gapAfter } from "../outcome.ts";
-import { renderedAsWritten } from "../release/check-release.ts";
+import { renderedAsWritten } from "../release/open-inquiry.ts";
 
 /** A marker changes with its secret, so that the diff can say so. The salt keeps it from telling anything else. */
 const SALT = randomUUID();

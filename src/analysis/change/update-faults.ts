@@ -7,12 +7,12 @@ import { string, written } from "../../value/build.ts";
 import { isJsonObject, jsonAt, startsWith } from "../../value/path.ts";
 import { type TreeNode, toJson, valueAt, walk } from "../../value/tree.ts";
 import type { JsonObject, Path, Value } from "../../value/value.ts";
-import { isSet, type Target } from "../context.ts";
+import { isSet, sceneOf, type Target } from "../context.ts";
 import { manifestOf } from "../manifest/read-manifest.ts";
 import { canonical, type Fault } from "../outcome.ts";
-import { renderedAsWritten, sceneOf } from "../release/check-release.ts";
 import type { Inquiry } from "../release/inquiry.ts";
 import type { Trial } from "../release/laboratory.ts";
+import { renderedAsWritten } from "../release/open-inquiry.ts";
 import { findLostKeys } from "../release/unread-keys.ts";
 import type { Revision } from "../revision.ts";
 

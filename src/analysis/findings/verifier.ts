@@ -3,7 +3,7 @@ import { overlay } from "../../workspace/edit.ts";
 import { inputsOf } from "../change/inputs.ts";
 import type { Target } from "../context.ts";
 import { canonical, faultKey, type Outcome } from "../outcome.ts";
-import { renderedAsWritten } from "../release/check-release.ts";
+import { renderedAsWritten } from "../release/open-inquiry.ts";
 import type { Deployment, Revision } from "../revision.ts";
 import type { Hit } from "./case.ts";
 

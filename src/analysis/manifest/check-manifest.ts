@@ -3,9 +3,10 @@ import { plainText } from "../../report/phrase.ts";
 import type { Value } from "../../value/value.ts";
 import { readYaml } from "../../yaml/read.ts";
 import type { Context, Target } from "../context.ts";
+import { sceneOf } from "../context.ts";
 import { evaluationFaults, mendInput, yamlReader } from "../input-faults.ts";
 import type { Fault, Gap, Outcome } from "../outcome.ts";
-import { failedGap, sceneOf } from "../release/check-release.ts";
+
 import { problemRow } from "../release/obstacle.ts";
 import { judgeFor } from "./judge.ts";
 import { ManifestInquiry } from "./manifest-faults.ts";
@@ -18,7 +19,7 @@ export async function checkManifestResource(target: Target, context: Context): P
   const evaluation = evaluationFaults(["manifest", "yaml_body"], sceneOf(target, undefined));
   const body = readBody(target);
   const early = [...evaluation.faults, ...body.faults];
-  const failed = evaluation.failure ? failedGap(evaluation.failure) : undefined;
+  const failed = evaluation.gap;
   const { manifest } = body;
   const { apiVersion, kind, name } = manifest ? headOf(manifest) : { name: "" };
   if (!manifest || !apiVersion || !kind)

@@ -25,7 +25,7 @@ export function likelyFaults(start: Draft, major: ProviderMajor, scene: Scene): 
   }
 }
 
-export function likelySuspects({ input }: Draft, scene: Scene): Suspect[] {
+function likelySuspects({ input }: Draft, scene: Scene): Suspect[] {
   const changed = [...inputSuspects(input, scene), ...valueSuspects(scene), ...silentSuspects(scene, undefined)];
   const notStrings = [...walk(scene.root)]
     .filter(

@@ -5,7 +5,7 @@ import type { Problem } from "../problem.ts";
 import type { Schema } from "../schema/schema.ts";
 import { unknownField } from "./shape.ts";
 
-export const RESOURCE_FIELDS = ["apiVersion", "kind", "metadata"];
+const RESOURCE_FIELDS = ["apiVersion", "kind", "metadata"];
 
 /** A custom resource as it is validated: without unknown fields and nulls, and with its defaults. */
 export function prune(json: Json, schema: Schema, path: Path, problems: Problem[]): Json {

@@ -1,0 +1,81 @@
+import { type Candidate, offer } from "../../edits/candidate.ts";
+import { yamlStep } from "../../edits/journey.ts";
+import { moveKey } from "../../edits/key-edits.ts";
+import { entryOf } from "../../edits/set-entry.ts";
+import { wrapExpression } from "../../edits/value-edits.ts";
+import { openItem, yamlBlock } from "../../edits/yaml-block-edits.ts";
+import { wrapRange } from "../../edits/yaml-scalar-edits.ts";
+import { code, say } from "../../report/phrase.ts";
+import { tuple } from "../../value/build.ts";
+import type { TreeNode } from "../../value/tree.ts";
+import type { Mapping, Value } from "../../value/value.ts";
+import { mendedFrom, textLike } from "../meaning.ts";
+import type { Scene } from "../rule.ts";
+import { mapping, type Reshaping } from "./reshaping.ts";
+
+export function toList(node: TreeNode, scene: Scene): Reshaping[] {
+  const { value } = node;
+  if ("entries" in value) return [...namesAndValues(node, value), asOnlyItem(node, scene)];
+  return [...splitAtCommas(value, scene), asOnlyItem(node, scene), ...asNamedItem(node, scene)];
+}
+
+function asOnlyItem(node: TreeNode, { files, root }: Scene): Reshaping {
+  const { value } = node;
+  const remedy = say`Make it a list of one item.`;
+  const fixes = (): Candidate[] => {
+    const yaml = yamlStep(value);
+    const block = yamlBlock(files, node);
+    if (entryOf(value)) return offer(remedy, moveKey(files, root, node, [...node.path, 0]));
+    if (yaml)
+      return offer(remedy, yaml.style === "block" ? block && openItem(files, block) : wrapRange(yaml, "[", "]"));
+    return wrapExpression(files, value, "[", "]", remedy);
+  };
+  return { value: tuple([value], mendedFrom(value)), remedy, fixes };
+}
+
+function splitAtCommas(value: Value, { files }: Scene): Reshaping[] {
+  if (value.kind !== "string" || !/^[^\s=,]+(, ?[^\s=,]+)+$/.test(value.value)) return [];
+  const remedy = say`Write a list, with an item for each part.`;
+  const yaml = yamlStep(value);
+  const fixes = (): Candidate[] =>
+    yaml ? offer(remedy, wrapRange(yaml, "[", "]")) : wrapExpression(files, value, 'split(",", ', ")", remedy);
+  return [
+    {
+      value: tuple(
+        value.value.split(/, ?/).map((part) => textLike(value, part)),
+        mendedFrom(value),
+      ),
+      remedy,
+      fixes,
+    },
+  ];
+}
+
+function asNamedItem({ value, path }: TreeNode, { files }: Scene): Reshaping[] {
+  if (value.kind !== "string" || !/secrets$/i.test(String(path.at(-1)))) return [];
+  const remedy = say`Write a list of objects with a ${code("name")}.`;
+  const yaml = yamlStep(value);
+  const fixes = (): Candidate[] =>
+    yaml
+      ? offer(remedy, wrapRange(yaml, "[{ name: ", " }]"))
+      : wrapExpression(files, value, "[{ name = ", " }]", remedy);
+  return [{ value: tuple([mapping(value, [["name", value]])], mendedFrom(value)), remedy, fixes }];
+}
+
+function namesAndValues({ path }: TreeNode, map: Mapping): Reshaping[] {
+  const isEnvironment = /env/i.test(String(path.at(-1))) && !map.entries.has("name");
+  const items = [...map.entries].map(([name, { value }]) =>
+    mapping(map, [
+      ["name", textLike(map, name)],
+      ["value", value],
+    ]),
+  );
+  return isEnvironment
+    ? [
+        {
+          value: tuple(items, mendedFrom(map)),
+          remedy: say`Write a list of ${code("name")} and ${code("value")} pairs.`,
+        },
+      ]
+    : [];
+}

@@ -1,0 +1,68 @@
+import { type Candidate, offer } from "../../edits/candidate.ts";
+import { hclKey } from "../../edits/hcl-text.ts";
+import { yamlStep } from "../../edits/journey.ts";
+import { moveKey } from "../../edits/key-edits.ts";
+import { entryOf } from "../../edits/set-entry.ts";
+import { wrapExpression } from "../../edits/value-edits.ts";
+import { nestValue } from "../../edits/yaml-block-edits.ts";
+import { code, say } from "../../report/phrase.ts";
+import { isJsonObject, jsonAt } from "../../value/path.ts";
+import { scalarText } from "../../value/text.ts";
+import type { TreeNode } from "../../value/tree.ts";
+import type { Sequence, Value } from "../../value/value.ts";
+import { holdsStrings, textLike } from "../meaning.ts";
+import type { Scene } from "../rule.ts";
+import { mapping, type Reshaping } from "./reshaping.ts";
+
+export function toMap(node: TreeNode, scene: Scene): Reshaping[] {
+  return "items" in node.value ? mergedItems(node.value) : nested(node, scene);
+}
+
+function mergedItems(list: Sequence): Reshaping[] {
+  const entries = list.items.map((item): (readonly [string, Value])[] | undefined => {
+    if (!("entries" in item)) return undefined;
+    const [name, value] = [item.entries.get("name")?.value, item.entries.get("value")?.value];
+    if (name?.kind === "string" && value && item.entries.size === 2) return [[name.value, value]];
+    return [...item.entries].map(([key, entry]) => [key, entry.value]);
+  });
+  const merged = entries.every((item) => item !== undefined) ? mapping(list, entries.flat()) : undefined;
+  return merged?.entries.size === entries.flat().length
+    ? [{ value: merged, remedy: say`Write a map, without the dashes or brackets.` }]
+    : [];
+}
+
+/** A scalar that stands for the one field of a map that it fits, such as `enabled` or an item's `name`. */
+function nested(node: TreeNode, { files, root, defaults }: Scene): Reshaping[] {
+  const { value, path } = node;
+  const fallback = jsonAt(defaults, path);
+  const keys = isJsonObject(fallback) ? Object.keys(fallback) : [];
+  const [, repository, tag] = /^(.+):([\w.-]+)$/.exec(scalarText(value) ?? "") ?? [];
+  if (repository && tag && keys.includes("repository") && keys.includes("tag")) {
+    const image = mapping(value, [
+      ["repository", textLike(value, repository)],
+      ["tag", textLike(value, tag)],
+    ]);
+    return [{ value: image, remedy: say`Give the ${code("repository")} and the ${code("tag")} apart.` }];
+  }
+  const [, label, text] = /^([\w./-]+)[=:] ?([\w.-]+)$/.exec(scalarText(value) ?? "") ?? [];
+  if (label && text && holdsStrings(path.at(-1))) {
+    return [
+      { value: mapping(value, [[label, textLike(value, text)]]), remedy: say`Write a map, with the label as its key.` },
+    ];
+  }
+  const name =
+    value.kind === "bool"
+      ? keys.find((key) => /^(enabled?|create)$/.test(key))
+      : /secrets$/i.test(String(path.at(-2)))
+        ? "name"
+        : undefined;
+  if (!name) return [];
+  const remedy = say`Put the value below ${code(name)}.`;
+  const fixes = (): Candidate[] => {
+    const yaml = yamlStep(value);
+    if (entryOf(value)) return offer(remedy, moveKey(files, root, node, [...path, name]));
+    if (yaml) return offer(remedy, nestValue(files, node, yaml, name));
+    return wrapExpression(files, value, `{ ${hclKey(name)} = `, " }", remedy);
+  };
+  return [{ value: mapping(value, [[name, value]]), remedy, fixes }];
+}

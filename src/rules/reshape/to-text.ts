@@ -1,0 +1,83 @@
+import { insert, offer } from "../../edits/candidate.ts";
+import { hclLiteral } from "../../edits/hcl-text.ts";
+import { yamlStep } from "../../edits/journey.ts";
+import { entryOf } from "../../edits/set-entry.ts";
+import { callWith, wrapExpression } from "../../edits/value-edits.ts";
+import { shiftLines, yamlBlock } from "../../edits/yaml-block-edits.ts";
+import { textOf } from "../../edits/yaml-scalar-edits.ts";
+import { code, say } from "../../report/phrase.ts";
+import { evaluateStandalone } from "../../terraform/standalone.ts";
+import { scalarText } from "../../value/text.ts";
+import { holdsSensitive, type TreeNode } from "../../value/tree.ts";
+import { isKnown } from "../../value/unknown.ts";
+import type { Mapping, Sequence } from "../../value/value.ts";
+import { defaultShape, holdsStrings, textLike } from "../meaning.ts";
+import type { Scene } from "../rule.ts";
+import { lineAt } from "../yaml-lines.ts";
+import type { Reshaping } from "./reshaping.ts";
+
+export function toText(node: TreeNode, scene: Scene): Reshaping[] {
+  const { value } = node;
+  if ("items" in value) return isFileName(node) ? encoded(node, scene) : joined(value, scene);
+  return "entries" in value ? asText(node, value, scene) : [];
+}
+
+function joined(list: Sequence, { files }: Scene): Reshaping[] {
+  const texts = list.items.map(scalarText);
+  const remedy = say`Write one string, with commas between the items.`;
+  const fixes = () => wrapExpression(files, list, 'join(",", ', ")", remedy);
+  return texts.includes(undefined) ? [] : [{ value: textLike(list, texts.join(",")), remedy, fixes }];
+}
+
+/** A file's content that was written as structure, where its text is wanted. */
+function encoded(node: TreeNode, { files }: Scene): Reshaping[] {
+  const { value, path } = node;
+  const yaml = yamlStep(value);
+  const block = yaml?.style === "block" ? yamlBlock(files, node) : undefined;
+  if (block && yaml) {
+    const remedy = say`Make it a text, with ${code("|")} after the key.`;
+    const column = yaml.start - lineAt(yaml.document, yaml.start).start;
+    const text = `${shiftLines(" ".repeat(column) + textOf(yaml), -column)
+      .trimEnd()
+      .replaceAll("\r", "")}\n`;
+    const edit = insert(block.key.file, block.key.end + 1, " |");
+    return [{ value: textLike(value, text), remedy, fixes: () => offer(remedy, [edit]) }];
+  }
+  if (yaml || entryOf(value) || !isKnown(value) || holdsSensitive(value)) return [];
+  const name = /json/i.test(String(path.at(-1))) || holdsStrings(path.at(-2)) ? "jsonencode" : "yamlencode";
+  const text = scalarText(evaluateStandalone(`${name}(${hclLiteral(value)})`)) ?? "";
+  return [
+    {
+      value: textLike(value, text),
+      remedy: say`Encode it with ${code(name)}.`,
+      fixes: () => callWith(files, value, name),
+    },
+  ];
+}
+
+function asText(node: TreeNode, map: Mapping, scene: Scene): Reshaping[] {
+  if (node.key) return isTextField(node, scene) ? encoded(node, scene) : [];
+  const [only, ...others] = map.entries.values();
+  if (only && others.length === 0 && only.key.value === "name")
+    return [{ value: only.value, remedy: say`Write the name alone.` }];
+  const text = only && others.length === 0 ? scalarText(only.value) : undefined;
+  const pair = text === undefined ? undefined : textLike(map, `${only?.key.value}: ${text}`);
+  return pair ? [{ value: pair, remedy: say`Put the item in quotes.` }] : [];
+}
+
+function isFileName({ path }: TreeNode): boolean {
+  return /\.(ya?ml|json)$/.test(String(path.at(-1)));
+}
+
+/** A map below a label is a key that was split, not a text. */
+function isTextField(node: TreeNode, scene: Scene): boolean {
+  const parent = String(node.path.at(-2));
+  const isAnnotation =
+    /annotations$/i.test(parent) && (!yamlStep(node.value) || String(node.path.at(-1)).includes("/"));
+  return (
+    isFileName(node) ||
+    isAnnotation ||
+    /^(data|stringData)$/.test(parent) ||
+    defaultShape(scene, node.path) === "string"
+  );
+}
