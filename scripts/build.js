@@ -9,7 +9,8 @@ const entryPoints = readdirSync(`${root}/src`, { recursive: true })
   .map((file) => ({ in: `src/${file}`, out: file.replace(/^.*[\\/]|\.entry\.ts$/g, "") }));
 
 // Every check loads these, and finding their many small files takes longer than running them.
-const BUNDLED = /^(yaml|js-yaml|ajv.*|commander|decimal\.js|diff|lru-cache|p-limit|picocolors|fastest-levenshtein)$/;
+const BUNDLED =
+  /^(yaml|js-yaml|ajv.*|commander|decimal\.js|diff|lru-cache|p-limit|pico.*|ipaddr\.js|fastest-levenshtein)$/;
 const { dependencies } = JSON.parse(readFileSync(`${root}/package.json`, "utf8"));
 
 rmSync(`${root}/dist`, { recursive: true, force: true });
