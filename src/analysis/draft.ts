@@ -32,7 +32,7 @@ function withMend({ input, patches }: Draft, mend: Mend): Draft {
         patches,
         input: {
           entries,
-          documents: documents.flatMap((text) => (text === mend.document ? (mend.replacement ?? []) : text)),
+          documents: documents.flatMap((text) => (text === mend.document ? mend.replacement : text)),
         },
       };
     case "last-document":

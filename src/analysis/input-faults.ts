@@ -3,7 +3,8 @@ import { LIMITS } from "../limits.ts";
 import { say } from "../report/phrase.ts";
 import { aboutEntry } from "../rules/entries.ts";
 import { failureSuspects, inputSuspects } from "../rules/registry.ts";
-import type { Scene, Suspect } from "../rules/rule.ts";
+import type { Mend, Scene, Suspect } from "../rules/rule.ts";
+import { templateInterpolation } from "../rules/template-interpolation.ts";
 import { isKnown } from "../value/unknown.ts";
 import { positionAt } from "../workspace/span.ts";
 import { readYaml } from "../yaml/read.ts";
@@ -30,13 +31,14 @@ export function mendInput(start: Draft, read: Reader, scene: Scene): MendedInput
     const guilty = guiltyOf(failure, draft, read, scene);
     if (guilty) faults.push({ suspect: guilty, effect: "fails" });
     const mends = guilty?.mends ?? leaveOut(failure, draft.input);
-    isIncomplete ||=
-      mends.length === 1 &&
-      mends.some((mend) => "replacement" in mend && !mend.replacement) &&
-      failure.kind !== "null-document";
+    isIncomplete ||= mends.every(leavesOut) && failure.kind !== "null-document";
     draft = withMends(draft, mends);
   }
   return { draft, faults, isIncomplete };
+}
+
+function leavesOut(mend: Mend): boolean {
+  return mend.kind === "entry" ? !mend.replacement : mend.kind === "document" && mend.replacement.length === 0;
 }
 
 export function yamlReader(dialect: Dialect): Reader {
@@ -99,22 +101,26 @@ function leaveOut(failure: ValuesFailure, { documents }: ValuesInput): Suspect["
   if ("entry" in failure) return [{ kind: "entry", entry: failure.entry, replacement: undefined }];
   return documents
     .slice(failure.document, failure.document + 1)
-    .map((document) => ({ kind: "document", document, replacement: undefined }));
+    .map((document) => ({ kind: "document", document, replacement: [] }));
 }
 
-/** The faults behind a `yamldecode` that fails in one of the arguments, or else why Terraform would stop there. */
+/** The faults behind a template or a `yamldecode` that fails in one of the arguments, or else why Terraform would stop there. */
 export function evaluationFaults(names: readonly string[], scene: Scene): { faults: Fault[]; gap?: Gap } {
   const { resource } = scene;
   const failures = [
     ...names.map((name) => resource.arguments.get(name)),
     ...resource.blocks.flatMap((block) => [...block.arguments.values()]),
   ].flatMap((argument) => argument?.failure ?? []);
-  const faults = failures.flatMap(({ yaml }) =>
-    yaml
-      ? mendInput({ input: { documents: [yaml.document], entries: [] }, patches: [] }, yamlReader("yamldecode"), scene)
-          .faults
-      : [],
-  );
+  const faults = failures.flatMap(({ yaml, interpolation }): readonly Fault[] => {
+    if (interpolation)
+      return templateInterpolation(interpolation, scene).map((suspect) => ({ suspect, effect: "fails" }));
+    if (!yaml) return [];
+    return mendInput(
+      { input: { documents: [yaml.document], entries: [] }, patches: [] },
+      yamlReader("yamldecode"),
+      scene,
+    ).faults;
+  });
   // A resource that is off was evaluated with inputs that it never gets.
   const message = resource.enabled === "off" && faults.length === 0 ? undefined : failures[0]?.message;
   if (!message) return { faults };

@@ -32,7 +32,10 @@ export function yamlKey(name: string): string {
 
 export function yamlBlock(files: SourceFiles, node: TreeNode | undefined): YamlBlock | undefined {
   const step = node?.key && yamlStep(node.key);
-  if (!step) return undefined;
+  return step && blockWithKey(files, step);
+}
+
+function blockWithKey(files: SourceFiles, step: YamlRange): YamlBlock | undefined {
   const { span: key, syntax, exact } = locate(step.document, step.start, step.end);
   const lead = files.before(key);
   if (!exact || syntax === "quoted" || !/^[ -]*$/.test(lead)) return undefined;
@@ -81,6 +84,14 @@ export function replaceBlockValue(files: SourceFiles, block: YamlBlock, value: V
       text: escapeFor(block.syntax, written),
     },
   ];
+}
+
+/** Moves what lies below the second of two equal keys to the first. */
+export function mergeBlocks(files: SourceFiles, first: YamlRange, second: YamlRange): Edit[] | undefined {
+  const [kept, moved] = [blockWithKey(files, first), blockWithKey(files, second)];
+  if (!kept || !moved) return undefined;
+  const body = files.slice(bodyOf(files, moved)).replace(/\n?$/, "\n");
+  return [insert(kept.key.file, kept.lines.end, body), { span: moved.lines, text: "" }];
 }
 
 /** Turns a block mapping into a list's only item. */

@@ -44,3 +44,8 @@ export type ProblemCode =
 export function problemKey({ code, path }: Problem): string {
   return JSON.stringify([code, path]);
 }
+
+/** A null that is stored as `""` is nearly always an empty string that lost its quotes, and arrives as it was meant. */
+export function doesHarm({ code, outcome, stored }: Problem): boolean {
+  return code !== "null-value" || outcome === "fails" || stored !== "";
+}

@@ -18,6 +18,7 @@ export const RULE_NAMES = [
   "set-parent-shape",
   "set-type-coercion",
   "set-value-escaping",
+  "template-interpolation",
   "terraform-coercion",
   "unknown-field",
   "unread-key",

@@ -28,7 +28,10 @@ export const invalidValue: Rule = {
       return {
         ...base,
         mends: replaceWith(node.path, meant),
-        fixes: () => respell(scene.files, { ...node, value: written }, meant, advice),
+        fixes: () => [
+          ...respell(scene.files, { ...node, value: written }, meant, advice),
+          ...(text === value.value.trim() ? callWith(scene.files, written, "trimspace") : []),
+        ],
         advice,
       };
     });
@@ -96,5 +99,7 @@ export function refusedValue(node: TreeNode, need: Need, scene: Scene): Suspect 
     return { ...mismatch(node, wanted, scene), mends };
   const rule = need.code === "wrong-type" ? "wrong-type" : "invalid-value";
   const cause = need.code === "missing-field" ? say`a field is missing here` : say`${show(value)} is not valid here`;
-  return { ...about(node, scene), rule, cause, mends, advice: say`Change the value here, or where it comes from.` };
+  const advice =
+    need.code === "missing-field" ? say`Add the field.` : say`Change the value here, or where it comes from.`;
+  return { ...about(node, scene), rule, cause, mends, advice };
 }

@@ -1,5 +1,5 @@
 import { offer, wrap } from "../edits/candidate.ts";
-import { removeNode } from "../edits/hcl-edits.ts";
+import { addAfter, removeNode } from "../edits/hcl-edits.ts";
 import type { SourceFiles } from "../edits/source-files.ts";
 import { shiftLines } from "../edits/yaml-block-edits.ts";
 import type { Attribute, Block } from "../hcl/syntax.ts";
@@ -8,6 +8,7 @@ import { code, say } from "../report/phrase.ts";
 import { nullValue, written } from "../value/build.ts";
 import type { Edit } from "../workspace/edit.ts";
 import type { Span } from "../workspace/span.ts";
+import { isEmpty } from "./meaning.ts";
 import type { Scene, Suspect } from "./rule.ts";
 
 const BLOCKS_IN_2 = ["set", "set_list", "set_sensitive", "postrender"];
@@ -62,6 +63,20 @@ export function providerSyntax({ files, resource }: Scene): Suspect[] {
     suspects.push(suspect(nameSpan, words, () => wrap(value.span, opening, closing)));
   }
   return suspects;
+}
+
+/** The provider skips `set_wo` without a word unless it has a revision. */
+export function ignoredWriteOnly({ files, resource }: Scene): Suspect[] {
+  const [entries, revision] = ["set_wo", "set_wo_revision"].map((name) => resource.arguments.get(name));
+  if (!entries || revision || isEmpty(entries.value) || entries.value.kind === "unknown") return [];
+  const words = {
+    cause: say`the provider ignores ${code("set_wo")} unless ${code("set_wo_revision")} is set`,
+    wrote: [code("set_wo = ...")],
+    advice: say`Add ${code("set_wo_revision = 1")}, and raise it whenever a value changes.`,
+  };
+  return [
+    suspect(entries.attribute.span, words, () => [addAfter(files, entries.attribute, "set_wo_revision = 1", true)]),
+  ];
 }
 
 function suspect(span: Span, words: Words, edits: () => Edit[]): Suspect {

@@ -67,7 +67,7 @@ export type Mend =
   | { readonly kind: "value"; readonly path: Path; readonly value: Value | undefined }
   | { readonly kind: "move"; readonly from: Path; readonly to: Path }
   | { readonly kind: "entry"; readonly entry: SetEntry; readonly replacement: SetEntry | undefined }
-  | { readonly kind: "document"; readonly document: Value; readonly replacement: Value | undefined }
+  | { readonly kind: "document"; readonly document: Value; readonly replacement: readonly Value[] }
   | { readonly kind: "last-document"; readonly path: Path; readonly value: Value }
   | { readonly kind: "computed-field"; readonly field: string };
 

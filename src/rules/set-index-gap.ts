@@ -2,7 +2,7 @@ import { offer } from "../edits/candidate.ts";
 import { moveKey } from "../edits/key-edits.ts";
 import { entryOf, entryPlace } from "../edits/set-entry.ts";
 import { say } from "../report/phrase.ts";
-import { samePath } from "../value/path.ts";
+import { jsonAt, samePath } from "../value/path.ts";
 import { childrenOf, type TreeNode } from "../value/tree.ts";
 import { show } from "./describe.ts";
 import { entryPath } from "./entries.ts";
@@ -19,6 +19,7 @@ export const setIndexGap: Rule = {
     const entry = afterGap && entryOf(afterGap.value);
     if (!entry) return [];
     const remedy = say`Number the items from 0, with no gap. An index does not add to the chart's default list: it replaces it.`;
+    const hasDefaultItems = jsonAt(scene.defaults, [...node.path, 0]) !== undefined;
     const renumbered = () =>
       kept.map((item, index) =>
         item.path.at(-1) === index ? [] : moveKey(scene.files, scene.root, item, [...node.path, index]),
@@ -33,11 +34,14 @@ export const setIndexGap: Rule = {
         wrote: show(entry.name),
         arrives: show(node.value),
         mends: replaceWith(node.path, { ...node.value, items: kept.map(({ value }) => value) }),
+        // The author meant to add to the chart's items, and a new number would not bring those back.
         fixes: () =>
-          offer(
-            remedy,
-            renumbered().flatMap((edits) => edits ?? []),
-          ),
+          hasDefaultItems
+            ? []
+            : offer(
+                remedy,
+                renumbered().flatMap((edits) => edits ?? []),
+              ),
         advice: remedy,
         harm: ANY_CHANGE,
       },

@@ -25,7 +25,12 @@ export const setNameEscaping: Rule = {
   inEntry(entry, scene) {
     if (entry.type?.value === "literal") return [];
     const path = entryPath(entry);
-    const readings = [...unquoted(entry.name.value), ...splitReadings(path, scene), ...joinedReadings(path, scene)];
+    const readings = [
+      ...unquoted(entry.name.value),
+      ...indexReadings(path, scene),
+      ...splitReadings(path, scene),
+      ...joinedReadings(path, scene),
+    ];
     const byName = new Map(readings.toReversed().map((reading) => [escapeSetName(reading.path), reading]));
     return readings
       .filter((reading) => byName.get(escapeSetName(reading.path)) === reading)
@@ -58,6 +63,13 @@ function suspect(entry: SetEntry, path: Path, reading: Reading, scene: Scene): S
 function unquoted(name: string): Reading[] {
   const [, parent, , key] = /^(.+?)(?:\.|\[)(["'])(.+)\2\]?$/.exec(name) ?? [];
   return parent && key ? [{ path: [...parent.split("."), key.replaceAll("\\", "")], sure: true }] : [];
+}
+
+/** `a.0.b` makes a map with the key "0", where `a[0].b` makes a list. */
+function indexReadings(path: Path, { defaults }: Scene): Reading[] {
+  const indexed = path.map((step, at) => (at > 0 && /^(0|[1-9]\d?)$/.test(String(step)) ? Number(step) : step));
+  const first = indexed.findIndex((step, at) => step !== path[at]);
+  return first === -1 ? [] : [{ path: indexed, sure: Array.isArray(jsonAt(defaults, path.slice(0, first))) }];
 }
 
 function splitReadings(path: Path, { defaults }: Scene): Reading[] {

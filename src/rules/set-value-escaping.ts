@@ -21,7 +21,7 @@ export const setValueEscaping: Rule = {
     if (entry.type?.value === "literal") return [];
     if (entry.argument === "set_list") return itemsWithCommas(entry, scene);
     if (value.kind !== "string") return [];
-    if (SET_LIST.test(value.value)) return paddedItems(entry, value, scene);
+    if (SET_LIST.test(value.value)) return [...paddedItems(entry, value, scene), ...splitFlags(entry, value, scene)];
     return [...unescaped(entry, value, scene), ...ownQuotes(entry, value, scene)];
   },
 };
@@ -109,6 +109,26 @@ function paddedItems(entry: SetEntry, value: StringValue, scene: Scene): Suspect
   const remedy = say`Write the items with nothing but a comma between them.`;
   if (changes.length === 0) return [];
   return suspect(entry, scene, say`Helm keeps spaces and quotes as part of a list's items`, {
+    mends: changeEntry(entry, { value: retext(value, changedText(value.value, changes)) }),
+    fixes: () => offer(remedy, editWrittenText(value, changes)),
+    advice: remedy,
+    harm: ANY_CHANGE,
+  });
+}
+
+/** In a list of flags, a bare word behind `--flag=a` is the rest of that flag's value. */
+function splitFlags(entry: SetEntry, value: StringValue, scene: Scene): Suspect[] {
+  const flags = [...value.value.matchAll(/[{,]--?[\w.-]+=[^,}]*((?:,[^-,}\s][^,}]*)+)/g)];
+  const commas = flags.flatMap(({ 0: whole, 1: rest = "", index }) =>
+    [...rest.matchAll(/,/g)].map((comma) => index + whole.length - rest.length + comma.index),
+  );
+  const changes = insertionsBefore(
+    commas.filter((at) => value.value[at - 1] !== "\\"),
+    "\\",
+  );
+  const remedy = say`Escape the commas inside a flag with a backslash.`;
+  if (changes.length === 0) return [];
+  return suspect(entry, scene, say`Helm splits a flag of this list at its comma`, {
     mends: changeEntry(entry, { value: retext(value, changedText(value.value, changes)) }),
     fixes: () => offer(remedy, editWrittenText(value, changes)),
     advice: remedy,

@@ -39,7 +39,9 @@ export const unknownField: Rule = {
     return [
       ...[...renamed, ...(below.length === 1 ? below : []), ...above]
         .filter((to) => !nodeAt(scene.root, to))
-        .map((to) => moveTo(to, say`Write it as ${excerpt(formatPath(to.slice(-2)))}.`)),
+        .map((to) =>
+          moveTo(to, say`Write it as ${excerpt(formatPath(to.slice(to.length === path.length ? -1 : -2)))}.`),
+        ),
       { ...base, mends: replaceWith(path, undefined), advice: say`Check the field's spelling and depth.` },
     ];
   },

@@ -18,7 +18,7 @@ export const valuesNotYaml: Rule = {
     const document = input.documents[failure.document];
     if (!document) return [];
     const { replacement, ...explanation } = explain(document, scene);
-    const mends = [{ kind: "document", document, replacement }] as const;
+    const mends = [{ kind: "document", document, replacement: replacement ? [replacement] : [] }] as const;
     return [
       {
         rule: "values-not-yaml",

@@ -19,6 +19,8 @@ import type { Rule, Scene, Suspect } from "./rule.ts";
 export const wrongShape: Rule = {
   inValue(node, scene) {
     const wanted = defaultShape(scene, node.path);
+    const split = splitItem(node, scene);
+    if (split) return [split];
     if (
       isEmpty(node.value) ||
       !isCollection(wanted) ||
@@ -71,6 +73,27 @@ function fixes(node: TreeNode, { value, remedy, fixes: own }: Reshaping, { files
   const [latest] = stopsOf(files, node.value);
   const respelt = !latest || isLiteral(latest.expression) ? respell(files, node, value, remedy) : [];
   return isEmpty(value) ? respelt : [...(own?.() ?? []), ...respelt];
+}
+
+/** With a dash on every line, each field of one item is an item of its own. */
+function splitItem(node: TreeNode, scene: Scene): Suspect | undefined {
+  const { value } = node;
+  if (!("items" in value) || value.items.length < 2 || defaultShape(scene, node.path) === "map") return undefined;
+  const fields = value.items.flatMap((item) =>
+    "entries" in item && item.entries.size === 1 ? [...item.entries.values()] : [],
+  );
+  const item = object(fields, mendedFrom(value));
+  if (item.entries.size !== value.items.length) return undefined;
+  const [meant, advice] = [tuple([item], mendedFrom(value)), say`Write the fields as one item.`];
+  const cause = say`each of these fields is an item of its own`;
+  return {
+    ...about(node, scene),
+    rule: "wrong-shape",
+    cause,
+    mends: replaceWith(node.path, meant),
+    fixes: () => respell(scene.files, node, meant, advice),
+    advice,
+  };
 }
 
 /** A chart that ranges over a list sees only the values of a map. It shows in that the keys can go, and nothing changes. */

@@ -2,15 +2,18 @@ import { offer } from "../edits/candidate.ts";
 import { shiftLines } from "../edits/yaml-block-edits.ts";
 import { encodeQuotedScalar, quoteScalar, textOf, wrapInterpolation } from "../edits/yaml-scalar-edits.ts";
 import { code, say } from "../report/phrase.ts";
+import { string, written } from "../value/build.ts";
+import { joinTexts, sliceText } from "../value/text.ts";
+import type { StringValue } from "../value/value.ts";
 import { encodedAt } from "../yaml/locate.ts";
-import { showText } from "./describe.ts";
+import { excerpt, showText } from "./describe.ts";
 import { ANY_CHANGE } from "./harm.ts";
 import type { Rule, Scene, Suspect } from "./rule.ts";
 import { type Insertion, insertionsOf, lineAt, lineValue, spliced } from "./yaml-lines.ts";
 
 export const yamlIndentation: Rule = {
   inDocument(document, scene) {
-    return insertionsOf(document).flatMap((insertion) => {
+    const interpolations = insertionsOf(document).flatMap((insertion) => {
       const laterLines = textOf(insertion)
         .split("\n")
         .slice(1)
@@ -22,8 +25,48 @@ export const yamlIndentation: Rule = {
       if (keyDepth === lead.length) return depth < lead.length ? [indented(insertion, lead.length - depth, scene)] : [];
       return depth <= keyDepth ? afterKey(insertion, keyDepth, scene) : [];
     });
+    return [...indentedDirectives(document, scene), ...interpolations];
   },
 };
+
+/** `~}` takes away the end of a directive's line, so the spaces before the directive join those of the next line. */
+function indentedDirectives(document: StringValue, { files }: Scene): Suspect[] {
+  let end = 0;
+  const leads = document.pieces.flatMap((piece) => {
+    end += piece.length;
+    if (piece.kind !== "written" || piece.syntax === "plain" || document.value[end - 1] !== " ") return [];
+    const line = files.slice(files.lines({ ...piece.span, start: piece.span.end }));
+    const isDirective =
+      /^ +%\{[^~][^\n]*~\}\s*$/.test(line) && files.text(piece.span.file).startsWith("%{", piece.span.end);
+    const length = /(?:^|\n)( +)$/.exec(document.value.slice(end - piece.length, end))?.[1]?.length ?? 0;
+    return isDirective && length > 0
+      ? [{ start: end - length, end, span: { ...piece.span, start: piece.span.end - length } }]
+      : [];
+  });
+  const [first] = leads;
+  if (!first) return [];
+  const kept = [...leads, undefined].map((lead, index) => sliceText(document, leads[index - 1]?.end ?? 0, lead?.start));
+  const advice = say`Do not indent a directive that ends in ${code("~}")}.`;
+  const span = files.lines({ ...first.span, start: first.span.end });
+  return [
+    {
+      rule: "yaml-indentation",
+      span,
+      path: [],
+      subject: string("", written(span)),
+      cause: say`the spaces before this directive stay, and indent the next line further`,
+      wrote: excerpt(files.slice(span).trim()),
+      mends: [{ kind: "document", document, replacement: [joinTexts(kept, document.origin)] }],
+      fixes: () =>
+        offer(
+          advice,
+          leads.map((lead) => ({ span: lead.span, text: "" })),
+        ),
+      advice,
+      harm: ANY_CHANGE,
+    },
+  ];
+}
 
 function about({ piece, ...range }: Insertion): Omit<Suspect, "mends" | "advice"> {
   return {

@@ -60,7 +60,7 @@ export function spliced(range: YamlRange, text: string): Mend[] {
   const sensitive = sliceText(document, start, end).pieces.some((piece) => piece.sensitive);
   const middle = withSensitivity(string(text, written(locate(document, start, end).span)), sensitive);
   const replacement = joinTexts([sliceText(document, 0, start), middle, sliceText(document, end)], document.origin);
-  return [{ kind: "document", document, replacement }];
+  return [{ kind: "document", document, replacement: [replacement] }];
 }
 
 /** A range as a string of its own, which knows whether it is sensitive. */

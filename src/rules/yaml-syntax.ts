@@ -142,7 +142,9 @@ function unexplained(document: StringValue, line: YamlRange, message: string): S
   return {
     ...about(content),
     cause: say`this text is not valid YAML (${message})`,
-    mends: [{ kind: "document", document, replacement: undefined }],
-    advice: say`Check the indentation and the quotes of this line and the one above it.`,
+    mends: [{ kind: "document", document, replacement: [] }],
+    advice: textOf(line).startsWith("---")
+      ? say`Read several documents with ${code("provider::kubernetes::manifest_decode_multi")}, and give each its own instance with ${code("for_each")}.`
+      : say`Check the indentation and the quotes of this line and its neighbours.`,
   };
 }

@@ -6,6 +6,7 @@ export class EvaluationError extends Error {
   override readonly name = "EvaluationError";
   readonly span: Span;
   readonly yaml?: EvaluationFailure["yaml"];
+  interpolation?: EvaluationFailure["interpolation"];
 
   constructor(message: string, span: Span, yaml?: EvaluationFailure["yaml"]) {
     super(message);

@@ -1,6 +1,7 @@
 import type { Attribute, Block, Diagnostic } from "../hcl/syntax.ts";
 import type { Notice, ResourceType } from "../report/report.ts";
 import type { Value } from "../value/value.ts";
+import type { Span } from "../workspace/span.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 /** A folder that Terraform can be run in. */
@@ -74,6 +75,14 @@ export interface NestedBlock extends EvaluatedBody {
 export interface EvaluationFailure extends Diagnostic {
   /** The text that `yamldecode` or `manifest_decode` refused, and the offset in it. */
   readonly yaml?: { readonly document: Value; readonly offset: number };
+  readonly interpolation?: RefusedInterpolation;
+}
+
+/** A `${...}` that gives no text. It has no value if it names a variable that its template file was not given. */
+export interface RefusedInterpolation {
+  readonly span: Span;
+  readonly expression: Span;
+  readonly value?: Value;
 }
 
 /** Gets a registry or git module. `files` is the whole package, and `folder` the module's place in it. */

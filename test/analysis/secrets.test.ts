@@ -127,6 +127,12 @@ const FAULTS = {
       data = { key = "${FIRST}-${SECOND}" }
     `,
   ],
+  "base64 with a line break in a Secret": [
+    "",
+    manifestOf("v1", "Secret")`
+      data = { key = "${btoa(FIRST)}\n" }
+    `,
+  ],
   "a value that is typed into stringData": [
     "",
     manifestOf("v1", "Secret")`

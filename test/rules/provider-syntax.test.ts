@@ -3,6 +3,11 @@ import { helmProvider, release, testExamples } from "../support/examples.ts";
 testExamples({
   rule: "provider-syntax",
   faults: {
+    "set_wo without a revision": release`
+      set_wo = [{ name = "logLevel", value = "debug" }] <- warning
+    +
+    + set_wo_revision = 1
+    `,
     "a list under provider 2": {
       "versions.tf": helmProvider("2.17.0"),
       "main.tf": release`

@@ -3,6 +3,10 @@ import { release, releaseWith, testExamples } from "../support/examples.ts";
 testExamples({
   rule: "set-name-escaping",
   faults: {
+    "an index written with dots": release`
+    - set = [{ name = "tolerations.0.key", value = "spot" }] <- error
+    + set = [{ name = "tolerations[0].key", value = "spot" }]
+    `,
     "a name with only some of its dots escaped": release`
     - set = [{ name = "podLabels.app\\.kubernetes.io/part-of", value = "shop" }] <- error
     + set = [{ name = "podLabels.app\\.kubernetes\\.io/part-of", value = "shop" }]

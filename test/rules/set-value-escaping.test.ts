@@ -3,6 +3,10 @@ import { release, releaseWith, testExamples } from "../support/examples.ts";
 testExamples({
   rule: "set-value-escaping",
   faults: {
+    "a comma inside a flag of a list": release`
+    - set = [{ name = "args", value = "{--fast,--zones=a,b}" }] <- warning
+    + set = [{ name = "args", value = "{--fast,--zones=a\\,b}" }]
+    `,
     "a value that is cut at a comma": release`
     - set = [{ name = "settings.tags", value = "team=core,tier=web" }] <- warning
     + set = [{ name = "settings.tags", value = "team=core\\,tier=web" }]

@@ -1,8 +1,25 @@
-import { pod, release, releaseWith, testExamples, valuesFile } from "../support/examples.ts";
+import { pod, release, releaseWith, testExamples, text, valuesFile } from "../support/examples.ts";
 
 testExamples({
   rule: "wrong-shape",
   faults: {
+    "a dash on every line of an item": valuesFile`
+      tolerations: <- error
+        - key: pool
+    -   - operator: Equal
+    -   - value: spot
+    +     operator: Equal
+    +     value: spot
+    `,
+    "a YAML text as the manifest": {
+      "main.tf": text`
+        resource "kubernetes_manifest" "app" {
+      -   manifest = file("map.yaml") <- error
+      +   manifest = yamldecode(file("map.yaml"))
+        }
+      `,
+      "map.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: app, namespace: default }\n",
+    },
     "a list written with commas": valuesFile`
       service:
     -   sourceRanges: 10.0.0.0/8,10.1.0.0/16 <- error

@@ -3,6 +3,14 @@ import { testExamples, valuesFile } from "../support/examples.ts";
 testExamples({
   rule: "yaml-dropped-text",
   faults: {
+    "a top-level key that stands twice": valuesFile`
+      image:
+        tag: v2
+    +   pullPolicy: Always
+      replicaCount: 2
+    - image: <- warning
+    -   pullPolicy: Always
+    `,
     "the lines below a first line that is indented": valuesFile`
     -   replicaCount: 2 <- warning
     + replicaCount: 2

@@ -3,6 +3,16 @@ import { testExamples, valuesTemplate } from "../support/examples.ts";
 testExamples({
   rule: "yaml-indentation",
   faults: {
+    "indented directives that strip their line ends": valuesTemplate("pinned = true")`
+      image:
+        repository: example/other
+    -   %{ if pinned ~} <- error
+    + %{ if pinned ~}
+        tag: v2
+    -   %{ endif ~}
+    + %{ endif ~}
+      replicaCount: 2
+    `,
     "a certificate in a block scalar": valuesTemplate('ca = "BEGIN\\nAAAA\\nEND"')`
       settings:
         ca: |

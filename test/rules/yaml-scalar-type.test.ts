@@ -71,6 +71,10 @@ testExamples({
     `,
   },
   quiet: {
+    "an empty interpolation that is stored as the empty string anyway": valuesTemplate('role = ""')`
+      podAnnotations:
+        role: \${role}
+    `,
     "a version that keeps its spelling": valuesFile`
       image:
         tag: 1.25

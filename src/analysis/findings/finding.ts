@@ -1,6 +1,7 @@
 import { stepsOf } from "../../edits/journey.ts";
 import { code, type Phrase, plainText, say } from "../../report/phrase.ts";
 import type { Finding, Fix, JourneyRow, Lines } from "../../report/report.ts";
+import { scalarText } from "../../value/text.ts";
 import { isRemote } from "../../workspace/mount.ts";
 import { positionAt } from "../../workspace/span.ts";
 import { faultKey } from "../outcome.ts";
@@ -24,11 +25,7 @@ export function findingOf(hits: Case, remedy: Remedy | undefined): Finding {
   const [hit] = hits;
   const { target, fault, outcome } = hit;
   const secrets = new Secrets(target.resource);
-  const isSecretData = outcome.identity.startsWith("Secret ") && fault.suspect.path[0] === "data";
-  const isSecret =
-    (isSecretData || namesSecret(fault.suspect.path)) &&
-    fault.suspect.subject.kind !== "bool" &&
-    fault.suspect.rule !== "unread-key";
+  const isSecret = isUnmarkedSecret(hit);
   const scrub = (phrase: Phrase): Phrase => secrets.scrub(isSecret ? withoutValue(phrase, hit) : phrase);
 
   const span = spanOf(hit);
@@ -73,14 +70,21 @@ function overlap(a: Lines, b: Lines): boolean {
   return a.file === b.file && a.line <= b.endLine && b.line <= a.endLine;
 }
 
-/** For a value that only its key's name shows to be secret: every quotation goes, but for paths and our own examples. */
-function withoutValue(phrase: Phrase, { fault }: Hit): Phrase {
-  const spelt = [fault.suspect.wrote, fault.suspect.arrives ?? []]
-    .flat()
-    .flatMap((part) => (typeof part === "string" ? [] : part.code.replace(/^"|"$/g, "")));
-  return phrase.map((part) =>
-    typeof part !== "string" && spelt.some((text) => text.length > 0 && part.code.includes(text)) ? "a secret" : part,
+/** A value that nothing marks as sensitive, but whose place shows it to be secret. A switch or a key is none. */
+function isUnmarkedSecret({ outcome, fault: { suspect } }: Hit): boolean {
+  const isSecretData = outcome.identity.startsWith("Secret ") && suspect.path[0] === "data";
+  const isSwitch = /^(true|false|yes|no|on|off)$/i.test(scalarText(suspect.subject) ?? "");
+  return (isSecretData || namesSecret(suspect.path)) && !isSwitch && suspect.rule !== "unread-key";
+}
+
+/** Every quoted value goes, in whatever spelling. Paths and names of functions stay. */
+function withoutValue(phrase: Phrase, { fault: { suspect } }: Hit): Phrase {
+  const quoted = [...suspect.wrote, ...(suspect.arrives ?? [])].flatMap((part) =>
+    typeof part === "string" ? [] : part.code,
   );
+  const isValue = (text: string): boolean =>
+    /^["'{[\d]/.test(text) || quoted.some((own) => text.includes(own.replace(/^"(.+)"$/, "$1")));
+  return phrase.map((part) => (typeof part !== "string" && isValue(part.code) ? "a secret" : part));
 }
 
 function titleOf({ target, fault }: Hit): Phrase {

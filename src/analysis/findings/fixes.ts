@@ -2,6 +2,7 @@ import { type Candidate, combine } from "../../edits/candidate.ts";
 import { editedTexts, lineEdits } from "../../edits/line-edits.ts";
 import type { SourceFiles } from "../../edits/source-files.ts";
 import type { LineEdit } from "../../report/report.ts";
+import { gapAfter } from "../outcome.ts";
 import { digestOf } from "../renders.ts";
 import type { AnalysisRequest } from "../request.ts";
 import type { Case } from "./case.ts";
@@ -31,13 +32,16 @@ export async function verifiedFixes(
     )) &&
     (request.skipSyntaxGate || (await hashicorpAccepts(texts)));
 
+  const firstThatHolds = async (hits: Case): Promise<Proposal | undefined> => {
+    for (const proposal of proposalsFor(hits, files, request)) if (await holds(proposal)) return proposal;
+    return undefined;
+  };
+
   const singles: Proposal[] = [];
   for (const hits of cases) {
-    for (const proposal of proposalsFor(hits, files, request)) {
-      if (!(await holds(proposal))) continue;
-      singles.push(proposal);
-      break;
-    }
+    // A fix that runs into a limit, or cannot be worked out, costs only that finding its suggestion.
+    const found = await firstThatHolds(hits).catch(gapAfter);
+    if (found && "edits" in found) singles.push(found);
   }
   let accepted: Proposal[] = [];
   for (const single of singles) {

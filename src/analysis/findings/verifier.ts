@@ -48,11 +48,13 @@ export class Verifier {
     const left = new Set(before.faults.map(faultKey).filter((key) => !targeted.has(key)));
     if (after.faults.some((fault) => targeted.has(faultKey(fault)))) return false;
     // Where a fault hid the rest, what shows now was there before, and there is nothing to compare the values with.
-    if (!before.mended)
+    if (!before.mended) {
+      // Terraform names one refused interpolation at a time.
+      const others = after.faults.filter(({ suspect }) => suspect.rule !== "template-interpolation");
       return (
-        after.mended !== undefined ||
-        (after.faults.length < before.faults.length && after.gap?.code === before.gap?.code)
+        after.mended !== undefined || (others.length < before.faults.length && after.gap?.code === before.gap?.code)
       );
+    }
     if (!after.mended || (after.gap && !before.gap) || !after.faults.every((fault) => left.has(faultKey(fault))))
       return false;
     return deploysTheSame(before, after, old) || this.#rendersTheSame(old, before, after);

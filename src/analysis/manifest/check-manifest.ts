@@ -1,9 +1,11 @@
 import { Schemas } from "../../kubernetes/schemas.ts";
 import { plainText } from "../../report/phrase.ts";
+import { needSuspects } from "../../rules/registry.ts";
 import type { Value } from "../../value/value.ts";
 import { readYaml } from "../../yaml/read.ts";
 import type { Context, Target } from "../context.ts";
 import { sceneOf } from "../context.ts";
+import { patched } from "../draft.ts";
 import { evaluationFaults, mendInput, yamlReader } from "../input-faults.ts";
 import type { Fault, Gap, Outcome } from "../outcome.ts";
 
@@ -59,7 +61,7 @@ export async function checkManifestResource(target: Target, context: Context): P
 
 function readBody(target: Target): { manifest?: Value; faults: readonly Fault[]; hasUnknownLines?: boolean } {
   const text = target.resource.arguments.get("yaml_body")?.value;
-  if (text?.kind !== "string") return { manifest: manifestOf(target.resource), faults: [] };
+  if (text?.kind !== "string") return decodedManifest(target);
   const { draft, faults } = mendInput(
     { input: { documents: [text], entries: [] }, patches: [] },
     yamlReader("manifest"),
@@ -68,4 +70,16 @@ function readBody(target: Target): { manifest?: Value; faults: readonly Fault[];
   const [mended] = draft.input.documents;
   const read = mended?.kind === "string" ? readYaml(mended, "manifest") : undefined;
   return read?.ok ? { manifest: read.value, faults, hasUnknownLines: read.hasUnknownLines } : { faults };
+}
+
+/** A manifest that was given as its YAML text is refused, and what the text holds is checked all the same. */
+function decodedManifest(target: Target): { manifest?: Value; faults: readonly Fault[] } {
+  const manifest = manifestOf(target.resource);
+  if (manifest?.kind !== "string") return { manifest, faults: [] };
+  const [suspect] = needSuspects(
+    { path: [], value: manifest },
+    { code: "wrong-type", shapes: ["map"] },
+    sceneOf(target, manifest),
+  );
+  return { manifest: patched(manifest, suspect?.mends ?? []), faults: suspect ? [{ suspect, effect: "fails" }] : [] };
 }

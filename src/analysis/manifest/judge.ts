@@ -1,6 +1,6 @@
 import { checkObject } from "../../kubernetes/check-object.ts";
 import { checkManifest, DEFAULT_COMPUTED_FIELDS } from "../../kubernetes/manifest/check.ts";
-import type { Problem } from "../../kubernetes/problem.ts";
+import { doesHarm, type Problem } from "../../kubernetes/problem.ts";
 import type { Schemas } from "../../kubernetes/schemas.ts";
 import type { Mend } from "../../rules/rule.ts";
 import { isJsonObject } from "../../value/path.ts";
@@ -15,7 +15,7 @@ export function judgeFor({ resource, previous }: Target, schemas: Schemas): Judg
   if (resource.type === "kubectl_manifest") {
     return (manifest) => {
       const object = toJson(manifest);
-      return isJsonObject(object) ? checkObject(object, schemas, { sender: "kubectl" }) : [];
+      return isJsonObject(object) ? checkObject(object, schemas, { sender: "kubectl" }).filter(doesHarm) : [];
     };
   }
   const listed = resource.arguments.get("computed_fields")?.value;

@@ -112,7 +112,7 @@ export class ManifestInquiry {
 
   #attempt({ mends }: Pick<Suspect, "mends">): State {
     const [text] = mends.flatMap((mend) =>
-      mend.kind === "document" && mend.replacement?.kind === "string" ? mend.replacement : [],
+      mend.kind === "document" ? mend.replacement.filter((document) => document.kind === "string") : [],
     );
     const reread = text && readYaml(text, this.#scene.resource.type === "kubectl_manifest" ? "manifest" : "yamldecode");
     const manifest = patched(reread?.ok ? reread.value : this.state.manifest, mends);

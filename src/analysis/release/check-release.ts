@@ -1,5 +1,5 @@
 import { computeValues } from "../../helm/values.ts";
-import { providerSyntax } from "../../rules/provider-syntax.ts";
+import { ignoredWriteOnly, providerSyntax } from "../../rules/provider-syntax.ts";
 import { holdsSensitive } from "../../value/tree.ts";
 import { type Context, knownText, sceneOf, type Target } from "../context.ts";
 import { evaluationFaults, mendInput, type Reader } from "../input-faults.ts";
@@ -23,7 +23,8 @@ export async function checkRelease(target: Target, context: Context): Promise<Ou
   const scene = sceneOf(target, read.ok ? read.values : undefined);
   const syntax = target.resource.block.span.file.endsWith(".json") ? [] : providerSyntax(scene);
   const evaluation = evaluationFaults(RELEASE_ARGUMENTS, scene);
-  const early: Fault[] = [...syntax.map((suspect): Fault => ({ suspect, effect: "fails" })), ...evaluation.faults];
+  const ignored = ignoredWriteOnly(scene).map((suspect): Fault => ({ suspect, effect: "silent" }));
+  const early = [...syntax.map((suspect): Fault => ({ suspect, effect: "fails" })), ...ignored, ...evaluation.faults];
   const earlyGap = evaluation.gap ?? unseenGap(release);
 
   // A digest of a short secret could be searched for, so such a release is never remembered.
@@ -39,7 +40,7 @@ export async function checkRelease(target: Target, context: Context): Promise<Ou
     readerFor(release),
     read.ok || !chart ? scene : { ...scene, defaults: chart.defaults },
   );
-  const isWhole = !input.isIncomplete && !evaluation.gap;
+  const isWhole = !input.isIncomplete && !evaluation.gap && ignored.length === 0;
   const hidden: Gap | undefined = input.isIncomplete
     ? {
         code: "fault-hides-the-rest",

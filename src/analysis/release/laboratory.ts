@@ -3,7 +3,7 @@ import type { Render, RenderedObject } from "../../helm/model.ts";
 import { checkValuesSchema } from "../../helm/schema.ts";
 import { computeValues } from "../../helm/values.ts";
 import { checkObject } from "../../kubernetes/check-object.ts";
-import type { Problem } from "../../kubernetes/problem.ts";
+import { doesHarm, type Problem } from "../../kubernetes/problem.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Difference } from "../../rules/rule.ts";
 import type { Value } from "../../value/value.ts";
@@ -99,7 +99,8 @@ export class Laboratory {
     const schemas = await this.schemas.for(objects);
     const sender = this.release.majors[0] === 2 ? "helm2" : "helm3";
     return checked.flatMap((object) => {
-      const problems = this.#problemsByText.get(object.text) ?? checkObject(object.body, schemas, { sender });
+      const problems =
+        this.#problemsByText.get(object.text) ?? checkObject(object.body, schemas, { sender }).filter(doesHarm);
       this.#problemsByText.set(object.text, problems);
       return problems.map((problem) => objectObstacle(object, problem));
     });

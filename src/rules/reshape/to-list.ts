@@ -15,7 +15,7 @@ import { mapping, type Reshaping } from "./reshaping.ts";
 
 export function toList(node: TreeNode, scene: Scene): Reshaping[] {
   const { value } = node;
-  if ("entries" in value) return [...namesAndValues(node, value), asOnlyItem(node, scene)];
+  if ("entries" in value) return [...namesAndValues(node, value, scene), asOnlyItem(node, scene)];
   return [...splitAtCommas(value, scene), asOnlyItem(node, scene), ...asNamedItem(node, scene)];
 }
 
@@ -62,20 +62,21 @@ function asNamedItem({ value, path }: TreeNode, { files }: Scene): Reshaping[] {
   return [{ value: tuple([mapping(value, [["name", value]])], mendedFrom(value)), remedy, fixes }];
 }
 
-function namesAndValues({ path }: TreeNode, map: Mapping): Reshaping[] {
+function namesAndValues({ path }: TreeNode, map: Mapping, { files }: Scene): Reshaping[] {
   const isEnvironment = /env/i.test(String(path.at(-1))) && !map.entries.has("name");
-  const items = [...map.entries].map(([name, { value }]) =>
+  const isPassedOn = map.origin.step !== "written" && !yamlStep(map);
+  const entries = [...map.entries];
+  // A `for` goes through a map by its sorted keys.
+  if (isPassedOn) entries.sort(([a], [b]) => (a < b ? -1 : 1));
+  const items = entries.map(([name, { value }]) =>
     mapping(map, [
       ["name", textLike(map, name)],
       ["value", value],
     ]),
   );
-  return isEnvironment
-    ? [
-        {
-          value: tuple(items, mendedFrom(map)),
-          remedy: say`Write a list of ${code("name")} and ${code("value")} pairs.`,
-        },
-      ]
-    : [];
+  const remedy = say`Write a list of ${code("name")} and ${code("value")} pairs.`;
+
+  const fixes = () =>
+    isPassedOn ? wrapExpression(files, map, "[for name, value in ", " : { name = name, value = value }]", remedy) : [];
+  return isEnvironment ? [{ value: tuple(items, mendedFrom(map)), remedy, fixes }] : [];
 }

@@ -4,6 +4,7 @@ import { joinTexts, type Text } from "../../value/text.ts";
 import { STRING } from "../../value/type.ts";
 import type { StringValue, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
+import { EvaluationError } from "../error.ts";
 import { evaluate } from "./evaluate.ts";
 import { tolerate } from "./failure.ts";
 import { loopElements, loopScope } from "./loop.ts";
@@ -41,12 +42,28 @@ function renderPart(part: TemplatePart, syntax: TextSyntax, scope: Scope): Text 
   if (part.kind === "text") return writtenText(part.text, part.span, syntax);
   const value = tolerate(part.span, scope, () => {
     if (part.kind !== "interpolation") return scope.run.budget.nested(() => renderDirective(part, syntax, scope));
-    const result = evaluate(part.expression, scope);
-    textOf(result, part.expression.span);
-    return result;
+    return printable(part, syntax, scope);
   });
   if (part.kind === "interpolation") return inserted(value, part.span);
   return value.kind === "string" ? value : unknownDirective(part, value);
+}
+
+function printable(
+  { span, expression }: Extract<TemplatePart, { kind: "interpolation" }>,
+  syntax: TextSyntax,
+  scope: Scope,
+): Value {
+  let value: Value | undefined;
+  try {
+    value = evaluate(expression, scope);
+    textOf(value, expression.span);
+    return value;
+  } catch (error) {
+    const isUndefinedName = syntax === "template" && expression.kind === "variable";
+    if (error instanceof EvaluationError && (value || isUndefinedName))
+      error.interpolation = { span, expression: expression.span, value };
+    throw error;
+  }
 }
 
 function inserted(value: Value, span: Span): Text {

@@ -55,8 +55,16 @@ function failureOf(value: Value, { failures }: Scope): EvaluationFailure | undef
   if (failures.size === 0 || isKnown(value)) return undefined;
   const texts = Array.from(walk(value), (node) => scalarText(node.value) ?? "").join(" ");
   const errors = [...failures].map(([marker, error]) => ({ error, direct: texts.includes(marker) }));
-  const chosen = errors.find(({ error }) => error.yaml) ?? errors.find(({ direct }) => direct) ?? errors[0];
-  return chosen && { span: chosen.error.span, message: chosen.error.message, yaml: chosen.error.yaml };
+  const chosen =
+    errors.find(({ error }) => error.yaml ?? error.interpolation) ?? errors.find(({ direct }) => direct) ?? errors[0];
+  return (
+    chosen && {
+      span: chosen.error.span,
+      message: chosen.error.message,
+      yaml: chosen.error.yaml,
+      interpolation: chosen.error.interpolation,
+    }
+  );
 }
 
 function expandDynamic(dynamic: Block, outer: Scope): NestedBlock[] {

@@ -1,0 +1,33 @@
+import { insert, offer, wrap } from "../edits/candidate.ts";
+import { stepsOf } from "../edits/journey.ts";
+import { code, say } from "../report/phrase.ts";
+import type { RefusedInterpolation } from "../terraform/model.ts";
+import { string, written } from "../value/build.ts";
+import type { Value } from "../value/value.ts";
+import { excerpt, noun } from "./describe.ts";
+import type { Scene, Suspect } from "./rule.ts";
+
+/** A `${...}` that Terraform cannot turn into text. Its own evaluation is the proof, so there is no experiment. */
+export function templateInterpolation({ span, expression, value }: RefusedInterpolation, scene: Scene): Suspect[] {
+  const source = scene.files.slice(span);
+  const base = { rule: "template-interpolation", span, path: [], wrote: excerpt(source), mends: [] } as const;
+  if (!value) {
+    const advice = say`Pass the variable to the template, or write ${excerpt(`$${source}`)} to keep the text as it is.`;
+    // Capitals name a variable of the environment, which the deployed program expands. Any other may be a slip.
+    const escaped = /^\$\{[A-Z][A-Z\d_]*\}$/.test(source) ? [insert(span.file, span.start, "$")] : undefined;
+    const cause = say`the template is given no variable of this name`;
+    return [{ ...base, subject: string(source, written(span)), cause, advice, fixes: () => offer(advice, escaped) }];
+  }
+  if (value.kind === "null" && isDefault(value, scene)) return [];
+  const advice = say`Write the value with ${code("jsonencode")}, which YAML reads too.`;
+  const isWholeValue = /(:|-) +$/.test(scene.files.before(span));
+  const fixes = () => offer(advice, isWholeValue ? wrap(expression, "jsonencode(", ")") : undefined);
+  return [{ ...base, subject: value, cause: say`a template cannot print ${noun(value)}`, advice, fixes }];
+}
+
+/** A default of null mostly marks an input that whoever applies the code fills in. */
+function isDefault(value: Value, { files }: Scene): boolean {
+  const first = stepsOf(value).at(-1) ?? value.origin;
+  const around = files.around(first.span);
+  return around.length === 0 || around.some((node) => node.kind === "block" && node.type === "variable");
+}
