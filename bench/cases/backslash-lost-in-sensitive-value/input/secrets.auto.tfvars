@@ -1,0 +1,1 @@
+sink_password = "not\\a-real-secret"

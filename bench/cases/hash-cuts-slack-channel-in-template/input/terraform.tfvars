@@ -1,0 +1,1 @@
+notify = { channel = "#ops-reboots" }

@@ -1,0 +1,4 @@
+locals {
+  chart         = "metrics-server"
+  chart_version = "3.13.1"
+}

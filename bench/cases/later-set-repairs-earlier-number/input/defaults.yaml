@@ -1,0 +1,2 @@
+podAnnotations:
+  prometheus.io/port: 4443

@@ -1,0 +1,3 @@
+policy: upsert-only
+txtOwnerId: ${owner}
+domainFilters: ${jsonencode(domains)}

@@ -1,0 +1,4 @@
+variable "tolerations" {
+  type    = any
+  default = []
+}

@@ -1,0 +1,4 @@
+variable "tolerations" {
+  type    = list(map(string))
+  default = []
+}

@@ -1,0 +1,3 @@
+billing:
+  region: eu-west-1
+  id: 210987654321

@@ -1,0 +1,5 @@
+replicas: 2
+metrics:
+  enabled: yes
+nodeSelector:
+  kubernetes.io/os: linux

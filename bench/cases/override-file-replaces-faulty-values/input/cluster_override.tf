@@ -1,0 +1,3 @@
+resource "helm_release" "events" {
+  values = [yamlencode({ nodeSelector = { dedicated = "events" } })]
+}

@@ -1,0 +1,10 @@
+resource "helm_release" "events" {
+  name       = "events"
+  namespace  = "platform"
+  repository = "https://charts.deliveryhero.io"
+  chart      = "k8s-event-logger"
+  version    = "1.1.8"
+
+
+  values = [yamlencode({ nodeSelector = { dedicated = true } })]
+}

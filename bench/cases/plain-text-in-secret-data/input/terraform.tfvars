@@ -1,0 +1,1 @@
+database_url = "postgres://orders:not-a-secret@db.example.com/orders"

@@ -1,0 +1,6 @@
+module "tenant" {
+  source = "./modules/tenant"
+
+  name   = "search"
+  memory = "8192Mi"
+}

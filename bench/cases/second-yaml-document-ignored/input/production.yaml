@@ -1,0 +1,2 @@
+replicaCount: 2
+priorityClassName: monitoring-critical

@@ -1,0 +1,5 @@
+module "kured" {
+  source = "./modules/kured"
+
+  period = "30m"
+}

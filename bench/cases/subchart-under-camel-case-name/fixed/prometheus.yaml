@@ -1,0 +1,6 @@
+server:
+  retention: 30d
+alertmanager:
+  enabled: false
+prometheus-node-exporter:
+  enabled: false

@@ -1,0 +1,6 @@
+server:
+  retention: 30d
+alertmanager:
+  enabled: false
+prometheus-nodeExporter:
+  enabled: false

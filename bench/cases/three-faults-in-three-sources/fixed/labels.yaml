@@ -1,0 +1,3 @@
+podLabels:
+  team: platform
+  cost-center: "4711"
