@@ -39,7 +39,7 @@ export interface Outcome {
   /** Completes "Checked by ...", such as "rendering metrics-server 3.13.1". */
   readonly method: string;
   /** The values or the manifest with every fault mended. A right fix leaves them as they are. */
-  readonly mended?: Value;
+  readonly mended?: () => Value;
 }
 
 /** Names a fault within its resource, without its position. */

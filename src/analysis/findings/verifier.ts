@@ -62,10 +62,12 @@ export class Verifier {
 
   /** An edit can turn another value's `3` into `"3"`, or back. That is fine if no object changes. */
   async #rendersTheSame(target: Target, before: Outcome, after: Outcome): Promise<boolean> {
-    const [was, is] = [before, after].map(({ mended }) => mended && canonical(mended, { asText: true }));
+    const [was, is] = [before, after].map(({ mended }) => mended && canonical(mended(), { asText: true }));
     if (target.resource.type !== "helm_release" || was !== is) return false;
     const [left, right] = await Promise.all(
-      [before, after].map(({ mended }) => renderedAsWritten(target, this.#head.context, () => replaceWith([], mended))),
+      [before, after].map(({ mended }) =>
+        renderedAsWritten(target, this.#head.context, () => replaceWith([], mended?.())),
+      ),
     );
     if (!left || !right || !("trial" in left) || !("trial" in right)) return false;
     return (await left.laboratory.differences(left.trial, right.trial)).length === 0;
@@ -78,6 +80,6 @@ function deploysTheSame(before: Outcome, after: Outcome, { resource }: Target): 
   return (
     before.mended !== undefined &&
     after.mended !== undefined &&
-    canonical(before.mended, leniency) === canonical(after.mended, leniency)
+    canonical(before.mended(), leniency) === canonical(after.mended(), leniency)
   );
 }

@@ -55,7 +55,7 @@ export async function checkManifestResource(target: Target, context: Context): P
     faults: [...early, ...faults],
     gap: gaps.find((gap) => gap !== undefined && gap !== false),
     method: `validating the ${kind}`,
-    mended: failed ? undefined : inquiry.state.manifest,
+    mended: failed ? undefined : () => inquiry.state.manifest,
   };
 }
 

@@ -1,6 +1,9 @@
+import { isJsonFile } from "../../edits/source-files.ts";
+import type { Chart } from "../../helm/chart.ts";
 import { computeValues } from "../../helm/values.ts";
 import { ignoredWriteOnly, providerSyntax } from "../../rules/provider-syntax.ts";
-import { holdsSensitive } from "../../value/tree.ts";
+import type { Scene } from "../../rules/rule.ts";
+import type { Value } from "../../value/value.ts";
 import { type Context, knownText, sceneOf, type Target } from "../context.ts";
 import { evaluationFaults, mendInput, type Reader } from "../input-faults.ts";
 import type { Fault, Gap, Outcome } from "../outcome.ts";
@@ -15,60 +18,79 @@ import { findSilentFaults } from "./silent-faults.ts";
 import { findUnreadKeys } from "./unread-keys.ts";
 import { likelyFaults } from "./without-chart.ts";
 
+const WITHOUT_RENDER = "computing the values as the provider does";
+const HIDDEN: Gap = {
+  code: "fault-hides-the-rest",
+  reason: "Some of its values cannot be read, so the rest was checked without them.",
+};
+
+type Findings = Omit<Outcome, "identity">;
+
 export async function checkRelease(target: Target, context: Context): Promise<Outcome> {
   const release = readRelease(target);
-  const identity = `${knownText(target.resource.arguments.get("chart")?.value)?.split("/").at(-1)} ${release.name}`;
-  const { found: files, gap: unfound } = await findChartFiles(target, context);
-  const read = computeValues(release.input, release.majors[0]);
-  const scene = sceneOf(target, read.ok ? read.values : undefined);
-  const syntax = target.resource.block.span.file.endsWith(".json") ? [] : providerSyntax(scene);
+  const chartName = knownText(target.resource.arguments.get("chart")?.value)?.split("/").at(-1);
+  const scene = sceneOf(target, undefined);
   const evaluation = evaluationFaults(RELEASE_ARGUMENTS, scene);
-  const ignored = ignoredWriteOnly(scene).map((suspect): Fault => ({ suspect, effect: "silent" }));
-  const early = [...syntax.map((suspect): Fault => ({ suspect, effect: "fails" })), ...ignored, ...evaluation.faults];
-  const earlyGap = evaluation.gap ?? unseenGap(release);
+  const refused = isJsonFile(target.resource.block.span.file) ? [] : providerSyntax(scene);
+  const ignored = ignoredWriteOnly(scene);
+  const found = await checkValues(release, target, context);
+  return {
+    ...found,
+    identity: `${chartName} ${release.name}`,
+    faults: [
+      ...refused.map((suspect): Fault => ({ suspect, effect: "fails" })),
+      ...ignored.map((suspect): Fault => ({ suspect, effect: "silent" })),
+      ...evaluation.faults,
+      ...found.faults,
+    ],
+    gap: found.gap ?? evaluation.gap ?? unseenGap(release),
+    mended: evaluation.gap || ignored.length > 0 ? undefined : found.mended,
+  };
+}
 
-  // A digest of a short secret could be searched for, so such a release is never remembered.
-  const content =
-    files && read.ok && !holdsSensitive(read.values) ? verdictContent(release, files, scene, context) : undefined;
-  if (content && early.length === 0 && (await isKnownClean(content, target, context))) {
-    return { identity, faults: [], gap: earlyGap, method: "rendering the chart", mended: scene.root };
+async function checkValues(release: Release, target: Target, context: Context): Promise<Findings> {
+  const files = await findChartFiles(target, context);
+  const content = files.found && verdictContent(release, files.found, target, context);
+  if (content && (await isKnownClean(content, target, context))) {
+    return { faults: [], method: "rendering the chart", mended: () => writtenScene(release, target).root };
   }
-
-  const { found: chart, gap: chartGap } = files ? await openChart(files) : { found: undefined, gap: unfound };
-  const input = mendInput(
-    { input: release.input, patches: [] },
-    readerFor(release),
-    read.ok || !chart ? scene : { ...scene, defaults: chart.defaults },
-  );
-  const isWhole = !input.isIncomplete && !evaluation.gap && ignored.length === 0;
-  const hidden: Gap | undefined = input.isIncomplete
-    ? {
-        code: "fault-hides-the-rest",
-        reason: "Some of its values cannot be read, so the rest was checked without them.",
-      }
-    : undefined;
+  const { found: chart, gap } = files.gap ? files : await openChart(files.found);
+  const scene = writtenScene(release, target, chart);
+  const input = mendInput({ input: release.input, patches: [] }, readerFor(release), scene);
   if (!chart) {
-    const likely = likelyFaults(input.draft, release.majors[0], scene);
-    const faults = [...early, ...input.faults, ...likely.faults];
+    const { faults, mended } = likelyFaults(input.draft, release.majors[0], scene);
     return {
-      identity,
-      faults,
-      gap: chartGap,
-      method: "computing the values as the provider does",
-      mended: isWhole ? likely.mended : undefined,
+      faults: [...input.faults, ...faults],
+      gap,
+      method: WITHOUT_RENDER,
+      mended: mended && !input.isIncomplete ? () => mended : undefined,
     };
   }
+  // With some values left out, whatever the chart then does may be due to that.
+  const inquiry = input.isIncomplete ? undefined : await openInquiry(release, chart, input.draft, target, context);
+  if (!inquiry) return { faults: input.faults, gap: HIDDEN, method: WITHOUT_RENDER };
 
-  const inquiry = await openInquiry(release, chart, input.draft, target, context);
-  if (inquiry) await findFaults(inquiry, input.isIncomplete);
-  const faults = [...early, ...input.faults, ...(inquiry?.faults ?? [])];
-  const renderGap = hidden ?? (inquiry && gapOf(inquiry));
-  if (content && inquiry && faults.length === 0 && !renderGap)
+  await findFaults(inquiry);
+  const { values, objects } = inquiry.trial;
+  const found = { faults: [...input.faults, ...inquiry.faults], gap: gapOf(inquiry) };
+  if (content && found.faults.length === 0 && !found.gap)
     await context.verdicts.write(content, inquiry.laboratory.schemas.outsideKinds);
-  const method = inquiry?.trial.objects
-    ? `rendering ${chart.name} ${chart.version}`
-    : "computing the values as the provider does";
-  return { identity, faults, gap: renderGap ?? earlyGap, method, mended: isWhole ? inquiry?.trial.values : undefined };
+  return {
+    ...found,
+    method: objects ? `rendering ${chart.name} ${chart.version}` : WITHOUT_RENDER,
+    mended: constantly(values),
+  };
+}
+
+/** Made apart, so that it keeps only the values alive, and not a whole inquiry with its renders. */
+function constantly(values: Value): () => Value {
+  return () => values;
+}
+
+/** The chart's defaults are dear to parse, and here they only help to explain values that cannot be computed. */
+function writtenScene({ input, majors }: Release, target: Target, chart?: Chart): Scene {
+  const computed = computeValues(input, majors[0]);
+  return computed.ok ? sceneOf(target, computed.values) : { ...sceneOf(target, undefined), defaults: chart?.defaults };
 }
 
 function readerFor({ majors }: Release): Reader {
@@ -78,9 +100,7 @@ function readerFor({ majors }: Release): Reader {
   };
 }
 
-/** With some values left out, whatever the chart then does may be due to that. */
-async function findFaults(inquiry: Inquiry, isIncomplete: boolean): Promise<void> {
-  if (isIncomplete) return;
+async function findFaults(inquiry: Inquiry): Promise<void> {
   await blameObstacles(inquiry);
   if (!inquiry.trial.objects) return;
   await findSilentFaults(inquiry);
