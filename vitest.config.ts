@@ -5,6 +5,8 @@ const SHARING = ["test/{analysis,edits,hcl,kubernetes,rules,terraform,value,yaml
 
 export default defineConfig({
   test: {
+    // The default leaves a core idle, and most of the slow tests only wait for a server.
+    maxWorkers: "100%",
     globalSetup: ["test/support/global-setup.ts"],
     projects: [
       { name: "engine", include: SHARING, isolate: false },

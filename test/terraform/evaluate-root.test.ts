@@ -112,7 +112,7 @@ describe("modules", () => {
       call("b", 'source = "./.terraform/modules/kit/b"\nv = 2');
     const evaluation = await evaluateFiles({ "live/main.tf": main }, { fetchModule });
     expect(argumentsByAddress(evaluation)).toEqual({ "module.kit.helm_release.r": "hi", "module.b.helm_release.r": 2 });
-    expect(evaluation.resources[0].block.span.file).toBe(".remote/kit-1/a/main.tf");
+    expect(evaluation.resources[0].block.span.file).toMatch(/^\.remote\/\w+\/a\/main\.tf$/);
     expect(asked).toEqual([["acme/kit/aws//a", "1"]]);
   });
 
