@@ -50,8 +50,8 @@ export function faultKey({ suspect: { rule, path, wrote } }: Fault): string {
 export interface Leniency {
   /** A null counts as absent, as it does in a manifest. */
   readonly dropNulls?: boolean;
-  /** `3` counts as `"3"`. */
-  readonly asText?: boolean;
+  /** The kinds that count as their text, as `3` does as `"3"`. */
+  readonly asText?: readonly ("number" | "bool")[];
 }
 
 /** Equal for equal values, whatever their origins, key order and unknowns' markers. */
@@ -64,7 +64,7 @@ export function canonical(value: Value, leniency: Leniency = {}): string {
   }
   if (value.kind === "null") return "null";
   if (value.kind === "unknown") return '"?"';
-  return value.kind === "string" || leniency.asText
+  return value.kind === "string" || leniency.asText?.includes(value.kind)
     ? JSON.stringify(unmarked(value.value.toString()))
     : value.value.toString();
 }

@@ -3,6 +3,10 @@ import { release, releaseWith, strictRelease, testExamples, text } from "../supp
 testExamples({
   rule: "set-type-coercion",
   faults: {
+    "an entry of a loop whose neighbour must stay a boolean, though its text would render alike": release`
+    - set = [for key, value in { "metrics.enabled" = "true", "podLabels.public" = "true" } : { name = key, value = value }] <- error
+    + set = [for key, value in { "metrics.enabled" = "true", "podLabels.public" = "true" } : { name = key, value = value, type = key == "podLabels.public" ? "string" : "auto" }]
+    `,
     "an entry in a JSON file": {
       "main.tf.json": text`
         { "resource": { "helm_release": { "app": { "name": "app", "chart": "./app", "set": [

@@ -2,7 +2,7 @@ import { replaceWith } from "../../rules/meaning.ts";
 import { overlay } from "../../workspace/edit.ts";
 import { inputsOf } from "../change/inputs.ts";
 import type { Target } from "../context.ts";
-import { canonical, faultKey, type Outcome } from "../outcome.ts";
+import { canonical, faultKey, type Leniency, type Outcome } from "../outcome.ts";
 import { renderedAsWritten } from "../release/open-inquiry.ts";
 import type { Deployment, Revision } from "../revision.ts";
 import type { Hit } from "./case.ts";
@@ -57,12 +57,12 @@ export class Verifier {
     }
     if (!after.mended || (after.gap && !before.gap) || !after.faults.every((fault) => left.has(faultKey(fault))))
       return false;
-    return deploysTheSame(before, after, old) || this.#rendersTheSame(old, before, after);
+    return deploysTheSame(before, after, old) || this.#rendersTheSame(old, before, after, mayRetype(hits));
   }
 
-  /** An edit can turn another value's `3` into `"3"`, or back. That is fine if no object changes. */
-  async #rendersTheSame(target: Target, before: Outcome, after: Outcome): Promise<boolean> {
-    const [was, is] = [before, after].map(({ mended }) => mended && canonical(mended(), { asText: true }));
+  /** Whether only scalars of these kinds changed their type, and no object changed with them. */
+  async #rendersTheSame(target: Target, before: Outcome, after: Outcome, asText: Leniency["asText"]): Promise<boolean> {
+    const [was, is] = [before, after].map(({ mended }) => mended && canonical(mended(), { asText }));
     if (target.resource.type !== "helm_release" || was !== is) return false;
     const [left, right] = await Promise.all(
       [before, after].map(({ mended }) =>
@@ -74,9 +74,19 @@ export class Verifier {
   }
 }
 
+/**
+ * Undoing a conversion gives the values beside the faulty one their own types back. Quoting a line turns a number into
+ * text in the other instances that share it. No other value may change, even if today's chart would not notice.
+ */
+function mayRetype(hits: readonly Hit[]): Leniency["asText"] {
+  if (hits.length === 0) return ["number"];
+  return hits.every(({ fault }) => fault.suspect.rule === "terraform-coercion") ? ["number", "bool"] : [];
+}
+
 /** The kubernetes provider leaves nulls out and converts scalars itself, and its refusals were checked for already. */
 function deploysTheSame(before: Outcome, after: Outcome, { resource }: Target): boolean {
-  const leniency = resource.type === "kubernetes_manifest" ? { dropNulls: true, asText: true } : {};
+  const leniency: Leniency =
+    resource.type === "kubernetes_manifest" ? { dropNulls: true, asText: ["number", "bool"] } : {};
   return (
     before.mended !== undefined &&
     after.mended !== undefined &&
