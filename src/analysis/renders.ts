@@ -5,7 +5,8 @@ import type { Render, RenderRequest } from "../helm/model.ts";
 import { Renderer } from "../helm/renderer.ts";
 import { LIMITS, LimitError } from "../limits.ts";
 
-const CACHED_CHARACTERS = 24 * 2 ** 20;
+/** A parsed render takes about ten times its text, and only the last few are asked for again. */
+const CACHED_CHARACTERS = 4 * 2 ** 20;
 
 export function digestOf(content: unknown): string {
   return createHash("sha256").update(JSON.stringify(content)).digest("hex");
