@@ -1,7 +1,11 @@
+import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
 import { EXIT } from "./options.ts";
 import { buildProgram } from "./program.ts";
 import { tell } from "./terminal.ts";
+
+// On a machine with much memory, V8 lets the heap grow to four times what is in use before it collects.
+setFlagsFromString("--heap-growing-percent=70");
 
 // Node exits with 1 after a crash, which would read as "errors were found".
 process.on("uncaughtException", (error) => {
