@@ -1,6 +1,6 @@
 import type { Config } from "../config/config.ts";
 import type { SourceFiles } from "../edits/source-files.ts";
-import type { Scene } from "../rules/rule.ts";
+import type { RuleContext } from "../rules/rule.ts";
 import type { Sources } from "../sources/sources.ts";
 import type { ResourceInstance } from "../terraform/model.ts";
 import { object, written } from "../value/build.ts";
@@ -39,6 +39,6 @@ export function isSet(resource: ResourceInstance, name: string): boolean {
   return (value?.kind === "bool" || value?.kind === "string") && String(value.value) === "true";
 }
 
-export function sceneOf({ files, resource }: Target, root: Value | undefined): Scene {
+export function sceneOf({ files, resource }: Target, root: Value | undefined): RuleContext {
   return { files, resource, root: root ?? object([], written(resource.block.header)) };
 }

@@ -1,6 +1,6 @@
 import { emptiedWith } from "../edits/key-edits.ts";
 import type { ValuesInput } from "../helm/model.ts";
-import type { Mend } from "../rules/rule.ts";
+import type { Patch } from "../rules/rule.ts";
 import { object, string, withSensitivity } from "../value/build.ts";
 import { descend, holdsSensitive, nodeAt, toJson, withValueAt } from "../value/tree.ts";
 import type { Path, Value } from "../value/value.ts";
@@ -9,14 +9,14 @@ import type { Path, Value } from "../value/value.ts";
 export interface Draft {
   readonly input: ValuesInput;
   /** The mends that apply to the computed tree. */
-  readonly patches: readonly Mend[];
+  readonly patches: readonly Patch[];
 }
 
-export function withMends(draft: Draft, mends: readonly Mend[]): Draft {
+export function withMends(draft: Draft, mends: readonly Patch[]): Draft {
   return mends.reduce(withMend, draft);
 }
 
-function withMend({ input, patches }: Draft, mend: Mend): Draft {
+function withMend({ input, patches }: Draft, mend: Patch): Draft {
   const { entries, documents } = input;
   switch (mend.kind) {
     case "entry":
@@ -47,7 +47,7 @@ function documentWith(path: Path, value: Value): Value {
   return withSensitivity(string(text, value.origin), holdsSensitive(value));
 }
 
-export function patched(root: Value, patches: readonly Mend[]): Value {
+export function patched(root: Value, patches: readonly Patch[]): Value {
   return patches.reduce((tree, mend) => {
     if (mend.kind === "value") return withValueAt(tree, mend.path, mend.value);
     return mend.kind === "move" ? moved(tree, mend.from, mend.to) : tree;

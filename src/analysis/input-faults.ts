@@ -1,9 +1,9 @@
 import type { ValuesFailure, ValuesInput } from "../helm/model.ts";
 import { LIMITS } from "../limits.ts";
 import { say } from "../report/phrase.ts";
-import { aboutEntry } from "../rules/entries.ts";
-import { failureSuspects, inputSuspects } from "../rules/registry.ts";
-import type { Mend, Scene, Suspect } from "../rules/rule.ts";
+import { hypothesesForUnreadable, hypothesesInInput } from "../rules/registry.ts";
+import type { Hypothesis, Patch, RuleContext } from "../rules/rule.ts";
+import { aboutEntry } from "../rules/support/entries.ts";
 import { templateInterpolation } from "../rules/template-interpolation.ts";
 import { isKnown } from "../value/unknown.ts";
 import { positionAt } from "../workspace/span.ts";
@@ -23,21 +23,21 @@ export interface MendedInput {
 }
 
 /** Finds what stops the provider from reading the inputs, mends it in memory, and goes on until they can be read. */
-export function mendInput(start: Draft, read: Reader, scene: Scene): MendedInput {
+export function mendInput(start: Draft, read: Reader, scene: RuleContext): MendedInput {
   const faults: Fault[] = [];
   let [draft, isIncomplete] = [start, false];
   for (let failure = read(draft.input); failure; failure = read(draft.input)) {
     if (faults.length >= LIMITS.experimentsPerRelease) return { draft, faults, isIncomplete: true };
     const guilty = guiltyOf(failure, draft, read, scene);
     if (guilty) faults.push({ suspect: guilty, effect: "fails" });
-    const mends = guilty?.mends ?? leaveOut(failure, draft.input);
+    const mends = guilty?.patches ?? leaveOut(failure, draft.input);
     isIncomplete ||= mends.every(leavesOut) && failure.kind !== "null-document";
     draft = withMends(draft, mends);
   }
   return { draft, faults, isIncomplete };
 }
 
-function leavesOut(mend: Mend): boolean {
+function leavesOut(mend: Patch): boolean {
   return mend.kind === "entry" ? !mend.replacement : mend.kind === "document" && mend.replacement.length === 0;
 }
 
@@ -50,15 +50,15 @@ export function yamlReader(dialect: Dialect): Reader {
   };
 }
 
-function guiltyOf(failure: ValuesFailure, draft: Draft, read: Reader, scene: Scene): Suspect | undefined {
+function guiltyOf(failure: ValuesFailure, draft: Draft, read: Reader, scene: RuleContext): Hypothesis | undefined {
   const refused: ValuesInput =
     "entry" in failure
       ? { entries: [failure.entry], documents: [] }
       : { entries: [], documents: draft.input.documents.slice(failure.document, failure.document + 1) };
   // Any other name gets past a parent of the wrong shape, so only a name that is surely wrong explains that.
-  const changed = inputSuspects(refused, scene).filter(({ likely }) => likely || failure.kind !== "set-parent");
-  const suspects = [...changed, ...failureSuspects(failure, draft.input, scene)];
-  const guilty = suspects.find(({ mends }) => {
+  const changed = hypothesesInInput(refused, scene).filter(({ likely }) => likely || failure.kind !== "set-parent");
+  const suspects = [...changed, ...hypothesesForUnreadable(failure, draft.input, scene)];
+  const guilty = suspects.find(({ patches: mends }) => {
     const { input } = withMends(draft, mends);
     return isPast(failure, draft.input, read(input), input);
   });
@@ -87,17 +87,20 @@ function isPast(
   return linesLeft(input.documents[now.document], now.offset) < linesLeft(oldInput.documents[old.document], old.offset);
 }
 
-function refusedEntry({ entry, message, kind }: Extract<ValuesFailure, { entry: unknown }>, scene: Scene): Suspect {
+function refusedEntry(
+  { entry, message, kind }: Extract<ValuesFailure, { entry: unknown }>,
+  scene: RuleContext,
+): Hypothesis {
   return {
     ...aboutEntry(entry, scene),
     rule: kind === "set-syntax" ? "set-value-escaping" : "provider-syntax",
     cause: say`the provider cannot read this entry (${message})`,
-    mends: [{ kind: "entry", entry, replacement: undefined }],
+    patches: [{ kind: "entry", entry, replacement: undefined }],
     advice: say`Check the entry's name, value and type.`,
   };
 }
 
-function leaveOut(failure: ValuesFailure, { documents }: ValuesInput): Suspect["mends"] {
+function leaveOut(failure: ValuesFailure, { documents }: ValuesInput): Hypothesis["patches"] {
   if ("entry" in failure) return [{ kind: "entry", entry: failure.entry, replacement: undefined }];
   return documents
     .slice(failure.document, failure.document + 1)
@@ -105,7 +108,7 @@ function leaveOut(failure: ValuesFailure, { documents }: ValuesInput): Suspect["
 }
 
 /** The faults behind a template or a `yamldecode` that fails in one of the arguments, or else why Terraform would stop there. */
-export function evaluationFaults(names: readonly string[], scene: Scene): { faults: Fault[]; gap?: Gap } {
+export function evaluationFaults(names: readonly string[], scene: RuleContext): { faults: Fault[]; gap?: Gap } {
   const { resource } = scene;
   const failures = [
     ...names.map((name) => resource.arguments.get(name)),

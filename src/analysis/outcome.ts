@@ -2,13 +2,13 @@ import { LimitError } from "../limits.ts";
 import type { Phrase } from "../report/phrase.ts";
 import { plainText } from "../report/phrase.ts";
 import type { JourneyRow, ReasonCode } from "../report/report.ts";
-import type { Suspect } from "../rules/rule.ts";
+import type { Hypothesis } from "../rules/rule.ts";
 import { replaceMarkers } from "../value/unknown.ts";
 import type { Value } from "../value/value.ts";
 
 /** A suspect that was found guilty. */
 export interface Fault {
-  readonly suspect: Suspect;
+  readonly suspect: Hypothesis;
   /** `unproven`: it is nearly always wrong, but there was no chart to show it. */
   readonly effect: "fails" | "silent" | "unproven" | "note";
   /** Why an apply could pass after all, which makes a warning of an error. */

@@ -1,5 +1,5 @@
 import { SourceFiles } from "../edits/source-files.ts";
-import { isEmpty } from "../rules/meaning.ts";
+import { isEmpty } from "../rules/support/meaning.ts";
 import { evaluateRoot } from "../terraform/evaluate-root.ts";
 import type { Environment, Evaluation, Root } from "../terraform/model.ts";
 import { findRoots, type RootOptions } from "../terraform/roots.ts";

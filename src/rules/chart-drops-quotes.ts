@@ -9,47 +9,51 @@ import { scalarText } from "../value/text.ts";
 import type { TreeNode } from "../value/tree.ts";
 import { markerFor } from "../value/unknown.ts";
 import { plainScalarKind } from "../yaml/scalar.ts";
-import { about, showText } from "./describe.ts";
-import { replaceWith, textLike, wants } from "./meaning.ts";
-import type { Rule, Scene, Suspect } from "./rule.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { about, showText } from "./support/describe.ts";
+import { replaceWith, textLike, wants } from "./support/meaning.ts";
 
 const IS_SYNTAX = /^[*&!%@`[{]|: | #/;
 const ADVICE = say`Give the value quotes of its own, which the chart then prints.`;
 
 export const chartDropsQuotes: Rule = {
-  forNeed(node, need, scene) {
+  forMismatch(node, expected, context) {
     const { value } = node;
     const yaml = yamlStep(value);
     const text = yaml?.style === "plain" ? textOf(yaml) : scalarText(value);
-    if (scene.resource.type !== "helm_release" || !wants(need, "string") || !text || value.kind === "unknown")
+    if (context.resource.type !== "helm_release" || !wants(expected, "string") || !text || value.kind === "unknown")
       return [];
     if (text.includes("\n") || (plainScalarKind(text, "helm") === "string" && !IS_SYNTAX.test(text))) return [];
     const quoted = JSON.stringify(text);
-    const suspect: Suspect = {
-      ...about(node, scene),
+    const hypothesis: Hypothesis = {
+      ...about(node, context),
       rule: "chart-drops-quotes",
       cause: say`the chart prints this value without quotes, so YAML reads it anew`,
       arrives: say`the right value, but the chart prints ${showText(text, value)}`,
-      mends: replaceWith(node.path, textLike(value, quoted)),
+      patches: replaceWith(node.path, textLike(value, quoted)),
       deploys: text,
-      fixes: () => fixes(node, quoted, scene),
+      fixes: () => fixes(node, quoted, context),
       advice: ADVICE,
     };
-    if (!IS_SYNTAX.test(text)) return [suspect];
+    if (!IS_SYNTAX.test(text)) return [hypothesis];
     // Quotes do not help where the chart prints the value in the middle of a longer text.
     const reworded = {
-      mends: replaceWith(node.path, textLike(value, markerFor(text))),
+      patches: replaceWith(node.path, textLike(value, markerFor(text))),
       deploys: undefined,
       fixes: undefined,
     };
     return [
-      suspect,
-      { ...suspect, ...reworded, advice: say`Word the value without the characters that YAML takes for its syntax.` },
+      hypothesis,
+      {
+        ...hypothesis,
+        ...reworded,
+        advice: say`Word the value without the characters that YAML takes for its syntax.`,
+      },
     ];
   },
 };
 
-function fixes(node: TreeNode, quoted: string, { files }: Scene): Candidate[] {
+function fixes(node: TreeNode, quoted: string, { files }: RuleContext): Candidate[] {
   const entry = entryOf(node.value);
   const yaml = yamlStep(node.value);
   if (yaml) {

@@ -6,26 +6,26 @@ import { textOf } from "../edits/yaml-scalar-edits.ts";
 import { code, say } from "../report/phrase.ts";
 import { number } from "../value/build.ts";
 import type { TreeNode } from "../value/tree.ts";
-import { about, showTyped } from "./describe.ts";
-import { mendedFrom, replaceWith, wants } from "./meaning.ts";
-import type { Rule, Scene, Suspect } from "./rule.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { about, showTyped } from "./support/describe.ts";
+import { patchedFrom, replaceWith, wants } from "./support/meaning.ts";
 
 const OCTAL_MODE = /^0[0-7]{3}$/;
 
 export const hclOctal: Rule = {
-  inValue(node, scene) {
+  inValue(node, context) {
     if (node.value.kind !== "number" || !namesMode(node)) return [];
     const yaml = yamlStep(node.value);
-    const digits = yaml ? textOf(yaml) : numberLiteral(scene.files, node.value)?.digits;
+    const digits = yaml ? textOf(yaml) : numberLiteral(context.files, node.value)?.digits;
     return digits && OCTAL_MODE.test(digits) && !node.value.value.eq(Number.parseInt(digits, 8))
-      ? [suspect(node, digits, scene)]
+      ? [hypothesis(node, digits, context)]
       : [];
   },
 
-  forNeed(node, need, scene) {
+  forMismatch(node, expected, context) {
     const { value } = node;
     const isMode = value.kind === "string" && OCTAL_MODE.test(value.value) && namesMode(node);
-    return isMode && wants(need, "integer", "number") ? [suspect(node, value.value, scene)] : [];
+    return isMode && wants(expected, "integer", "number") ? [hypothesis(node, value.value, context)] : [];
   },
 };
 
@@ -33,20 +33,20 @@ function namesMode({ path }: TreeNode): boolean {
   return /mode$/i.test(String(path.at(-1)));
 }
 
-function suspect(node: TreeNode, digits: string, scene: Scene): Suspect {
-  const { files } = scene;
-  const meant = number(Number.parseInt(digits, 8), mendedFrom(node.value));
+function hypothesis(node: TreeNode, digits: string, context: RuleContext): Hypothesis {
+  const { files } = context;
+  const meant = number(Number.parseInt(digits, 8), patchedFrom(node.value));
   const advice = say`Write the mode in decimal, ${code(meant.value.toString())}, or as ${code(`parseint("${digits}", 8)`)}.`;
   const literal = numberLiteral(files, node.value);
   const stop = literal && files.expressionAt(literal.span);
   const written = entryOf(node.value)?.value ?? node.value;
   return {
-    ...about(node, scene),
+    ...about(node, context),
     rule: "hcl-octal",
     cause: say`${code(digits)} is not read as an octal file mode here`,
     wrote: [code(digits)],
     arrives: showTyped(node.value),
-    mends: replaceWith(node.path, meant),
+    patches: replaceWith(node.path, meant),
     fixes: () => [
       ...offer(
         say`Read the digits as octal with ${code("parseint")}.`,
@@ -60,7 +60,7 @@ function suspect(node: TreeNode, digits: string, scene: Scene): Suspect {
     harm: {
       shownBy: (differences) =>
         differences.some(
-          ({ path, mended }) => /^(defaultMode|mode)$/.test(String(path.at(-1))) && typeof mended === "number",
+          ({ path, patched }) => /^(defaultMode|mode)$/.test(String(path.at(-1))) && typeof patched === "number",
         ),
     },
     likely: node.path.at(-1) === "defaultMode",

@@ -6,42 +6,42 @@ import { formatPath } from "../value/path.ts";
 import type { TreeNode } from "../value/tree.ts";
 import { markerFor } from "../value/unknown.ts";
 import type { StringValue } from "../value/value.ts";
-import { about, excerpt, keyPlace, show } from "./describe.ts";
-import { replaceWith, shapeOf, textLike } from "./meaning.ts";
-import type { Need, Rule, Scene, Suspect } from "./rule.ts";
+import type { Expected, Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { about, excerpt, keyPlace, show } from "./support/describe.ts";
+import { replaceWith, shapeOf, textLike } from "./support/meaning.ts";
 import { isCollection, mismatch } from "./wrong-shape.ts";
 
 export const invalidValue: Rule = {
-  forNeed(node, need, scene) {
+  forMismatch(node, expected, context) {
     const { value } = node;
-    if (need.code === "forbidden-field") return [forbidden(node, scene)];
-    if (need.code !== "invalid-value" || value.kind !== "string") return [];
+    if (expected.code === "forbidden-field") return [forbidden(node, context)];
+    if (expected.code !== "invalid-value" || value.kind !== "string") return [];
     const base = {
-      ...about(node, scene),
+      ...about(node, context),
       rule: "invalid-value",
       cause: say`${show(value)} is not valid here`,
     } as const;
     const written = entryOf(value)?.value ?? value;
-    const respelt = spellings(value, need).map((text): Suspect => {
+    const respelt = spellings(value, expected).map((text): Hypothesis => {
       const meant = textLike(value, text);
       const advice = say`Write ${show(meant)}.`;
       return {
         ...base,
-        mends: replaceWith(node.path, meant),
+        patches: replaceWith(node.path, meant),
         fixes: () => [
-          ...respell(scene.files, { ...node, value: written }, meant, advice),
-          ...(text === value.value.trim() ? callWith(scene.files, written, "trimspace") : []),
+          ...respell(context.files, { ...node, value: written }, meant, advice),
+          ...(text === value.value.trim() ? callWith(context.files, written, "trimspace") : []),
         ],
         advice,
       };
     });
     if (!/^(binaryD|d)ata$/.test(String(node.path.at(-2)))) return respelt;
-    const mends = replaceWith(node.path, textLike(value, Buffer.from(value.value).toString("base64")));
+    const patches = replaceWith(node.path, textLike(value, Buffer.from(value.value).toString("base64")));
     return [
       {
         ...base,
-        mends,
-        fixes: () => callWith(scene.files, written, "base64encode"),
+        patches,
+        fixes: () => callWith(context.files, written, "base64encode"),
         advice: say`Encode the value with ${code("base64encode")}.`,
       },
     ];
@@ -49,19 +49,19 @@ export const invalidValue: Rule = {
 };
 
 /** No value is allowed in such a field, so taking it out loses nothing that could be deployed. */
-function forbidden(node: TreeNode, scene: Scene): Suspect {
+function forbidden(node: TreeNode, context: RuleContext): Hypothesis {
   return {
-    ...about(node, scene),
+    ...about(node, context),
     rule: "invalid-value",
     cause: say`this object may not have ${excerpt(formatPath(node.path))}`,
-    mends: replaceWith(node.path, undefined),
-    fixes: () => [...removeKey(scene.files, node), ...filterKey(scene.files, node)],
+    patches: replaceWith(node.path, undefined),
+    fixes: () => [...removeKey(context.files, node), ...filterKey(context.files, node)],
     advice: say`Leave the key out.`,
   };
 }
 
-function spellings({ value }: StringValue, need: Need): string[] {
-  const member = need.allowed?.find(
+function spellings({ value }: StringValue, expected: Expected): string[] {
+  const member = expected.allowed?.find(
     (allowed) => typeof allowed === "string" && allowed.toLowerCase() === value.toLowerCase(),
   );
   const [, size, unit] = /^([\d.]+) ?([KMGT])(?:i?B|I|i)$/i.exec(value) ?? [];
@@ -74,32 +74,33 @@ function spellings({ value }: StringValue, need: Need): string[] {
 }
 
 /**
- * The last suspect: the value itself, with no idea of what was meant. A marker fits every check, so if the problem goes
+ * The last hypothesis: the value itself, with no idea of what was meant. A marker fits every check, so if the problem goes
  * with it in the value's place, the value is the cause.
  */
-export function refusedValue(node: TreeNode, need: Need, scene: Scene): Suspect {
+export function refusedValue(node: TreeNode, expected: Expected, context: RuleContext): Hypothesis {
   const { value, key, path } = node;
-  if (need.code === "invalid-key" && key) {
-    const mends = [{ kind: "move", from: path, to: [...path.slice(0, -1), markerFor(key.value)] }] as const;
+  if (expected.code === "invalid-key" && key) {
+    const patches = [{ kind: "move", from: path, to: [...path.slice(0, -1), markerFor(key.value)] }] as const;
     const cause = say`${show(key)} is not a valid key`;
     return {
       rule: "invalid-value",
-      span: keyPlace(node, scene),
+      span: keyPlace(node, context),
       path,
       subject: key,
       wrote: show(key),
       cause,
-      mends,
+      patches,
       advice: say`Change the key here, or where it comes from.`,
     };
   }
-  const mends = replaceWith(path, textLike(value, markerFor(path.join("."))));
-  const [wanted] = need.shapes;
-  if (need.code === "wrong-type" && wanted && (isCollection(wanted) || isCollection(shapeOf(value))))
-    return { ...mismatch(node, wanted, scene), mends };
-  const rule = need.code === "wrong-type" ? "wrong-type" : "invalid-value";
-  const cause = need.code === "missing-field" ? say`a field is missing here` : say`${show(value)} is not valid here`;
+  const patches = replaceWith(path, textLike(value, markerFor(path.join("."))));
+  const [wanted] = expected.shapes;
+  if (expected.code === "wrong-type" && wanted && (isCollection(wanted) || isCollection(shapeOf(value))))
+    return { ...mismatch(node, wanted, context), patches };
+  const rule = expected.code === "wrong-type" ? "wrong-type" : "invalid-value";
+  const cause =
+    expected.code === "missing-field" ? say`a field is missing here` : say`${show(value)} is not valid here`;
   const advice =
-    need.code === "missing-field" ? say`Add the field.` : say`Change the value here, or where it comes from.`;
-  return { ...about(node, scene), rule, cause, mends, advice };
+    expected.code === "missing-field" ? say`Add the field.` : say`Change the value here, or where it comes from.`;
+  return { ...about(node, context), rule, cause, patches, advice };
 }

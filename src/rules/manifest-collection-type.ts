@@ -2,14 +2,14 @@ import { wrapExpression } from "../edits/value-edits.ts";
 import { code, type Phrase, say } from "../report/phrase.ts";
 import { object, tuple } from "../value/build.ts";
 import type { Value } from "../value/value.ts";
-import { about } from "./describe.ts";
-import { replaceWith } from "./meaning.ts";
-import type { Need, Rule } from "./rule.ts";
+import type { Expected, Rule } from "./rule.ts";
+import { about } from "./support/describe.ts";
+import { replaceWith } from "./support/meaning.ts";
 
 export const manifestCollectionType: Rule = {
-  forNeed(node, need, scene) {
+  forMismatch(node, expected, context) {
     const { value } = node;
-    const cause = causeOf(need, value);
+    const cause = causeOf(expected, value);
     if (!cause) return [];
     const advice = say`Rebuild it with a ${code("for")} expression, which gives ${"items" in value ? "a tuple" : "an object"}.`;
     const [opening, closing] =
@@ -17,15 +17,15 @@ export const manifestCollectionType: Rule = {
     const throughJson = say`Pass it through JSON, which leaves only tuples and objects.`;
     return [
       {
-        ...about(node, scene),
+        ...about(node, context),
         rule: "manifest-collection-type",
         cause,
-        mends: replaceWith(node.path, untyped(value)),
+        patches: replaceWith(node.path, untyped(value)),
         fixes: () => [
-          ...wrapExpression(scene.files, value, opening, closing, advice).slice(0, 1),
+          ...wrapExpression(context.files, value, opening, closing, advice).slice(0, 1),
           ...[node, node.parent, node.parent?.parent].flatMap((holder) =>
             holder
-              ? wrapExpression(scene.files, holder.value, "jsondecode(jsonencode(", "))", throughJson).slice(0, 1)
+              ? wrapExpression(context.files, holder.value, "jsondecode(jsonencode(", "))", throughJson).slice(0, 1)
               : [],
           ),
         ],
@@ -35,12 +35,12 @@ export const manifestCollectionType: Rule = {
   },
 };
 
-function causeOf(need: Need, { kind }: Value): Phrase | undefined {
-  if (need.code === "map-for-object")
+function causeOf(expected: Expected, { kind }: Value): Phrase | undefined {
+  if (expected.code === "map-for-object")
     return say`this is a Terraform map, and the provider takes one for an object only if it has every field`;
-  if (need.code === "list-for-tuple")
+  if (expected.code === "list-for-tuple")
     return say`this is a Terraform ${kind}, and here the provider takes one only if it has exactly one element`;
-  if (need.code === "typed-collection")
+  if (expected.code === "typed-collection")
     return say`this Terraform ${kind} comes back from the cluster with another type than was planned`;
   return undefined;
 }

@@ -1,9 +1,9 @@
 import { filterNulls, removeKey } from "../edits/key-edits.ts";
 import type { ProblemCode } from "../kubernetes/problem.ts";
 import { code, type Phrase, say } from "../report/phrase.ts";
-import { about } from "./describe.ts";
-import { isEmpty, replaceWith } from "./meaning.ts";
 import type { Rule } from "./rule.ts";
+import { about } from "./support/describe.ts";
+import { isEmpty, replaceWith } from "./support/meaning.ts";
 import { isSpeltOut } from "./wrong-type.ts";
 
 const NULL = code("null");
@@ -21,17 +21,17 @@ const STORIES: Partial<Record<ProblemCode, { cause: Phrase; arrives: Phrase }>> 
 };
 
 export const manifestNull: Rule = {
-  forNeed(node, need, scene) {
-    const story = STORIES[need.code];
+  forMismatch(node, expected, context) {
+    const story = STORIES[expected.code];
     if (!story || !isEmpty(node.value)) return [];
     return [
       {
-        ...about(node, scene),
+        ...about(node, context),
         ...story,
         rule: "manifest-null",
-        mends: replaceWith(node.path, undefined),
+        patches: replaceWith(node.path, undefined),
         fixes: () =>
-          isSpeltOut(node, scene) && node.key ? removeKey(scene.files, node) : filterNulls(scene.files, node),
+          isSpeltOut(node, context) && node.key ? removeKey(context.files, node) : filterNulls(context.files, node),
         advice: say`Leave the key out when it has no value.`,
       },
     ];

@@ -13,59 +13,59 @@ import { fromJson, type TreeNode } from "../value/tree.ts";
 import type { Path } from "../value/value.ts";
 import type { Edit } from "../workspace/edit.ts";
 import { spanKey } from "../workspace/span.ts";
-import { about, show } from "./describe.ts";
-import { mendedFrom, replaceWith, textLike } from "./meaning.ts";
-import type { Need, Rule, Scene, Suspect } from "./rule.ts";
+import type { Expected, Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { about, show } from "./support/describe.ts";
+import { patchedFrom, replaceWith, textLike } from "./support/meaning.ts";
 import { isSpeltOut } from "./wrong-type.ts";
 
 export const manifestRewritten: Rule = {
-  forNeed(node, need, scene) {
-    if (need.code === "rewritten") return [rewritten(node, need, scene)];
-    if (need.code === "zero-dropped") return [dropped(node, scene)];
-    if (need.code === "computed-key") return computedKey(node, scene);
-    if (need.code !== "write-only") return [];
+  forMismatch(node, expected, context) {
+    if (expected.code === "rewritten") return [rewritten(node, expected, context)];
+    if (expected.code === "zero-dropped") return [dropped(node, context)];
+    if (expected.code === "computed-key") return computedKey(node, context);
+    if (expected.code !== "write-only") return [];
     const cause = say`the API server never returns this field, so the result differs from the plan`;
     return [
       {
-        ...about(node, scene),
+        ...about(node, context),
         wrote: [code(formatPath(node.path))],
         rule: "manifest-rewritten",
         cause,
-        ...exempt(node.path, scene),
+        ...exempt(node.path, context),
       },
     ];
   },
 };
 
-function rewritten(node: TreeNode, { stored }: Need, scene: Scene): Suspect {
-  const base = { ...about(node, scene), rule: "manifest-rewritten" } as const;
-  const canonical = withSensitivity(fromJson(stored ?? null, mendedFrom(node.value)), node.value.sensitive === true);
+function rewritten(node: TreeNode, { stored }: Expected, context: RuleContext): Hypothesis {
+  const base = { ...about(node, context), rule: "manifest-rewritten" } as const;
+  const canonical = withSensitivity(fromJson(stored ?? null, patchedFrom(node.value)), node.value.sensitive === true);
   const cause = say`the API server stores ${show(node.value)} as ${show(canonical)}, which differs from the plan`;
   const advice = say`Write it as the server stores it: ${show(canonical)}.`;
-  const fixes = respell(scene.files, node, canonical, advice);
+  const fixes = respell(context.files, node, canonical, advice);
   if (stored !== undefined && fixes.length > 0)
-    return { ...base, cause, advice, mends: replaceWith(node.path, canonical), fixes: () => fixes };
+    return { ...base, cause, advice, patches: replaceWith(node.path, canonical), fixes: () => fixes };
   // One key of a map cannot be exempted, only the map.
   return {
     ...base,
     cause,
     ...exempt(
       /^(limits|requests|data|hard)$/.test(String(node.path.at(-2))) ? node.path.slice(0, -1) : node.path,
-      scene,
+      context,
     ),
   };
 }
 
-function dropped(node: TreeNode, scene: Scene): Suspect {
+function dropped(node: TreeNode, context: RuleContext): Hypothesis {
   const cause = say`the API server does not store ${show(node.value)} here, so the result differs from the plan`;
-  const base = { ...about(node, scene), rule: "manifest-rewritten", cause } as const;
-  const fixes = isSpeltOut(node, scene) ? removeKey(scene.files, node) : nullWhenZero(node, scene);
-  if (fixes.length === 0) return { ...base, ...exempt(node.path, scene) };
+  const base = { ...about(node, context), rule: "manifest-rewritten", cause } as const;
+  const fixes = isSpeltOut(node, context) ? removeKey(context.files, node) : nullWhenZero(node, context);
+  if (fixes.length === 0) return { ...base, ...exempt(node.path, context) };
   const advice = say`Leave the key out, or make it ${code("null")}.`;
-  return { ...base, advice, mends: replaceWith(node.path, nullValue(mendedFrom(node.value))), fixes: () => fixes };
+  return { ...base, advice, patches: replaceWith(node.path, nullValue(patchedFrom(node.value))), fixes: () => fixes };
 }
 
-function computedKey({ path }: TreeNode, { files, resource }: Scene): Suspect[] {
+function computedKey({ path }: TreeNode, { files, resource }: RuleContext): Hypothesis[] {
   const field = formatPath(path.slice(0, -1));
   const listed = resource.arguments.get("computed_fields")?.value;
   const entry =
@@ -82,14 +82,14 @@ function computedKey({ path }: TreeNode, { files, resource }: Scene): Suspect[] 
       subject: entry,
       cause: say`${code("computed_fields")} names one key of a map, and the provider then leaves that key out`,
       wrote: show(entry),
-      mends: [{ kind: "computed-field", field }],
+      patches: [{ kind: "computed-field", field }],
       fixes: () => respell(files, { path: [], value: entry }, textLike(entry, field), advice),
       advice,
     },
   ];
 }
 
-function nullWhenZero({ value }: TreeNode, { files }: Scene): Candidate[] {
+function nullWhenZero({ value }: TreeNode, { files }: RuleContext): Candidate[] {
   return stopsOf(files, value)
     .filter(allowsCalls)
     .slice(0, 1)
@@ -105,7 +105,10 @@ function nullWhenZero({ value }: TreeNode, { files }: Scene): Candidate[] {
     });
 }
 
-function exempt(path: Path, { files, resource: { block } }: Scene): Pick<Suspect, "mends" | "fixes" | "advice"> {
+function exempt(
+  path: Path,
+  { files, resource: { block } }: RuleContext,
+): Pick<Hypothesis, "patches" | "fixes" | "advice"> {
   const field = formatPath(path);
   const advice = say`List ${code(field)} in ${code("computed_fields")}.`;
   const build = (parts: readonly JointPart[]): Edit[] => {
@@ -135,5 +138,5 @@ function exempt(path: Path, { files, resource: { block } }: Scene): Pick<Suspect
     part: { node: block, path: [], text: hclString(field) },
     build,
   };
-  return { advice, mends: [{ kind: "computed-field", field }], fixes: () => [{ remedy: advice, edits: [], joint }] };
+  return { advice, patches: [{ kind: "computed-field", field }], fixes: () => [{ remedy: advice, edits: [], joint }] };
 }

@@ -8,19 +8,19 @@ import { code, say } from "../report/phrase.ts";
 import { nullValue, written } from "../value/build.ts";
 import type { Edit } from "../workspace/edit.ts";
 import type { Span } from "../workspace/span.ts";
-import { isEmpty } from "./meaning.ts";
-import type { Scene, Suspect } from "./rule.ts";
+import type { Hypothesis, RuleContext } from "./rule.ts";
+import { isEmpty } from "./support/meaning.ts";
 
 const BLOCKS_IN_2 = ["set", "set_list", "set_sensitive", "postrender"];
 
-type Words = Pick<Suspect, "cause" | "wrote" | "advice">;
+type Words = Pick<Hypothesis, "cause" | "wrote" | "advice">;
 
 /** Arguments in a form that the provider's schema refuses. The schema is the proof, so there is no experiment. */
-export function providerSyntax({ files, resource }: Scene): Suspect[] {
+export function providerSyntax({ files, resource }: RuleContext): Hypothesis[] {
   const { block, helmProvider } = resource;
   const blocks = block.body.blocks.filter((nested) => BLOCKS_IN_2.includes(nameOf(nested)));
   const attributes = block.body.attributes.filter(({ name }) => BLOCKS_IN_2.includes(name));
-  const suspects: Suspect[] = [];
+  const hypotheses: Hypothesis[] = [];
   if (helmProvider === 3 && blocks[0]) {
     const name = nameOf(blocks[0]);
     const words = {
@@ -28,8 +28,8 @@ export function providerSyntax({ files, resource }: Scene): Suspect[] {
       wrote: [code(`${name} { ... }`)],
       advice: say`Write ${code(`${name} = [{ ... }]`)}.`,
     };
-    suspects.push(
-      suspect(blocks[0].header, words, () =>
+    hypotheses.push(
+      hypothesis(blocks[0].header, words, () =>
         BLOCKS_IN_2.flatMap((type) =>
           toArgument(
             files,
@@ -46,7 +46,7 @@ export function providerSyntax({ files, resource }: Scene): Suspect[] {
       wrote: [code(`${name} = ...`)],
       advice: say`Write ${code(`${name} { ... }`)} blocks.`,
     };
-    suspects.push(suspect(nameSpan, words, () => attributes.map((attribute) => toBlocks(files, attribute))));
+    hypotheses.push(hypothesis(nameSpan, words, () => attributes.map((attribute) => toBlocks(files, attribute))));
   }
   const values = resource.arguments.get("values");
   if (values && (values.value.kind === "string" || "entries" in values.value)) {
@@ -60,13 +60,13 @@ export function providerSyntax({ files, resource }: Scene): Suspect[] {
       wrote: say`${values.value.kind === "string" ? "one text" : "a map"}`,
       advice: say`Write ${code(`values = ${opening}...${closing.trim()}`)}.`,
     };
-    suspects.push(suspect(nameSpan, words, () => wrap(value.span, opening, closing)));
+    hypotheses.push(hypothesis(nameSpan, words, () => wrap(value.span, opening, closing)));
   }
-  return suspects;
+  return hypotheses;
 }
 
 /** The provider skips `set_wo` without a word unless it has a revision. */
-export function ignoredWriteOnly({ files, resource }: Scene): Suspect[] {
+export function ignoredWriteOnly({ files, resource }: RuleContext): Hypothesis[] {
   const [entries, revision] = ["set_wo", "set_wo_revision"].map((name) => resource.arguments.get(name));
   if (!entries || revision || isEmpty(entries.value) || entries.value.kind === "unknown") return [];
   const words = {
@@ -75,17 +75,17 @@ export function ignoredWriteOnly({ files, resource }: Scene): Suspect[] {
     advice: say`Add ${code("set_wo_revision = 1")}, and raise it whenever a value changes.`,
   };
   return [
-    suspect(entries.attribute.span, words, () => [addAfter(files, entries.attribute, "set_wo_revision = 1", true)]),
+    hypothesis(entries.attribute.span, words, () => [addAfter(files, entries.attribute, "set_wo_revision = 1", true)]),
   ];
 }
 
-function suspect(span: Span, words: Words, edits: () => Edit[]): Suspect {
+function hypothesis(span: Span, words: Words, edits: () => Edit[]): Hypothesis {
   return {
     rule: "provider-syntax",
     span,
     path: [],
     subject: nullValue(written(span)),
-    mends: [],
+    patches: [],
     ...words,
     fixes: () => offer(words.advice, edits()),
   };

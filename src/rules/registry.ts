@@ -6,7 +6,7 @@ import { invalidValue } from "./invalid-value.ts";
 import { manifestCollectionType } from "./manifest-collection-type.ts";
 import { manifestNull } from "./manifest-null.ts";
 import { manifestRewritten } from "./manifest-rewritten.ts";
-import type { Need, Rule, Scene, Suspect } from "./rule.ts";
+import type { Expected, Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { setCollection } from "./set-collection.ts";
 import { setEmptyList } from "./set-empty-list.ts";
 import { setForcedString } from "./set-forced-string.ts";
@@ -17,7 +17,7 @@ import { setNull } from "./set-null.ts";
 import { setParentShape } from "./set-parent-shape.ts";
 import { setTypeCoercion } from "./set-type-coercion.ts";
 import { setValueEscaping } from "./set-value-escaping.ts";
-import { silentNeeds } from "./silent-needs.ts";
+import { silentTypes } from "./support/silent-types.ts";
 import { terraformCoercion } from "./terraform-coercion.ts";
 import { unknownField } from "./unknown-field.ts";
 import { valuesNotYaml } from "./values-not-yaml.ts";
@@ -57,39 +57,43 @@ const RULES: readonly Rule[] = [
   chartDropsQuotes,
 ];
 
-export function inputSuspects({ entries, documents }: ValuesInput, scene: Scene): Suspect[] {
+export function hypothesesInInput({ entries, documents }: ValuesInput, context: RuleContext): Hypothesis[] {
   const texts = documents.filter((document) => document.kind === "string");
   return RULES.flatMap((rule) => [
-    ...entries.flatMap((entry) => rule.inEntry?.(entry, scene) ?? []),
-    ...texts.flatMap((document) => rule.inDocument?.(document, scene) ?? []),
+    ...entries.flatMap((entry) => rule.inEntry?.(entry, context) ?? []),
+    ...texts.flatMap((document) => rule.inDocument?.(document, context) ?? []),
   ]);
 }
 
-export function valueSuspects(scene: Scene): Suspect[] {
-  return [...walk(scene.root)].flatMap((node) => RULES.flatMap((rule) => rule.inValue?.(node, scene) ?? []));
+export function hypothesesInValues(context: RuleContext): Hypothesis[] {
+  return [...walk(context.root)].flatMap((node) => RULES.flatMap((rule) => rule.inValue?.(node, context) ?? []));
 }
 
-export function needSuspects(node: TreeNode, need: Need, scene: Scene): Suspect[] {
-  return RULES.flatMap((rule) => rule.forNeed?.(node, need, scene) ?? []);
+export function hypothesesForMismatch(node: TreeNode, expected: Expected, context: RuleContext): Hypothesis[] {
+  return RULES.flatMap((rule) => rule.forMismatch?.(node, expected, context) ?? []);
 }
 
-export function failureSuspects(failure: ValuesFailure, input: ValuesInput, scene: Scene): Suspect[] {
-  return RULES.flatMap((rule) => rule.forFailure?.(failure, input, scene) ?? []);
+export function hypothesesForUnreadable(
+  failure: ValuesFailure,
+  input: ValuesInput,
+  context: RuleContext,
+): Hypothesis[] {
+  return RULES.flatMap((rule) => rule.forUnreadable?.(failure, input, context) ?? []);
 }
 
 /** Suspects of a type that nothing refuses. `rendered` is the rendered text, if there is one. */
-export function silentSuspects(scene: Scene, rendered: string | undefined): Suspect[] {
-  return [...walk(scene.root)].flatMap((node) =>
-    silentNeeds(node, scene)
+export function hypothesesOfSilentTypes(context: RuleContext, rendered: string | undefined): Hypothesis[] {
+  return [...walk(context.root)].flatMap((node) =>
+    silentTypes(node, context)
       .filter(({ harm, likely }) =>
         rendered === undefined ? likely || !harm.possible : (harm.possible?.(rendered) ?? true),
       )
-      .flatMap(({ need, harm, likely }) =>
-        needSuspects(node, need, scene)
-          // Only a mend of this one value can show that this one does the harm.
-          .filter(({ mends }) => mends.length === 1)
+      .flatMap(({ expected, harm, likely }) =>
+        hypothesesForMismatch(node, expected, context)
+          // Only a patch of this one value can show that this one does the harm.
+          .filter(({ patches }) => patches.length === 1)
           .slice(0, 1)
-          .map((suspect) => ({ ...suspect, harm, likely })),
+          .map((hypothesis) => ({ ...hypothesis, harm, likely })),
       ),
   );
 }

@@ -9,19 +9,19 @@ import type { TreeNode } from "../value/tree.ts";
 import type { Json, JsonObject, Path, SetEntry, StringValue, Value } from "../value/value.ts";
 import type { Span } from "../workspace/span.ts";
 
-/** A rule only names suspects. The analysis decides by experiment which of them is guilty. */
+/** A rule only names hypotheses. The analysis decides by experiment which of them is guilty. */
 export interface Rule {
   /** Where what arrives differs from what was written, whatever the chart wants. */
-  readonly inEntry?: (entry: SetEntry, scene: Scene) => Suspect[];
-  readonly inDocument?: (document: StringValue, scene: Scene) => Suspect[];
-  readonly inValue?: (node: TreeNode, scene: Scene) => Suspect[];
+  readonly inEntry?: (entry: SetEntry, context: RuleContext) => Hypothesis[];
+  readonly inDocument?: (document: StringValue, context: RuleContext) => Hypothesis[];
+  readonly inValue?: (node: TreeNode, context: RuleContext) => Hypothesis[];
   /** Why a value is not what the chart or Kubernetes needs. */
-  readonly forNeed?: (node: TreeNode, need: Need, scene: Scene) => Suspect[];
+  readonly forMismatch?: (node: TreeNode, expected: Expected, context: RuleContext) => Hypothesis[];
   /** Why the provider cannot compute the values at all. */
-  readonly forFailure?: (failure: ValuesFailure, input: ValuesInput, scene: Scene) => Suspect[];
+  readonly forUnreadable?: (failure: ValuesFailure, input: ValuesInput, context: RuleContext) => Hypothesis[];
 }
 
-export interface Scene {
+export interface RuleContext {
   readonly files: SourceFiles;
   readonly resource: ResourceInstance;
   /** The release's values, or the manifest. */
@@ -30,14 +30,14 @@ export interface Scene {
   readonly defaults?: JsonObject;
 }
 
-export interface Need {
+export interface Expected {
   readonly code: ProblemCode;
   readonly shapes: readonly Shape[];
   readonly allowed?: readonly Json[];
   readonly stored?: Json;
 }
 
-export interface Suspect {
+export interface Hypothesis {
   readonly rule: RuleName;
   /** Where the comment goes. */
   readonly span: Span;
@@ -49,13 +49,13 @@ export interface Suspect {
   readonly cause: Phrase;
   readonly wrote: Phrase;
   readonly arrives?: Phrase;
-  /** What the author meant. The suspect is guilty if this alone removes the problem. */
-  readonly mends: readonly Mend[];
-  /** Edits that should have the effect of the mends, the best first. */
+  /** What the author meant. The hypothesis is guilty if this alone removes the problem. */
+  readonly patches: readonly Patch[];
+  /** Edits that should have the effect of the patches, the best first. */
   readonly fixes?: () => Candidate[];
   /** What to do by hand, for when no fix holds. */
   readonly advice: Phrase;
-  /** The text that must be in the object after the mend, for a mend that could deploy something else. */
+  /** The text that must be in the object after the patch, for a patch that could deploy something else. */
   readonly deploys?: string;
   /** How a render would show that it does harm although the apply passes. */
   readonly harm?: Harm;
@@ -63,7 +63,7 @@ export interface Suspect {
   readonly likely?: boolean;
 }
 
-export type Mend =
+export type Patch =
   | { readonly kind: "value"; readonly path: Path; readonly value: Value | undefined }
   | { readonly kind: "move"; readonly from: Path; readonly to: Path }
   | { readonly kind: "entry"; readonly entry: SetEntry; readonly replacement: SetEntry | undefined }
@@ -77,11 +77,11 @@ export interface Harm {
   readonly shownBy: (differences: readonly Difference[]) => boolean;
 }
 
-/** A field that differs between the render as written and the mended one. */
+/** A field that differs between the render as written and the patched one. */
 export interface Difference {
   readonly kind: string;
   readonly name: string;
   readonly path: Path;
   readonly written: Json | undefined;
-  readonly mended: Json | undefined;
+  readonly patched: Json | undefined;
 }

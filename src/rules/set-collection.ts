@@ -9,29 +9,29 @@ import { tuple } from "../value/build.ts";
 import { valueAt } from "../value/tree.ts";
 import type { SetEntry, StringValue, Value } from "../value/value.ts";
 import { readYaml } from "../yaml/read.ts";
-import { noun, showTyped } from "./describe.ts";
-import { aboutEntry, entryPath, intoValues, retext } from "./entries.ts";
-import { ANY_CHANGE } from "./harm.ts";
-import { defaultShape, holdsStrings, shapeOf } from "./meaning.ts";
-import type { Rule, Scene } from "./rule.ts";
+import type { Rule, RuleContext } from "./rule.ts";
+import { noun, showTyped } from "./support/describe.ts";
+import { aboutEntry, entryPath, intoValues, retext } from "./support/entries.ts";
+import { ANY_CHANGE } from "./support/harm.ts";
+import { defaultShape, holdsStrings, shapeOf } from "./support/meaning.ts";
 
 export const setCollection: Rule = {
-  inEntry(entry, scene) {
+  inEntry(entry, context) {
     const path = entryPath(entry);
-    const wanted = defaultShape(scene, path);
+    const wanted = defaultShape(context, path);
     const meant = meantCollection(entry, wanted === "list");
     const isText = entry.value.kind === "string" && (wanted === "string" || holdsStrings(path.at(-2)));
     if (!meant || isText || path.length === 0 || entry.type?.value === "literal") return [];
-    const arrived = valueAt(scene.root, path);
+    const arrived = valueAt(context.root, path);
     const isGarbled = entry.value.kind === "string" && entry.value.value.startsWith("{");
     return [
       {
-        ...aboutEntry(entry, scene),
+        ...aboutEntry(entry, context),
         rule: "set-collection",
         cause: causeOf(entry, meant, isGarbled),
         arrives: arrived && showTyped(arrived),
-        mends: intoValues(entry, path, meant),
-        fixes: () => fixes(entry, meant, scene),
+        patches: intoValues(entry, path, meant),
+        fixes: () => fixes(entry, meant, context),
         advice: say`Give the value to Helm through ${code("values = [yamlencode(...)]")}.`,
         harm: isGarbled || wanted === shapeOf(meant) ? ANY_CHANGE : undefined,
         likely: isGarbled,
@@ -72,7 +72,7 @@ function splitAtCommas(text: StringValue): Value {
   );
 }
 
-function fixes(entry: SetEntry, meant: Value, { files }: Scene): Candidate[] {
+function fixes(entry: SetEntry, meant: Value, { files }: RuleContext): Candidate[] {
   const expression = authoredSyntax(files, entry)?.expression;
   const braces = wrapExpression(files, entry.value, '"{${', '}}"', say`Put the list in braces.`);
   if (!expression) return braces;

@@ -3,26 +3,27 @@ import { authoredSyntax } from "../edits/set-entry.ts";
 import { code, say } from "../report/phrase.ts";
 import { object, tuple } from "../value/build.ts";
 import type { SetEntry } from "../value/value.ts";
-import { aboutEntry, entryPath, intoValues } from "./entries.ts";
-import { ANY_CHANGE } from "./harm.ts";
-import { defaultShape, isEmpty } from "./meaning.ts";
-import type { Rule, Scene } from "./rule.ts";
+import type { Rule, RuleContext } from "./rule.ts";
+import { aboutEntry, entryPath, intoValues } from "./support/entries.ts";
+import { ANY_CHANGE } from "./support/harm.ts";
+import { defaultShape, isEmpty } from "./support/meaning.ts";
 
 export const setEmptyList: Rule = {
-  inEntry(entry, scene) {
+  inEntry(entry, context) {
     const { value, argument, type } = entry;
     const isBraces = value.kind === "string" && value.value === "{}" && type?.value !== "literal";
     if (argument === "set_list" ? !("items" in value && isEmpty(value)) : !isBraces) return [];
     const path = entryPath(entry);
-    const isMap = isBraces && defaultShape(scene, path) === "map";
+    const isMap = isBraces && defaultShape(context, path) === "map";
     return [
       {
-        ...aboutEntry(entry, scene),
+        ...aboutEntry(entry, context),
         rule: "set-empty-list",
         cause: say`Helm turns an empty ${isMap ? "map" : "list"} in ${code(argument)} into a list of one empty string`,
         arrives: [code('[""]')],
-        mends: intoValues(entry, path, isMap ? object([], value.origin) : tuple([], value.origin)),
-        fixes: () => expressions(entry, isMap, scene).flatMap((text) => moveToValues(scene.files, entry, path, text)),
+        patches: intoValues(entry, path, isMap ? object([], value.origin) : tuple([], value.origin)),
+        fixes: () =>
+          expressions(entry, isMap, context).flatMap((text) => moveToValues(context.files, entry, path, text)),
         advice: say`Give the list to Helm through ${code("values = [yamlencode(...)]")}.`,
         harm: ANY_CHANGE,
         likely: true,
@@ -32,7 +33,7 @@ export const setEmptyList: Rule = {
 };
 
 /** What the list was built from, so that the fix still works when it is no longer empty. */
-function expressions(entry: SetEntry, isMap: boolean, { files }: Scene): string[] {
+function expressions(entry: SetEntry, isMap: boolean, { files }: RuleContext): string[] {
   const expression = authoredSyntax(files, entry)?.expression;
   if (!expression) return [];
   const source = files.slice(expression.span);

@@ -6,34 +6,34 @@ import { setType } from "../edits/set-type-edits.ts";
 import { respell } from "../edits/value-edits.ts";
 import { code, say } from "../report/phrase.ts";
 import type { SetEntry, Value } from "../value/value.ts";
-import { about, show, showTyped } from "./describe.ts";
-import { entryPath, valueSource } from "./entries.ts";
-import { asNeeded, replaceWith } from "./meaning.ts";
-import type { Rule, Scene } from "./rule.ts";
+import type { Rule, RuleContext } from "./rule.ts";
+import { about, show, showTyped } from "./support/describe.ts";
+import { entryPath, valueSource } from "./support/entries.ts";
+import { asNeeded, replaceWith } from "./support/meaning.ts";
 
 export const setForcedString: Rule = {
-  forNeed(node, need, scene) {
+  forMismatch(node, expected, context) {
     const entry = entryOf(node.value);
-    const meant = node.value.kind === "string" && asNeeded(node.value, need);
+    const meant = node.value.kind === "string" && asNeeded(node.value, expected);
     if (!entry || !meant) return [];
     const forced = entry.type?.value === "string";
     const isWhole = meant.kind === "number" && meant.value.isInteger();
-    const expression = typedExpression(entry, meant, scene);
+    const expression = typedExpression(entry, meant, context);
     return [
       {
-        ...about(node, scene),
+        ...about(node, context),
         rule: "set-forced-string",
         cause: forced
           ? say`${code('type = "string"')} keeps ${show(node.value)} a string here`
           : say`${code(entry.argument)} leaves ${show(node.value)} a string, since it reads only whole numbers, ${code("true")} and ${code("false")}`,
         arrives: showTyped(node.value),
-        mends: replaceWith(node.path, isWhole ? { ...meant, int64: true } : meant),
+        patches: replaceWith(node.path, isWhole ? { ...meant, int64: true } : meant),
         fixes: () => [
-          ...(forced ? setType(scene.files, entry, "auto") : []),
+          ...(forced ? setType(context.files, entry, "auto") : []),
           ...(meant.kind === "bool"
-            ? respell(scene.files, { path: [], value: entry.value }, meant, say`Write ${show(meant)}.`)
+            ? respell(context.files, { path: [], value: entry.value }, meant, say`Write ${show(meant)}.`)
             : []),
-          ...(expression ? moveToValues(scene.files, entry, entryPath(entry), expression) : []),
+          ...(expression ? moveToValues(context.files, entry, entryPath(entry), expression) : []),
         ],
         advice: say`Take ${code("type")} out, or move the value to ${code("values")}.`,
       },
@@ -41,10 +41,10 @@ export const setForcedString: Rule = {
   },
 };
 
-function typedExpression(entry: SetEntry, meant: Value, scene: Scene): string | undefined {
-  const authored = authoredSyntax(scene.files, entry)?.expression;
+function typedExpression(entry: SetEntry, meant: Value, context: RuleContext): string | undefined {
+  const authored = authoredSyntax(context.files, entry)?.expression;
   if (authored && isLiteral(authored)) return hclLiteral(meant);
-  const source = valueSource(entry, scene);
+  const source = valueSource(entry, context);
   return !source || entry.value.kind === meant.kind
     ? source
     : `${meant.kind === "bool" ? "tobool" : "tonumber"}(${source})`;

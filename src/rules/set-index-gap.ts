@@ -4,14 +4,14 @@ import { entryOf, entryPlace } from "../edits/set-entry.ts";
 import { say } from "../report/phrase.ts";
 import { jsonAt, samePath } from "../value/path.ts";
 import { childrenOf, type TreeNode } from "../value/tree.ts";
-import { show } from "./describe.ts";
-import { entryPath } from "./entries.ts";
-import { ANY_CHANGE } from "./harm.ts";
-import { replaceWith } from "./meaning.ts";
 import type { Rule } from "./rule.ts";
+import { show } from "./support/describe.ts";
+import { entryPath } from "./support/entries.ts";
+import { ANY_CHANGE } from "./support/harm.ts";
+import { replaceWith } from "./support/meaning.ts";
 
 export const setIndexGap: Rule = {
-  inValue(node, scene) {
+  inValue(node, context) {
     if (!("items" in node.value)) return [];
     const items = childrenOf(node);
     const kept = items.filter((item) => !isGap(item));
@@ -19,21 +19,21 @@ export const setIndexGap: Rule = {
     const entry = afterGap && entryOf(afterGap.value);
     if (!entry) return [];
     const remedy = say`Number the items from 0, with no gap. An index does not add to the chart's default list: it replaces it.`;
-    const hasDefaultItems = jsonAt(scene.defaults, [...node.path, 0]) !== undefined;
+    const hasDefaultItems = jsonAt(context.defaults, [...node.path, 0]) !== undefined;
     const renumbered = () =>
       kept.map((item, index) =>
-        item.path.at(-1) === index ? [] : moveKey(scene.files, scene.root, item, [...node.path, index]),
+        item.path.at(-1) === index ? [] : moveKey(context.files, context.root, item, [...node.path, index]),
       );
     return [
       {
         rule: "set-index-gap",
-        span: entryPlace(scene.files, entry, "name"),
+        span: entryPlace(context.files, entry, "name"),
         path: node.path,
         subject: entry.name,
         cause: say`Helm fills the gap before this index with null`,
         wrote: show(entry.name),
         arrives: show(node.value),
-        mends: replaceWith(node.path, { ...node.value, items: kept.map(({ value }) => value) }),
+        patches: replaceWith(node.path, { ...node.value, items: kept.map(({ value }) => value) }),
         // The author meant to add to the chart's items, and a new number would not bring those back.
         fixes: () =>
           hasDefaultItems

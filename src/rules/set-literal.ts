@@ -8,22 +8,24 @@ import { jsonAt } from "../value/path.ts";
 import { scalarText } from "../value/text.ts";
 import { valueAt } from "../value/tree.ts";
 import type { SetEntry } from "../value/value.ts";
-import { excerpt } from "./describe.ts";
-import { aboutEntry, entryPath, intoValues, retext, valueSource } from "./entries.ts";
-import { ANY_CHANGE } from "./harm.ts";
-import type { Rule, Scene, Suspect } from "./rule.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { excerpt } from "./support/describe.ts";
+import { aboutEntry, entryPath, intoValues, retext, valueSource } from "./support/entries.ts";
+import { ANY_CHANGE } from "./support/harm.ts";
 
 export const setLiteral: Rule = {
-  inEntry(entry, scene) {
-    const isChartKey = jsonAt(scene.defaults, [entry.name.value]) !== undefined;
-    return entry.type?.value === "literal" && entryPath(entry).length > 1 && !isChartKey ? [suspect(entry, scene)] : [];
+  inEntry(entry, context) {
+    const isChartKey = jsonAt(context.defaults, [entry.name.value]) !== undefined;
+    return entry.type?.value === "literal" && entryPath(entry).length > 1 && !isChartKey
+      ? [hypothesis(entry, context)]
+      : [];
   },
 
-  forFailure(failure, _, scene) {
+  forUnreadable(failure, _, context) {
     if (failure.kind !== "set-type" || failure.entry.type?.value !== "literal") return [];
     return [
       {
-        ...suspect(failure.entry, scene),
+        ...hypothesis(failure.entry, context),
         cause: say`provider 2 has no ${code('type = "literal"')}`,
         arrives: undefined,
       },
@@ -31,20 +33,20 @@ export const setLiteral: Rule = {
   },
 };
 
-function suspect(entry: SetEntry, scene: Scene): Suspect {
+function hypothesis(entry: SetEntry, context: RuleContext): Hypothesis {
   const path = entryPath(entry);
-  const meant = valueAt(scene.root, [entry.name.value]) ?? retext(entry.value, scalarText(entry.value) ?? "");
-  const source = valueSource(entry, scene);
+  const meant = valueAt(context.root, [entry.name.value]) ?? retext(entry.value, scalarText(entry.value) ?? "");
+  const source = valueSource(entry, context);
   const expressions = source ? [source.replace(/^(?:json|yaml)encode\((.*)\)$/s, "$1"), `yamldecode(${source})`] : [];
   return {
-    ...aboutEntry(entry, scene),
+    ...aboutEntry(entry, context),
     rule: "set-literal",
     cause: say`${code('type = "literal"')} does not split the name at its dots`,
     arrives: say`one top-level key, ${excerpt(JSON.stringify(entry.name.value))}`,
-    mends: intoValues(entry, path, meant),
+    patches: intoValues(entry, path, meant),
     fixes: () => [
-      ...asString(entry, scene),
-      ...expressions.flatMap((text) => moveToValues(scene.files, entry, path, text)),
+      ...asString(entry, context),
+      ...expressions.flatMap((text) => moveToValues(context.files, entry, path, text)),
     ],
     advice: say`Give the value to Helm through ${code("values = [yamlencode(...)]")}.`,
     harm: ANY_CHANGE,
@@ -52,7 +54,7 @@ function suspect(entry: SetEntry, scene: Scene): Suspect {
   };
 }
 
-function asString(entry: SetEntry, { files }: Scene): Candidate[] {
+function asString(entry: SetEntry, { files }: RuleContext): Candidate[] {
   const { value } = entry;
   const remedy = say`Use ${code('type = "string"')}, and escape the value's commas.`;
   const commas = [...(scalarText(value) ?? "").matchAll(/,/g)].map(({ index }) => index);

@@ -9,11 +9,11 @@ import { formatPath, isJsonObject, jsonAt } from "../value/path.ts";
 import { scalarText } from "../value/text.ts";
 import type { Path, SetEntry, StringValue } from "../value/value.ts";
 import type { Edit } from "../workspace/edit.ts";
-import { excerpt, show } from "./describe.ts";
-import { changeEntry, entryPath, retext } from "./entries.ts";
-import { ANY_CHANGE, prints } from "./harm.ts";
-import { holdsStrings } from "./meaning.ts";
-import type { Rule, Scene, Suspect } from "./rule.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { excerpt, show } from "./support/describe.ts";
+import { changeEntry, entryPath, retext } from "./support/entries.ts";
+import { ANY_CHANGE, prints } from "./support/harm.ts";
+import { holdsStrings } from "./support/meaning.ts";
 
 interface Reading {
   readonly path: Path;
@@ -22,28 +22,28 @@ interface Reading {
 }
 
 export const setNameEscaping: Rule = {
-  inEntry(entry, scene) {
+  inEntry(entry, context) {
     if (entry.type?.value === "literal") return [];
     const path = entryPath(entry);
     const readings = [
       ...unquoted(entry.name.value),
-      ...indexReadings(path, scene),
-      ...splitReadings(path, scene),
-      ...joinedReadings(path, scene),
+      ...indexReadings(path, context),
+      ...splitReadings(path, context),
+      ...joinedReadings(path, context),
     ];
     const byName = new Map(readings.toReversed().map((reading) => [escapeSetName(reading.path), reading]));
     return readings
       .filter((reading) => byName.get(escapeSetName(reading.path)) === reading)
-      .map((reading) => suspect(entry, path, reading, scene));
+      .map((reading) => hypothesis(entry, path, reading, context));
   },
 };
 
-function suspect(entry: SetEntry, path: Path, reading: Reading, scene: Scene): Suspect {
+function hypothesis(entry: SetEntry, path: Path, reading: Reading, context: RuleContext): Hypothesis {
   const name = escapeSetName(reading.path);
   const splits = reading.path.length < path.length;
   return {
     rule: "set-name-escaping",
-    span: entryPlace(scene.files, entry, "name"),
+    span: entryPlace(context.files, entry, "name"),
     path,
     subject: entry.name,
     cause: splits
@@ -51,8 +51,8 @@ function suspect(entry: SetEntry, path: Path, reading: Reading, scene: Scene): S
       : say`Helm does not read this name as the path ${excerpt(formatPath(reading.path))}`,
     wrote: show(entry.name),
     arrives: path.length === 0 ? undefined : say`a value at ${excerpt(formatPath(path))}`,
-    mends: changeEntry(entry, { name: retext(entry.name, name) }),
-    fixes: () => fixes(entry, name, scene),
+    patches: changeEntry(entry, { name: retext(entry.name, name) }),
+    fixes: () => fixes(entry, name, context),
     advice: say`Write the name as ${show(retext(entry.name, name))}.`,
     harm: reading.sure ? ANY_CHANGE : prints(`map[${path[reading.path.length]}:`),
     likely: reading.sure,
@@ -66,13 +66,13 @@ function unquoted(name: string): Reading[] {
 }
 
 /** `a.0.b` makes a map with the key "0", where `a[0].b` makes a list. */
-function indexReadings(path: Path, { defaults }: Scene): Reading[] {
+function indexReadings(path: Path, { defaults }: RuleContext): Reading[] {
   const indexed = path.map((step, at) => (at > 0 && /^(0|[1-9]\d?)$/.test(String(step)) ? Number(step) : step));
   const first = indexed.findIndex((step, at) => step !== path[at]);
   return first === -1 ? [] : [{ path: indexed, sure: Array.isArray(jsonAt(defaults, path.slice(0, first))) }];
 }
 
-function splitReadings(path: Path, { defaults }: Scene): Reading[] {
+function splitReadings(path: Path, { defaults }: RuleContext): Reading[] {
   if (jsonAt(defaults, path) !== undefined) return [];
   return path.flatMap((step, index) => {
     const [before, parts] = [path.slice(0, index), String(step).split(".")];
@@ -85,7 +85,7 @@ function splitReadings(path: Path, { defaults }: Scene): Reading[] {
   });
 }
 
-function joinedReadings(path: Path, { defaults }: Scene): Reading[] {
+function joinedReadings(path: Path, { defaults }: RuleContext): Reading[] {
   const join = (from: number, to: number): Path => {
     const key = path
       .slice(from, to)
@@ -110,7 +110,7 @@ function joinedReadings(path: Path, { defaults }: Scene): Reading[] {
   return readings.sort((a, b) => Number(b.sure) - Number(a.sure));
 }
 
-function fixes({ name }: SetEntry, meant: string, { files }: Scene): Candidate[] {
+function fixes({ name }: SetEntry, meant: string, { files }: RuleContext): Candidate[] {
   const remedy = say`Escape exactly the dots that belong to a key.`;
   const dots = missingEscapes(name.value, meant);
   const typed = editWrittenText(name, dots ? insertionsBefore(dots, "\\") : [changeBetween(name.value, meant)]);

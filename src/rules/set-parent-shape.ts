@@ -5,17 +5,17 @@ import { code, say } from "../report/phrase.ts";
 import { object, tuple } from "../value/build.ts";
 import { formatPath } from "../value/path.ts";
 import { isRemote } from "../workspace/mount.ts";
-import { excerpt, noun, show } from "./describe.ts";
-import { entryPath } from "./entries.ts";
-import { isEmpty, mendedFrom } from "./meaning.ts";
 import type { Rule } from "./rule.ts";
+import { excerpt, noun, show } from "./support/describe.ts";
+import { entryPath } from "./support/entries.ts";
+import { isEmpty, patchedFrom } from "./support/meaning.ts";
 
 export const setParentShape: Rule = {
-  forFailure(failure, _, scene) {
+  forUnreadable(failure, _, context) {
     if (failure.kind !== "set-parent") return [];
     const { entry, parent, path } = failure;
     const wantsList = typeof entryPath(entry)[path.length] === "number";
-    const empty = wantsList ? tuple([], mendedFrom(parent)) : object([], mendedFrom(parent));
+    const empty = wantsList ? tuple([], patchedFrom(parent)) : object([], patchedFrom(parent));
     const isBlank =
       isEmpty(parent) &&
       !entryOf(parent) &&
@@ -25,15 +25,15 @@ export const setParentShape: Rule = {
     return [
       {
         rule: "set-parent-shape",
-        span: isBlank ? placeOf(parent) : entryPlace(scene.files, entry, "name"),
+        span: isBlank ? placeOf(parent) : entryPlace(context.files, entry, "name"),
         path,
         subject: isBlank ? parent : entry.name,
         cause: say`${code(entry.argument)} cannot put ${show(entry.name)} below ${noun(parent)}`,
         wrote: say`${show(parent)} at ${excerpt(formatPath(path))}`,
-        mends: isBlank
+        patches: isBlank
           ? [{ kind: "last-document", path, value: empty }]
           : [{ kind: "entry", entry, replacement: undefined }],
-        fixes: () => (isBlank ? respell(scene.files, { path, value: parent }, empty, remedy) : []),
+        fixes: () => (isBlank ? respell(context.files, { path, value: parent }, empty, remedy) : []),
         advice: isBlank ? remedy : say`Give ${excerpt(formatPath(path))} one shape in all places that set it.`,
       },
     ];

@@ -4,24 +4,24 @@ import { setType } from "../edits/set-type-edits.ts";
 import { code, say } from "../report/phrase.ts";
 import { scalarText } from "../value/text.ts";
 import { mapLeaves } from "../value/tree.ts";
-import { about, noun, show, showTyped } from "./describe.ts";
-import { entryPath, valueSource } from "./entries.ts";
-import { replaceWith, textLike, wants } from "./meaning.ts";
 import type { Rule } from "./rule.ts";
+import { about, noun, show, showTyped } from "./support/describe.ts";
+import { entryPath, valueSource } from "./support/entries.ts";
+import { replaceWith, textLike, wants } from "./support/meaning.ts";
 
 export const setTypeCoercion: Rule = {
-  forNeed(node, need, scene) {
+  forMismatch(node, expected, context) {
     const entry = entryOf(node.value);
-    if (!entry || !wants(need, "string") || !["bool", "number", "null"].includes(node.value.kind)) return [];
+    if (!entry || !wants(expected, "string") || !["bool", "number", "null"].includes(node.value.kind)) return [];
     const path = entryPath(entry);
     // A list is one entry, so its items change type together.
     const list = node.path.length > path.length ? node.parent : undefined;
     const text = (list ? scalarText(node.value) : scalarText(entry.value)) ?? "null";
     if (!list && node.path.length !== path.length) return [];
-    const mended = list
+    const patched = list
       ? mapLeaves(list.value, (item) => textLike(item, scalarText(item) ?? "null"))
       : textLike(node.value, text);
-    const source = valueSource(entry, scene);
+    const source = valueSource(entry, context);
     const asStrings =
       entry.argument === "set_list"
         ? [source, `[for item in ${source} : tostring(item)]`]
@@ -29,15 +29,15 @@ export const setTypeCoercion: Rule = {
     const written = show(textLike(node.value, text));
     return [
       {
-        ...about(node, scene),
+        ...about(node, context),
         rule: "set-type-coercion",
         cause: say`Helm turns ${written} into ${noun(node.value)} here`,
         wrote: written,
         arrives: showTyped(node.value),
-        mends: replaceWith(path, mended),
+        patches: replaceWith(path, patched),
         fixes: () => [
-          ...setType(scene.files, entry, "string"),
-          ...asStrings.flatMap((text) => (source && text ? moveToValues(scene.files, entry, path, text) : [])),
+          ...setType(context.files, entry, "string"),
+          ...asStrings.flatMap((text) => (source && text ? moveToValues(context.files, entry, path, text) : [])),
         ],
         advice: say`Give the entry ${code('type = "string"')}, or move the value to ${code("values")}.`,
       },

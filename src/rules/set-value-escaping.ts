@@ -8,37 +8,44 @@ import { scalarText } from "../value/text.ts";
 import { mapLeaves, valueAt } from "../value/tree.ts";
 import type { SetEntry, StringValue } from "../value/value.ts";
 import { contains } from "../workspace/span.ts";
-import { showTyped } from "./describe.ts";
-import { aboutEntry, changeEntry, entryPath, retext } from "./entries.ts";
-import { ANY_CHANGE, substitutes } from "./harm.ts";
-import type { Rule, Scene, Suspect } from "./rule.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { showTyped } from "./support/describe.ts";
+import { aboutEntry, changeEntry, entryPath, retext } from "./support/entries.ts";
+import { ANY_CHANGE, substitutes } from "./support/harm.ts";
 
 const SET_LIST = /^\{(?![{"\s]).*\}$/s;
 
 export const setValueEscaping: Rule = {
-  inEntry(entry, scene) {
+  inEntry(entry, context) {
     const { value } = entry;
     if (entry.type?.value === "literal") return [];
-    if (entry.argument === "set_list") return itemsWithCommas(entry, scene);
+    if (entry.argument === "set_list") return itemsWithCommas(entry, context);
     if (value.kind !== "string") return [];
-    if (SET_LIST.test(value.value)) return [...paddedItems(entry, value, scene), ...splitFlags(entry, value, scene)];
-    return [...unescaped(entry, value, scene), ...ownQuotes(entry, value, scene)];
+    if (SET_LIST.test(value.value))
+      return [...paddedItems(entry, value, context), ...splitFlags(entry, value, context)];
+    return [...unescaped(entry, value, context), ...ownQuotes(entry, value, context)];
   },
 };
 
-function suspect(
+function hypothesis(
   entry: SetEntry,
-  scene: Scene,
+  context: RuleContext,
   cause: Phrase,
-  rest: Pick<Suspect, "mends" | "fixes" | "advice" | "harm" | "likely">,
-): Suspect[] {
-  const arrived = entryPath(entry).length > 0 ? valueAt(scene.root, entryPath(entry)) : undefined;
+  rest: Pick<Hypothesis, "patches" | "fixes" | "advice" | "harm" | "likely">,
+): Hypothesis[] {
+  const arrived = entryPath(entry).length > 0 ? valueAt(context.root, entryPath(entry)) : undefined;
   return [
-    { ...aboutEntry(entry, scene), rule: "set-value-escaping", cause, arrives: arrived && showTyped(arrived), ...rest },
+    {
+      ...aboutEntry(entry, context),
+      rule: "set-value-escaping",
+      cause,
+      arrives: arrived && showTyped(arrived),
+      ...rest,
+    },
   ];
 }
 
-function unescaped(entry: SetEntry, value: StringValue, scene: Scene): Suspect[] {
+function unescaped(entry: SetEntry, value: StringValue, context: RuleContext): Hypothesis[] {
   const text = value.value;
   const tokens = [...text.matchAll(/\\[\s\S]?|,(?!$)|^\{/g)];
   // Authors escape dots in values as they do in names, and mean a plain dot. In a pattern or a secret they do not.
@@ -56,9 +63,9 @@ function unescaped(entry: SetEntry, value: StringValue, scene: Scene): Suspect[]
     : has(",")
       ? say`Helm ends a ${code(entry.argument)} value at a comma`
       : say`Helm takes a backslash in a ${code(entry.argument)} value as an escape, and drops it`;
-  return suspect(entry, scene, cause, {
-    mends: changeEntry(entry, { value: retext(value, changedText(text, changes)) }),
-    fixes: () => escapingFixes(value, changes, has, scene),
+  return hypothesis(entry, context, cause, {
+    patches: changeEntry(entry, { value: retext(value, changedText(text, changes)) }),
+    fixes: () => escapingFixes(value, changes, has, context),
     advice: say`Put a backslash before each comma, backslash and opening brace, or move the value to ${code("values")}.`,
     harm: ANY_CHANGE,
     likely: true,
@@ -69,7 +76,7 @@ function escapingFixes(
   value: StringValue,
   changes: TextChange[],
   has: (character: string) => boolean,
-  { files }: Scene,
+  { files }: RuleContext,
 ): Candidate[] {
   const typed = offer(say`Escape it with a backslash.`, editWrittenText(value, changes));
   const replacements = [...(has("\\") ? [', "\\\\", "\\\\\\\\")'] : []), ...(has(",") ? [', ",", "\\\\,")'] : [])];
@@ -88,28 +95,28 @@ function escapingFixes(
   return isOwn ? [...typed, ...wrapped] : [...wrapped, ...typed];
 }
 
-function itemsWithCommas(entry: SetEntry, scene: Scene): Suspect[] {
+function itemsWithCommas(entry: SetEntry, context: RuleContext): Hypothesis[] {
   const { value } = entry;
   const commas = /(?<!\\),/g;
   if (!("items" in value) || !value.items.some((item) => scalarText(item)?.match(commas))) return [];
   const escaped = mapLeaves(value, (item) => retext(item, (scalarText(item) ?? "").replace(commas, "\\,")));
   const remedy = say`Escape the commas of each item.`;
-  return suspect(entry, scene, say`Helm splits an item of ${code("set_list")} at its commas`, {
-    mends: changeEntry(entry, { value: escaped }),
-    fixes: () => wrapExpression(scene.files, value, "[for item in ", ' : replace(item, ",", "\\\\,")]', remedy),
+  return hypothesis(entry, context, say`Helm splits an item of ${code("set_list")} at its commas`, {
+    patches: changeEntry(entry, { value: escaped }),
+    fixes: () => wrapExpression(context.files, value, "[for item in ", ' : replace(item, ",", "\\\\,")]', remedy),
     advice: remedy,
     // One item that holds a whole joined list relies on the split.
     harm: value.items.length > 1 || /[=\s]/.test(scalarText(value.items[0] ?? value) ?? "") ? ANY_CHANGE : undefined,
   });
 }
 
-function paddedItems(entry: SetEntry, value: StringValue, scene: Scene): Suspect[] {
+function paddedItems(entry: SetEntry, value: StringValue, context: RuleContext): Hypothesis[] {
   const extras = [...value.value.matchAll(/(?<=(?<!\\)[{,])\s*"|"\s*(?=[,}])|(?<=(?<!\\),)\s+/g)];
   const changes = extras.map(({ index, 0: extra }) => ({ start: index, end: index + extra.length, text: "" }));
   const remedy = say`Write the items with nothing but a comma between them.`;
   if (changes.length === 0) return [];
-  return suspect(entry, scene, say`Helm keeps spaces and quotes as part of a list's items`, {
-    mends: changeEntry(entry, { value: retext(value, changedText(value.value, changes)) }),
+  return hypothesis(entry, context, say`Helm keeps spaces and quotes as part of a list's items`, {
+    patches: changeEntry(entry, { value: retext(value, changedText(value.value, changes)) }),
     fixes: () => offer(remedy, editWrittenText(value, changes)),
     advice: remedy,
     harm: ANY_CHANGE,
@@ -117,7 +124,7 @@ function paddedItems(entry: SetEntry, value: StringValue, scene: Scene): Suspect
 }
 
 /** In a list of flags, a bare word behind `--flag=a` is the rest of that flag's value. */
-function splitFlags(entry: SetEntry, value: StringValue, scene: Scene): Suspect[] {
+function splitFlags(entry: SetEntry, value: StringValue, context: RuleContext): Hypothesis[] {
   const flags = [...value.value.matchAll(/[{,]--?[\w.-]+=[^,}]*((?:,[^-,}\s][^,}]*)+)/g)];
   const commas = flags.flatMap(({ 0: whole, 1: rest = "", index }) =>
     [...rest.matchAll(/,/g)].map((comma) => index + whole.length - rest.length + comma.index),
@@ -128,8 +135,8 @@ function splitFlags(entry: SetEntry, value: StringValue, scene: Scene): Suspect[
   );
   const remedy = say`Escape the commas inside a flag with a backslash.`;
   if (changes.length === 0) return [];
-  return suspect(entry, scene, say`Helm splits a flag of this list at its comma`, {
-    mends: changeEntry(entry, { value: retext(value, changedText(value.value, changes)) }),
+  return hypothesis(entry, context, say`Helm splits a flag of this list at its comma`, {
+    patches: changeEntry(entry, { value: retext(value, changedText(value.value, changes)) }),
     fixes: () => offer(remedy, editWrittenText(value, changes)),
     advice: remedy,
     harm: ANY_CHANGE,
@@ -137,23 +144,23 @@ function splitFlags(entry: SetEntry, value: StringValue, scene: Scene): Suspect[
 }
 
 /** Quotes of its own keep a value a string, and most charts then deploy them. */
-function ownQuotes(entry: SetEntry, value: StringValue, scene: Scene): Suspect[] {
+function ownQuotes(entry: SetEntry, value: StringValue, context: RuleContext): Hypothesis[] {
   const inner = /^(["'])([\w./:-]+)\1$/.exec(value.value)?.[2];
   if (inner === undefined) return [];
   const remedy = say`Take the inner quotes out, and add ${code('type = "string"')}.`;
   const { shownBy } = substitutes(value.value, inner, { inQuotes: false });
-  return suspect(entry, scene, say`the quotes inside this value are deployed with it`, {
-    mends: changeEntry(entry, { value: retext(value, inner), type: retext(entry.name, "string") }),
+  return hypothesis(entry, context, say`the quotes inside this value are deployed with it`, {
+    patches: changeEntry(entry, { value: retext(value, inner), type: retext(entry.name, "string") }),
     fixes: () =>
-      respell(scene.files, { path: [], value }, retext(value, inner), remedy).flatMap((unquoted) => [
+      respell(context.files, { path: [], value }, retext(value, inner), remedy).flatMap((unquoted) => [
         unquoted,
-        ...setType(scene.files, entry, "string").map((typed) => ({
+        ...setType(context.files, entry, "string").map((typed) => ({
           ...typed,
           remedy,
           edits: [...unquoted.edits, ...typed.edits],
         })),
       ]),
     advice: remedy,
-    harm: { shownBy: (differences) => shownBy(differences.filter(({ mended }) => mended === inner)) },
+    harm: { shownBy: (differences) => shownBy(differences.filter(({ patched }) => patched === inner)) },
   });
 }

@@ -4,13 +4,16 @@ import { code, say } from "../report/phrase.ts";
 import type { RefusedInterpolation } from "../terraform/model.ts";
 import { string, written } from "../value/build.ts";
 import type { Value } from "../value/value.ts";
-import { excerpt, noun } from "./describe.ts";
-import type { Scene, Suspect } from "./rule.ts";
+import type { Hypothesis, RuleContext } from "./rule.ts";
+import { excerpt, noun } from "./support/describe.ts";
 
 /** A `${...}` that Terraform cannot turn into text. Its own evaluation is the proof, so there is no experiment. */
-export function templateInterpolation({ span, expression, value }: RefusedInterpolation, scene: Scene): Suspect[] {
-  const source = scene.files.slice(span);
-  const base = { rule: "template-interpolation", span, path: [], wrote: excerpt(source), mends: [] } as const;
+export function templateInterpolation(
+  { span, expression, value }: RefusedInterpolation,
+  context: RuleContext,
+): Hypothesis[] {
+  const source = context.files.slice(span);
+  const base = { rule: "template-interpolation", span, path: [], wrote: excerpt(source), patches: [] } as const;
   if (!value) {
     const advice = say`Pass the variable to the template, or write ${excerpt(`$${source}`)} to keep the text as it is.`;
     // Capitals name a variable of the environment, which the deployed program expands. Any other may be a slip.
@@ -18,15 +21,15 @@ export function templateInterpolation({ span, expression, value }: RefusedInterp
     const cause = say`the template is given no variable of this name`;
     return [{ ...base, subject: string(source, written(span)), cause, advice, fixes: () => offer(advice, escaped) }];
   }
-  if (value.kind === "null" && isDefault(value, scene)) return [];
+  if (value.kind === "null" && isDefault(value, context)) return [];
   const advice = say`Write the value with ${code("jsonencode")}, which YAML reads too.`;
-  const isWholeValue = /(:|-) +$/.test(scene.files.before(span));
+  const isWholeValue = /(:|-) +$/.test(context.files.before(span));
   const fixes = () => offer(advice, isWholeValue ? wrap(expression, "jsonencode(", ")") : undefined);
   return [{ ...base, subject: value, cause: say`a template cannot print ${noun(value)}`, advice, fixes }];
 }
 
 /** A default of null mostly marks an input that whoever applies the code fills in. */
-function isDefault(value: Value, { files }: Scene): boolean {
+function isDefault(value: Value, { files }: RuleContext): boolean {
   const first = stepsOf(value).at(-1) ?? value.origin;
   const around = files.around(first.span);
   return around.length === 0 || around.some((node) => node.kind === "block" && node.type === "variable");

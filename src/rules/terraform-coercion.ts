@@ -9,19 +9,22 @@ import { type TreeNode, walk } from "../value/tree.ts";
 import type { Converter, OriginOf, Value } from "../value/value.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { contains, type Span, sameSpan } from "../workspace/span.ts";
-import { about, show, showText, showTyped } from "./describe.ts";
-import { asNeeded, mendedFrom, replaceWith, textLike, wants } from "./meaning.ts";
-import type { Need, Rule, Scene, Suspect } from "./rule.ts";
+import type { Expected, Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { about, show, showText, showTyped } from "./support/describe.ts";
+import { asNeeded, patchedFrom, replaceWith, textLike, wants } from "./support/meaning.ts";
 
 const CONVERTERS: Record<Converter, string> = {
-  conditional: "the conditional, whose two results need one type,",
+  conditional: "the conditional, whose two results expected one type,",
   variable: "the variable's type",
   function: "the function, whose result holds only one type,",
   argument: "the argument's type",
 };
 
 export const terraformCoercion: Rule = {
-  forNeed: (node, need, scene) => [...madeString(node, need, scene), ...lostDigits(node, need, scene)],
+  forMismatch: (node, expected, context) => [
+    ...madeString(node, expected, context),
+    ...lostDigits(node, expected, context),
+  ],
 };
 
 /** The step that made a string of a boolean or number, if nothing but Terraform has handled the value since. */
@@ -34,31 +37,31 @@ function conversionOf(value: Value): OriginOf<"converted"> | undefined {
     : undefined;
 }
 
-function madeString(node: TreeNode, need: Need, scene: Scene): Suspect[] {
+function madeString(node: TreeNode, expected: Expected, context: RuleContext): Hypothesis[] {
   const conversion = conversionOf(node.value);
-  if (!conversion || asNeeded(node.value, need)?.kind !== conversion.was.kind) return [];
+  if (!conversion || asNeeded(node.value, expected)?.kind !== conversion.was.kind) return [];
   const restore = (nodes: readonly TreeNode[]) =>
     nodes.flatMap(({ path, value }) => {
       const step = conversionOf(value);
       return step && sameSpan(step.span, conversion.span)
-        ? replaceWith(path, { ...step.was, origin: mendedFrom(value) })
+        ? replaceWith(path, { ...step.was, origin: patchedFrom(value) })
         : [];
     });
   const shared = {
-    ...about(node, scene),
+    ...about(node, context),
     rule: "terraform-coercion",
-    span: place(node.value, conversion, scene.files),
+    span: place(node.value, conversion, context.files),
     cause: say`${CONVERTERS[conversion.by]} turns ${show(conversion.was)} into a string`,
     wrote: showTyped(conversion.was),
     arrives: showTyped(node.value),
     advice: say`Keep the value out of the conversion, or turn it back with ${code(castOf(conversion))}.`,
   } as const;
-  const cast = (): Candidate[] => callWith(scene.files, node.value, castOf(conversion));
-  const undo = (): Candidate[] => undoConversion(conversion, scene.files);
+  const cast = (): Candidate[] => callWith(context.files, node.value, castOf(conversion));
+  const undo = (): Candidate[] => undoConversion(conversion, context.files);
   // A value that is picked out by name is cast where it is used. One that travels in its collection is mended at the cause.
-  const atUse = { ...shared, mends: restore([node]), fixes: () => [...cast(), ...undo()] };
+  const atUse = { ...shared, patches: restore([node]), fixes: () => [...cast(), ...undo()] };
   return node.value.origin.step === "converted"
-    ? [{ ...shared, mends: restore([...walk(scene.root)]), fixes: undo }, atUse]
+    ? [{ ...shared, patches: restore([...walk(context.root)]), fixes: undo }, atUse]
     : [atUse];
 }
 
@@ -115,11 +118,11 @@ function withoutUnifying(
   ];
 }
 
-function lostDigits(node: TreeNode, need: Need, scene: Scene): Suspect[] {
-  const literal = numberLiteral(scene.files, node.value);
+function lostDigits(node: TreeNode, expected: Expected, context: RuleContext): Hypothesis[] {
+  const literal = numberLiteral(context.files, node.value);
   if (
     !literal ||
-    !wants(need, "string") ||
+    !wants(expected, "string") ||
     literal.digits === scalarText(node.value) ||
     Number(literal.digits) !== Number(scalarText(node.value))
   )
@@ -128,13 +131,13 @@ function lostDigits(node: TreeNode, need: Need, scene: Scene): Suspect[] {
   const wrote = showText(literal.digits, node.value);
   return [
     {
-      ...about(node, scene),
+      ...about(node, context),
       rule: "terraform-coercion",
       span: literal.span,
       cause: say`Terraform reads ${wrote} as a number, which does not keep its spelling`,
       wrote,
       arrives: showTyped(node.value),
-      mends: replaceWith(node.path, textLike(node.value, literal.digits)),
+      patches: replaceWith(node.path, textLike(node.value, literal.digits)),
       fixes: () => offer(advice, wrap(literal.span, '"', '"')),
       advice,
     },

@@ -4,29 +4,29 @@ import { say } from "../report/phrase.ts";
 import { formatPath, jsonAt } from "../value/path.ts";
 import { nodeAt } from "../value/tree.ts";
 import type { Path } from "../value/value.ts";
-import { excerpt, keyPlace, show } from "./describe.ts";
-import { replaceWith } from "./meaning.ts";
-import { nearNames } from "./near-names.ts";
-import type { Rule, Suspect } from "./rule.ts";
+import type { Hypothesis, Rule } from "./rule.ts";
+import { excerpt, keyPlace, show } from "./support/describe.ts";
+import { replaceWith } from "./support/meaning.ts";
+import { nearNames } from "./support/near-names.ts";
 
 export const unknownField: Rule = {
-  forNeed(node, need, scene) {
+  forMismatch(node, expected, context) {
     const { key, path } = node;
-    if (need.code !== "unknown-field" || !key) return [];
+    if (expected.code !== "unknown-field" || !key) return [];
     const base = {
       rule: "unknown-field",
-      span: keyPlace(node, scene),
+      span: keyPlace(node, context),
       path,
       subject: key,
       wrote: show(key),
       cause: say`there is no field ${show(key)} here`,
     } as const;
     const parent = path.slice(0, -1);
-    const siblings = (need.allowed ?? []).map(String);
-    const moveTo = (to: Path, advice: Suspect["advice"]): Suspect => ({
+    const siblings = (expected.allowed ?? []).map(String);
+    const moveTo = (to: Path, advice: Hypothesis["advice"]): Hypothesis => ({
       ...base,
-      mends: [{ kind: "move", from: path, to }],
-      fixes: () => offer(advice, moveKey(scene.files, scene.root, node, to)),
+      patches: [{ kind: "move", from: path, to }],
+      fixes: () => offer(advice, moveKey(context.files, context.root, node, to)),
       advice,
     });
     const renamed = nearNames(key.value, siblings)
@@ -34,15 +34,15 @@ export const unknownField: Rule = {
       .map((name) => [...parent, name]);
     const below = siblings
       .map((name) => [...parent, name, key.value])
-      .filter((to) => jsonAt(scene.defaults, to) !== undefined);
+      .filter((to) => jsonAt(context.defaults, to) !== undefined);
     const above = typeof path.at(-2) === "string" && path.length > 2 ? [[...path.slice(0, -2), key.value]] : [];
     return [
       ...[...renamed, ...(below.length === 1 ? below : []), ...above]
-        .filter((to) => !nodeAt(scene.root, to))
+        .filter((to) => !nodeAt(context.root, to))
         .map((to) =>
           moveTo(to, say`Write it as ${excerpt(formatPath(to.slice(to.length === path.length ? -1 : -2)))}.`),
         ),
-      { ...base, mends: replaceWith(path, undefined), advice: say`Check the field's spelling and depth.` },
+      { ...base, patches: replaceWith(path, undefined), advice: say`Check the field's spelling and depth.` },
     ];
   },
 };

@@ -5,11 +5,11 @@ import { formatPath, jsonAt } from "../value/path.ts";
 import { childrenOf, descend, nodeAt, type TreeNode } from "../value/tree.ts";
 import { hasMarker } from "../value/unknown.ts";
 import type { Path } from "../value/value.ts";
-import type { ChartKeys } from "./chart-keys.ts";
-import { excerpt, keyPlace } from "./describe.ts";
-import { isEmpty, replaceWith } from "./meaning.ts";
-import { nearNames } from "./near-names.ts";
-import type { Scene, Suspect } from "./rule.ts";
+import type { Hypothesis, RuleContext } from "./rule.ts";
+import type { ChartKeys } from "./support/chart-keys.ts";
+import { excerpt, keyPlace } from "./support/describe.ts";
+import { isEmpty, replaceWith } from "./support/meaning.ts";
+import { nearNames } from "./support/near-names.ts";
 
 /** The topmost keys that the chart names nowhere. It may read them all the same, so only a render can accuse one. */
 export function strayKeys(node: TreeNode, keys: ChartKeys): TreeNode[] {
@@ -21,9 +21,9 @@ export function strayKeys(node: TreeNode, keys: ChartKeys): TreeNode[] {
 }
 
 /** The unset keys that a stray one may be a slip for: another spelling in its parent, or one level up or down. */
-export function nearbyKeys({ path, value, ...rest }: TreeNode, keys: ChartKeys, scene: Scene): Path[] {
+export function nearbyKeys({ path, value, ...rest }: TreeNode, keys: ChartKeys, context: RuleContext): Path[] {
   const [parent, name] = [path.slice(0, -1), String(path.at(-1))];
-  if (isSwitchedOff(parent, scene)) return [];
+  if (isSwitchedOff(parent, context)) return [];
   const siblings = keys.below(parent);
   const targets = [
     ...[...nearNames(name, siblings), ...keys.aliasesOf(path)].map((other) => [...parent, other]),
@@ -33,17 +33,17 @@ export function nearbyKeys({ path, value, ...rest }: TreeNode, keys: ChartKeys, 
   ];
   const leaves = [...descend({ ...rest, path: [], value })].filter((below) => !("entries" in below.value));
   const isUnset = (target: Path): boolean =>
-    leaves.every((leaf) => !nodeAt(scene.root, [...target, ...leaf.path])) &&
-    target.every((_, at) => isOpen(target.slice(0, at), scene));
+    leaves.every((leaf) => !nodeAt(context.root, [...target, ...leaf.path])) &&
+    target.every((_, at) => isOpen(target.slice(0, at), context));
   return targets.filter((target) => keys.has(target) && isUnset(target));
 }
 
-function isOpen(path: Path, { root }: Scene): boolean {
+function isOpen(path: Path, { root }: RuleContext): boolean {
   const value = nodeAt(root, path)?.value;
   return !value || "entries" in value;
 }
 
-function isSwitchedOff(path: Path, { root, defaults }: Scene): boolean {
+function isSwitchedOff(path: Path, { root, defaults }: RuleContext): boolean {
   return path.some((_, index) => {
     const toggle = [...path.slice(0, index + 1), "enabled"];
     const set = nodeAt(root, toggle)?.value;
@@ -51,11 +51,11 @@ function isSwitchedOff(path: Path, { root, defaults }: Scene): boolean {
   });
 }
 
-function unread(node: TreeNode, cause: Phrase, scene: Scene): Omit<Suspect, "mends" | "advice"> {
+function unread(node: TreeNode, cause: Phrase, context: RuleContext): Omit<Hypothesis, "patches" | "advice"> {
   const wrote = excerpt(formatPath(node.path));
   return {
     rule: "unread-key",
-    span: keyPlace(node, scene),
+    span: keyPlace(node, context),
     path: node.path,
     subject: node.key ?? node.value,
     wrote,
@@ -63,44 +63,49 @@ function unread(node: TreeNode, cause: Phrase, scene: Scene): Omit<Suspect, "men
   };
 }
 
-export function misplacedKey(node: TreeNode, to: Path, scene: Scene): Suspect {
+export function misplacedKey(node: TreeNode, to: Path, context: RuleContext): Hypothesis {
   const advice = say`Write it as ${excerpt(formatPath(to))}.`;
   return {
     ...unread(
       node,
       say`the chart never reads ${excerpt(formatPath(node.path))}, but it reads ${excerpt(formatPath(to))}`,
-      scene,
+      context,
     ),
-    mends: [{ kind: "move", from: node.path, to }],
-    fixes: () => offer(advice, moveKey(scene.files, scene.root, node, to)),
+    patches: [{ kind: "move", from: node.path, to }],
+    fixes: () => offer(advice, moveKey(context.files, context.root, node, to)),
     advice,
   };
 }
 
 /** A map around keys that all belong one level up, as when a subchart's values are copied from its parent's. */
-export function needlessParent(node: TreeNode, keys: ChartKeys, scene: Scene): Suspect[] {
+export function needlessParent(node: TreeNode, keys: ChartKeys, context: RuleContext): Hypothesis[] {
   const parent = node.path.slice(0, -1);
   const moves = childrenOf(node).map(
     ({ path }) => ({ kind: "move", from: path, to: [...parent, ...path.slice(-1)] }) as const,
   );
   const belongsAbove = ({ to }: { to: Path }): boolean =>
-    to.at(-1) !== "enabled" && keys.has(to) && !nodeAt(scene.root, to);
-  if (!("entries" in node.value) || isSwitchedOff(parent, scene) || !moves.every(belongsAbove)) return [];
+    to.at(-1) !== "enabled" && keys.has(to) && !nodeAt(context.root, to);
+  if (!("entries" in node.value) || isSwitchedOff(parent, context) || !moves.every(belongsAbove)) return [];
   const advice = say`Take ${excerpt(String(node.path.at(-1)))} out, and move what it holds one level up.`;
   const cause = say`the chart never reads ${excerpt(formatPath(node.path))}, but it reads the keys in it one level up`;
   return [
-    { ...unread(node, cause, scene), mends: moves, fixes: () => offer(advice, unwrapKey(scene.files, node)), advice },
+    {
+      ...unread(node, cause, context),
+      patches: moves,
+      fixes: () => offer(advice, unwrapKey(context.files, node)),
+      advice,
+    },
   ];
 }
 
-export function lostKey(node: TreeNode, oldVersion: string, scene: Scene): Suspect {
+export function lostKey(node: TreeNode, oldVersion: string, context: RuleContext): Hypothesis {
   return {
     ...unread(
       node,
       say`the chart read ${excerpt(formatPath(node.path))} in version ${oldVersion}, and no longer does`,
-      scene,
+      context,
     ),
-    mends: replaceWith(node.path, undefined),
+    patches: replaceWith(node.path, undefined),
     advice: say`Look in the chart's upgrade notes for the key that replaces it.`,
   };
 }

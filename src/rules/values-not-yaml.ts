@@ -6,19 +6,19 @@ import { code, say } from "../report/phrase.ts";
 import { written } from "../value/build.ts";
 import { toJson } from "../value/tree.ts";
 import type { StringValue, Value } from "../value/value.ts";
-import { noun, show } from "./describe.ts";
-import { retext } from "./entries.ts";
-import type { Rule, Scene, Suspect } from "./rule.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { noun, show } from "./support/describe.ts";
+import { retext } from "./support/entries.ts";
 
-type Explanation = Pick<Suspect, "cause" | "fixes" | "advice"> & { readonly replacement?: Value };
+type Explanation = Pick<Hypothesis, "cause" | "fixes" | "advice"> & { readonly replacement?: Value };
 
 export const valuesNotYaml: Rule = {
-  forFailure(failure, input, scene) {
+  forUnreadable(failure, input, context) {
     if (failure.kind !== "not-a-map" && failure.kind !== "null-document") return [];
     const document = input.documents[failure.document];
     if (!document) return [];
-    const { replacement, ...explanation } = explain(document, scene);
-    const mends = [{ kind: "document", document, replacement: replacement ? [replacement] : [] }] as const;
+    const { replacement, ...explanation } = explain(document, context);
+    const patches = [{ kind: "document", document, replacement: replacement ? [replacement] : [] }] as const;
     return [
       {
         rule: "values-not-yaml",
@@ -26,15 +26,15 @@ export const valuesNotYaml: Rule = {
         path: [],
         subject: document,
         wrote: show(document),
-        mends,
+        patches,
         ...explanation,
       },
     ];
   },
 };
 
-function explain(document: Value, scene: Scene): Explanation {
-  const { files, resource } = scene;
+function explain(document: Value, context: RuleContext): Explanation {
+  const { files, resource } = context;
   if (document.kind === "null") {
     const advice = say`Leave the null out with ${code("compact")}.`;
     const list = resource.arguments.get("values")?.value;
@@ -53,15 +53,15 @@ function explain(document: Value, scene: Scene): Explanation {
     };
   }
   return (
-    encodedTwice(document, scene) ??
-    pathGiven(document, scene) ?? {
+    encodedTwice(document, context) ??
+    pathGiven(document, context) ?? {
       cause: say`Helm needs a map at the top of each text in ${code("values")}`,
       advice: say`Write the text as ${code("key: value")} lines.`,
     }
   );
 }
 
-function encodedTwice(document: StringValue, { files }: Scene): Explanation | undefined {
+function encodedTwice(document: StringValue, { files }: RuleContext): Explanation | undefined {
   const call = findStep(document, "call");
   const [text] = call?.arguments ?? [];
   if (!call || !/^(yaml|json)encode$/.test(call.name) || text?.kind !== "string") return undefined;
@@ -85,7 +85,7 @@ function encodedTwice(document: StringValue, { files }: Scene): Explanation | un
   };
 }
 
-function pathGiven(document: StringValue, { files, resource }: Scene): Explanation | undefined {
+function pathGiven(document: StringValue, { files, resource }: RuleContext): Explanation | undefined {
   const file = files.workspace.realPath(posix.join(resource.rootFolder, document.value));
   if (!file || files.workspace.kind(file) !== "file") return undefined;
   const value = files.text(file);

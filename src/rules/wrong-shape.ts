@@ -9,17 +9,17 @@ import { say } from "../report/phrase.ts";
 import { object, tuple } from "../value/build.ts";
 import type { TreeNode } from "../value/tree.ts";
 import { markerFor } from "../value/unknown.ts";
-import { about, noun, show } from "./describe.ts";
-import { entryPath } from "./entries.ts";
-import { defaultShape, isEmpty, mendedFrom, replaceWith, shapeOf, textLike } from "./meaning.ts";
-import type { Reshaping } from "./reshape/reshaping.ts";
-import { reshapings } from "./reshape/reshapings.ts";
-import type { Rule, Scene, Suspect } from "./rule.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { about, noun, show } from "./support/describe.ts";
+import { entryPath } from "./support/entries.ts";
+import { defaultShape, isEmpty, patchedFrom, replaceWith, shapeOf, textLike } from "./support/meaning.ts";
+import type { Reshaping } from "./support/reshape/reshaping.ts";
+import { reshapings } from "./support/reshape/reshapings.ts";
 
 export const wrongShape: Rule = {
-  inValue(node, scene) {
-    const wanted = defaultShape(scene, node.path);
-    const split = splitItem(node, scene);
+  inValue(node, context) {
+    const wanted = defaultShape(context, node.path);
+    const split = splitItem(node, context);
     if (split) return [split];
     if (
       isEmpty(node.value) ||
@@ -28,18 +28,18 @@ export const wrongShape: Rule = {
       wanted === shapeOf(node.value)
     )
       return [];
-    return wanted === "list" ? keysIgnored(node, scene) : indexesPrinted(node, scene);
+    return wanted === "list" ? keysIgnored(node, context) : indexesPrinted(node, context);
   },
 
-  forNeed(node, need, scene) {
+  forMismatch(node, expected, context) {
     const shape = shapeOf(node.value);
-    const wanted = need.shapes.filter((other) => other !== shape && (isCollection(other) || isCollection(shape)));
-    if (node.value.kind === "null" && scene.resource.type === "kubernetes_manifest") return [];
+    const wanted = expected.shapes.filter((other) => other !== shape && (isCollection(other) || isCollection(shape)));
+    if (node.value.kind === "null" && context.resource.type === "kubernetes_manifest") return [];
     return wanted.flatMap((other) =>
-      reshapings(node, other, scene).map((reshaping) => ({
-        ...mismatch(node, other, scene),
-        mends: replaceWith(node.path, reshaping.value),
-        fixes: () => fixes(node, reshaping, scene),
+      reshapings(node, other, context).map((reshaping) => ({
+        ...mismatch(node, other, context),
+        patches: replaceWith(node.path, reshaping.value),
+        fixes: () => fixes(node, reshaping, context),
         advice: reshaping.remedy,
       })),
     );
@@ -50,12 +50,12 @@ export function isCollection(shape: Shape | undefined): boolean {
   return shape === "list" || shape === "map";
 }
 
-export function mismatch(node: TreeNode, wanted: Shape, scene: Scene): Omit<Suspect, "mends"> {
+export function mismatch(node: TreeNode, wanted: Shape, context: RuleContext): Omit<Hypothesis, "patches"> {
   const other = isCollection(wanted) ? `a ${wanted}` : "a single value";
   const entry = entryOf(node.value);
   const isMadeByName = entry && entryPath(entry).length > node.path.length;
   return {
-    ...about(node, scene),
+    ...about(node, context),
     ...(isMadeByName && { wrote: show(entry.name) }),
     rule: "wrong-shape",
     cause: say`this is ${noun(node.value)} where ${other} is needed`,
@@ -63,7 +63,7 @@ export function mismatch(node: TreeNode, wanted: Shape, scene: Scene): Omit<Susp
   };
 }
 
-function fixes(node: TreeNode, { value, remedy, fixes: own }: Reshaping, { files }: Scene): Candidate[] {
+function fixes(node: TreeNode, { value, remedy, fixes: own }: Reshaping, { files }: RuleContext): Candidate[] {
   const entry = entryOf(node.value);
   if (entry) {
     const expression = authoredSyntax(files, entry)?.expression;
@@ -76,28 +76,28 @@ function fixes(node: TreeNode, { value, remedy, fixes: own }: Reshaping, { files
 }
 
 /** With a dash on every line, each field of one item is an item of its own. */
-function splitItem(node: TreeNode, scene: Scene): Suspect | undefined {
+function splitItem(node: TreeNode, context: RuleContext): Hypothesis | undefined {
   const { value } = node;
-  if (!("items" in value) || value.items.length < 2 || defaultShape(scene, node.path) === "map") return undefined;
+  if (!("items" in value) || value.items.length < 2 || defaultShape(context, node.path) === "map") return undefined;
   const fields = value.items.flatMap((item) =>
     "entries" in item && item.entries.size === 1 ? [...item.entries.values()] : [],
   );
-  const item = object(fields, mendedFrom(value));
+  const item = object(fields, patchedFrom(value));
   if (item.entries.size !== value.items.length) return undefined;
-  const [meant, advice] = [tuple([item], mendedFrom(value)), say`Write the fields as one item.`];
+  const [meant, advice] = [tuple([item], patchedFrom(value)), say`Write the fields as one item.`];
   const cause = say`each of these fields is an item of its own`;
   return {
-    ...about(node, scene),
+    ...about(node, context),
     rule: "wrong-shape",
     cause,
-    mends: replaceWith(node.path, meant),
-    fixes: () => respell(scene.files, node, meant, advice),
+    patches: replaceWith(node.path, meant),
+    fixes: () => respell(context.files, node, meant, advice),
     advice,
   };
 }
 
 /** A chart that ranges over a list sees only the values of a map. It shows in that the keys can go, and nothing changes. */
-function keysIgnored(node: TreeNode, scene: Scene): Suspect[] {
+function keysIgnored(node: TreeNode, context: RuleContext): Hypothesis[] {
   const { value } = node;
   if (!("entries" in value)) return [];
   const items = [...value.entries].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, entry]) => entry.value);
@@ -106,9 +106,9 @@ function keysIgnored(node: TreeNode, scene: Scene): Suspect[] {
   const texts = items.flatMap((item) => (item.kind === "string" ? [item.value] : []));
   return [
     {
-      ...mismatch(node, "list", scene),
+      ...mismatch(node, "list", context),
       cause: say`the chart reads this map as a list, so it uses the values and drops the keys`,
-      mends: replaceWith(node.path, tuple(items, mendedFrom(value))),
+      patches: replaceWith(node.path, tuple(items, patchedFrom(value))),
       harm: {
         possible: (rendered) => texts.length > 0 && texts.every((text) => rendered.includes(text)),
         shownBy: (differences) => differences.length === 0,
@@ -118,18 +118,18 @@ function keysIgnored(node: TreeNode, scene: Scene): Suspect[] {
 }
 
 /** A chart that ranges over a map prints a list's indexes where the keys would be. */
-function indexesPrinted(node: TreeNode, scene: Scene): Suspect[] {
+function indexesPrinted(node: TreeNode, context: RuleContext): Hypothesis[] {
   const { value } = node;
   if (!("items" in value)) return [];
   const marker = markerFor("index");
   const keyed = value.items.map((item, index) => ({ key: textLike(value, `${marker}${index}`), value: item }));
-  const onlyKeysDiffer = ({ written, mended }: { written?: unknown; mended?: unknown }): boolean =>
-    written !== undefined && JSON.stringify(mended)?.replace(new RegExp(marker, "gi"), "") === JSON.stringify(written);
+  const onlyKeysDiffer = ({ written, patched }: { written?: unknown; patched?: unknown }): boolean =>
+    written !== undefined && JSON.stringify(patched)?.replace(new RegExp(marker, "gi"), "") === JSON.stringify(written);
   return [
     {
-      ...mismatch(node, "map", scene),
+      ...mismatch(node, "map", context),
       cause: say`the chart reads this list as a map, so it prints each index as a key`,
-      mends: replaceWith(node.path, object(keyed, mendedFrom(value))),
+      patches: replaceWith(node.path, object(keyed, patchedFrom(value))),
       harm: { shownBy: (differences) => differences.some(onlyKeysDiffer) },
     },
   ];

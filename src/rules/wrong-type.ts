@@ -5,23 +5,23 @@ import { retype } from "../edits/value-edits.ts";
 import { interpolationsIn } from "../edits/yaml-scalar-edits.ts";
 import { code, say } from "../report/phrase.ts";
 import type { TreeNode } from "../value/tree.ts";
-import { about, noun, show } from "./describe.ts";
-import { asNeeded, replaceWith } from "./meaning.ts";
-import type { Rule, Scene, Suspect } from "./rule.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { about, noun, show } from "./support/describe.ts";
+import { asNeeded, replaceWith } from "./support/meaning.ts";
 
 export const wrongType: Rule = {
-  forNeed(node, need, scene) {
+  forMismatch(node, expected, context) {
     const { value } = node;
-    if (value.kind === "null" || (value.kind === "string" && value.value === "")) return [blank(node, scene)];
-    const meant = asNeeded(value, need);
+    if (value.kind === "null" || (value.kind === "string" && value.value === "")) return [blank(node, context)];
+    const meant = asNeeded(value, expected);
     if (!meant || entryOf(value)) return [];
     return [
       {
-        ...about(node, scene),
+        ...about(node, context),
         rule: "wrong-type",
         cause: say`${show(value)} is ${noun(value)}, and ${noun(meant)} is needed`,
-        mends: replaceWith(node.path, meant),
-        fixes: () => retype(scene.files, node, meant),
+        patches: replaceWith(node.path, meant),
+        fixes: () => retype(context.files, node, meant),
         advice: say`Write ${show(meant)}.`,
       },
     ];
@@ -29,24 +29,24 @@ export const wrongType: Rule = {
 };
 
 /** Whether the value is spelt out where it is used, so that taking it away loses no input. */
-export function isSpeltOut({ value }: TreeNode, { files }: Scene): boolean {
+export function isSpeltOut({ value }: TreeNode, { files }: RuleContext): boolean {
   const yaml = yamlStep(value);
   if (yaml) return interpolationsIn(yaml).length === 0;
   const [latest] = stopsOf(files, value);
   return latest !== undefined && isLiteral(latest.expression);
 }
 
-function blank(node: TreeNode, scene: Scene): Suspect {
+function blank(node: TreeNode, context: RuleContext): Hypothesis {
   const isNull = node.value.kind === "null";
   return {
-    ...about(node, scene),
+    ...about(node, context),
     rule: "wrong-type",
     cause: isNull
       ? say`this ${code("null")} is not left out, and takes the place of a value`
       : say`an empty string does not mean "not set" here`,
-    mends: replaceWith(node.path, undefined),
+    patches: replaceWith(node.path, undefined),
     fixes: () =>
-      isSpeltOut(node, scene) ? removeKey(scene.files, node) : isNull ? filterNulls(scene.files, node) : [],
+      isSpeltOut(node, context) ? removeKey(context.files, node) : isNull ? filterNulls(context.files, node) : [],
     advice: say`Leave the key out when it has no value.`,
   };
 }

@@ -5,18 +5,18 @@ import { code, say } from "../report/phrase.ts";
 import { joinTexts, sliceText } from "../value/text.ts";
 import type { StringValue } from "../value/value.ts";
 import { readYaml } from "../yaml/read.ts";
-import { excerpt, showText } from "./describe.ts";
-import { ANY_CHANGE } from "./harm.ts";
-import type { Rule, Scene, Suspect } from "./rule.ts";
-import { lineAt, spliced, stringOf } from "./yaml-lines.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { excerpt, showText } from "./support/describe.ts";
+import { ANY_CHANGE } from "./support/harm.ts";
+import { lineAt, spliced, stringOf } from "./support/yaml-lines.ts";
 
 export const yamlDroppedText: Rule = {
-  inDocument: (document, scene) =>
-    scene.resource.type === "helm_release" ? [...unreadRest(document), ...repeatedKeys(document, scene)] : [],
+  inDocument: (document, context) =>
+    context.resource.type === "helm_release" ? [...unreadRest(document), ...repeatedKeys(document, context)] : [],
 };
 
 /** The last of two equal keys wins whole, where two documents would be merged. */
-function repeatedKeys(document: StringValue, { files }: Scene): Suspect[] {
+function repeatedKeys(document: StringValue, { files }: RuleContext): Hypothesis[] {
   const keys = [...document.value.matchAll(/^([\w.-]+):[ \t]*(?:#.*)?\r?\n/gm)];
   return keys.flatMap((later) => {
     const [, name = ""] = later;
@@ -33,7 +33,9 @@ function repeatedKeys(document: StringValue, { files }: Scene): Suspect[] {
         subject: stringOf(keyAt(later.index)),
         cause: say`${excerpt(name)} stands twice, and this one replaces all that the first holds`,
         wrote: excerpt(name),
-        mends: [{ kind: "document", document, replacement: halves.map((half) => joinTexts([half], document.origin)) }],
+        patches: [
+          { kind: "document", document, replacement: halves.map((half) => joinTexts([half], document.origin)) },
+        ],
         fixes: () => offer(advice, mergeBlocks(files, keyAt(earlier.index), keyAt(later.index))),
         advice,
         harm: ANY_CHANGE,
@@ -42,7 +44,7 @@ function repeatedKeys(document: StringValue, { files }: Scene): Suspect[] {
   });
 }
 
-function unreadRest(document: StringValue): Suspect[] {
+function unreadRest(document: StringValue): Hypothesis[] {
   const text = document.value;
   const firstContent = text.search(/^ *[^\s#%-]/m);
   const separator = [...text.matchAll(/^---[ \t]*\r?\n/gm)].find(({ index }) => index > firstContent);
@@ -63,7 +65,7 @@ function unreadRest(document: StringValue): Suspect[] {
   const range = isSecondDocument
     ? rangeIn(document, separator.index, separator.index + separator[0].length)
     : rangeIn(document, firstContent, firstContent + text.slice(firstContent).search(/\S/));
-  const words: Pick<Suspect, "cause" | "advice"> = isSecondDocument
+  const words: Pick<Hypothesis, "cause" | "advice"> = isSecondDocument
     ? {
         cause: say`Helm reads only the first YAML document, and drops all below ${code(textOf(range).trim())}`,
         advice: say`Join the documents, or give each to ${code("values")} on its own.`,
@@ -77,7 +79,7 @@ function unreadRest(document: StringValue): Suspect[] {
       ...about,
       ...words,
       span: spanOf(range),
-      mends: spliced(range, ""),
+      patches: spliced(range, ""),
       fixes: () => offer(words.advice, replaceRange(range, "")),
     },
   ];

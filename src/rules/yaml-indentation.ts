@@ -6,13 +6,13 @@ import { string, written } from "../value/build.ts";
 import { joinTexts, sliceText } from "../value/text.ts";
 import type { StringValue } from "../value/value.ts";
 import { encodedAt } from "../yaml/locate.ts";
-import { excerpt, showText } from "./describe.ts";
-import { ANY_CHANGE } from "./harm.ts";
-import type { Rule, Scene, Suspect } from "./rule.ts";
-import { type Insertion, insertionsOf, lineAt, lineValue, spliced } from "./yaml-lines.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { excerpt, showText } from "./support/describe.ts";
+import { ANY_CHANGE } from "./support/harm.ts";
+import { type Insertion, insertionsOf, lineAt, lineValue, spliced } from "./support/yaml-lines.ts";
 
 export const yamlIndentation: Rule = {
-  inDocument(document, scene) {
+  inDocument(document, context) {
     const interpolations = insertionsOf(document).flatMap((insertion) => {
       const laterLines = textOf(insertion)
         .split("\n")
@@ -22,15 +22,16 @@ export const yamlIndentation: Rule = {
       if (laterLines.length === 0 || lead === "" || /^\s*#/.test(lead)) return [];
       const depth = Math.min(...laterLines.map((line) => line.search(/\S/)));
       const keyDepth = lead.search(/[^ -]|$/);
-      if (keyDepth === lead.length) return depth < lead.length ? [indented(insertion, lead.length - depth, scene)] : [];
-      return depth <= keyDepth ? afterKey(insertion, keyDepth, scene) : [];
+      if (keyDepth === lead.length)
+        return depth < lead.length ? [indented(insertion, lead.length - depth, context)] : [];
+      return depth <= keyDepth ? afterKey(insertion, keyDepth, context) : [];
     });
-    return [...indentedDirectives(document, scene), ...interpolations];
+    return [...indentedDirectives(document, context), ...interpolations];
   },
 };
 
 /** `~}` takes away the end of a directive's line, so the spaces before the directive join those of the next line. */
-function indentedDirectives(document: StringValue, { files }: Scene): Suspect[] {
+function indentedDirectives(document: StringValue, { files }: RuleContext): Hypothesis[] {
   let end = 0;
   const leads = document.pieces.flatMap((piece) => {
     end += piece.length;
@@ -56,7 +57,7 @@ function indentedDirectives(document: StringValue, { files }: Scene): Suspect[] 
       subject: string("", written(span)),
       cause: say`the spaces before this directive stay, and indent the next line further`,
       wrote: excerpt(files.slice(span).trim()),
-      mends: [{ kind: "document", document, replacement: [joinTexts(kept, document.origin)] }],
+      patches: [{ kind: "document", document, replacement: [joinTexts(kept, document.origin)] }],
       fixes: () =>
         offer(
           advice,
@@ -68,7 +69,7 @@ function indentedDirectives(document: StringValue, { files }: Scene): Suspect[] 
   ];
 }
 
-function about({ piece, ...range }: Insertion): Omit<Suspect, "mends" | "advice"> {
+function about({ piece, ...range }: Insertion): Omit<Hypothesis, "patches" | "advice"> {
   return {
     rule: "yaml-indentation",
     span: piece.span,
@@ -85,7 +86,7 @@ function indentLaterLines(text: string, by: number): string {
   return text.replaceAll("\n", `\n${" ".repeat(by)}`);
 }
 
-function indented(insertion: Insertion, by: number, { files }: Scene): Suspect {
+function indented(insertion: Insertion, by: number, { files }: RuleContext): Hypothesis {
   const advice = say`Indent the later lines too, with ${code(`indent(${by}, ...)`)}.`;
   const { span } = insertion.piece;
   const expression = files.around(span).find((node) => node.kind === "interpolation")?.expression;
@@ -93,7 +94,7 @@ function indented(insertion: Insertion, by: number, { files }: Scene): Suspect {
   const raised = count?.kind === "number" ? [{ span: count.span, text: String(Number(count.digits) + by) }] : undefined;
   return {
     ...about(insertion),
-    mends: spliced(insertion, indentLaterLines(textOf(insertion), by)),
+    patches: spliced(insertion, indentLaterLines(textOf(insertion), by)),
     fixes: () => [
       ...offer(say`Indent the text as deep as its first line.`, raised),
       ...offer(advice, wrapInterpolation(files, span, `indent(${by}, `, ")")),
@@ -103,7 +104,7 @@ function indented(insertion: Insertion, by: number, { files }: Scene): Suspect {
 }
 
 /** Several lines behind `key: ` are either encoded YAML, which belongs below the key, or text, which needs quoting. */
-function afterKey(insertion: Insertion, keyDepth: number, { files }: Scene): Suspect[] {
+function afterKey(insertion: Insertion, keyDepth: number, { files }: RuleContext): Hypothesis[] {
   const { document, start, piece } = insertion;
   const text = textOf(insertion);
   const scalar = lineValue(insertion);
@@ -116,7 +117,7 @@ function afterKey(insertion: Insertion, keyDepth: number, { files }: Scene): Sus
     return [
       {
         ...about(insertion),
-        mends: spliced(insertion, `\n${shiftLines(text, keyDepth + 2)}`),
+        patches: spliced(insertion, `\n${shiftLines(text, keyDepth + 2)}`),
         fixes: () => offer(advice, [breaking, ...indenting]),
         advice,
       },
@@ -128,7 +129,7 @@ function afterKey(insertion: Insertion, keyDepth: number, { files }: Scene): Sus
     {
       ...about(insertion),
       cause: say`this interpolated text has several lines, and YAML expects one here`,
-      mends: spliced(scalar, JSON.stringify(content)),
+      patches: spliced(scalar, JSON.stringify(content)),
       fixes: () => (isQuoted ? encodeQuotedScalar(files, scalar) : quoteScalar(files, scalar)),
       advice: say`Write the value with ${code("jsonencode")}.`,
     },

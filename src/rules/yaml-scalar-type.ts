@@ -3,10 +3,10 @@ import { retype } from "../edits/value-edits.ts";
 import { interpolationsIn, quoteScalar, spanOf, textOf } from "../edits/yaml-scalar-edits.ts";
 import { say } from "../report/phrase.ts";
 import type { OriginOf, Value } from "../value/value.ts";
-import { about, noun, show, showText, showTyped } from "./describe.ts";
-import { ANY_CHANGE } from "./harm.ts";
-import { asNeeded, replaceWith, textLike, wants } from "./meaning.ts";
-import type { Need, Rule } from "./rule.ts";
+import type { Expected, Rule } from "./rule.ts";
+import { about, noun, show, showText, showTyped } from "./support/describe.ts";
+import { ANY_CHANGE } from "./support/harm.ts";
+import { asNeeded, replaceWith, textLike, wants } from "./support/meaning.ts";
 
 export const yamlScalarType: Rule = {
   inValue({ key, path }, { files }) {
@@ -28,7 +28,7 @@ export const yamlScalarType: Rule = {
         subject: key,
         cause: say`YAML reads the unquoted key ${showText(text, key)} as ${show(key)}`,
         wrote: showText(text, key),
-        mends: [{ kind: "move", from: path, to: [...path.slice(0, -1), text] }],
+        patches: [{ kind: "move", from: path, to: [...path.slice(0, -1), text] }],
         fixes: () => quoteScalar(files, yaml),
         advice: say`Put the key in quotes.`,
         harm: ANY_CHANGE,
@@ -36,16 +36,16 @@ export const yamlScalarType: Rule = {
     ];
   },
 
-  forNeed(node, need, scene) {
+  forMismatch(node, expected, context) {
     const { value } = node;
     const yaml = yamlStep(value);
-    const meant = yaml && meaning(value, yaml, need);
+    const meant = yaml && meaning(value, yaml, expected);
     if (!meant) return [];
     const wrote = showText(textOf(yaml), value);
     const isQuoted = meant.kind !== "string";
     return [
       {
-        ...about(node, scene),
+        ...about(node, context),
         span: spanOf(yaml),
         rule: "yaml-scalar-type",
         cause: isQuoted
@@ -53,18 +53,18 @@ export const yamlScalarType: Rule = {
           : say`YAML reads ${textOf(yaml) === "" ? "an empty value" : say`the unquoted ${wrote}`} as ${value.kind === "string" ? "a time" : noun(value)}`,
         wrote,
         arrives: showTyped(value),
-        mends: replaceWith(node.path, meant),
-        fixes: () => retype(scene.files, node, meant),
+        patches: replaceWith(node.path, meant),
+        fixes: () => retype(context.files, node, meant),
         advice: isQuoted ? say`Write the value without quotes.` : say`Put the value in quotes.`,
       },
     ];
   },
 };
 
-function meaning(value: Value, yaml: OriginOf<"yaml">, need: Need): Value | undefined {
+function meaning(value: Value, yaml: OriginOf<"yaml">, expected: Expected): Value | undefined {
   const text = textOf(yaml);
-  if (yaml.style === "quoted") return asNeeded(value, need);
-  if (!wants(need, "string") || value.kind === "unknown" || text.includes("\n")) return undefined;
+  if (yaml.style === "quoted") return asNeeded(value, expected);
+  if (!wants(expected, "string") || value.kind === "unknown" || text.includes("\n")) return undefined;
   // A null that is spelt out was meant as one.
   if (value.kind === "null") return interpolationsIn(yaml).length > 0 ? textLike(value, text) : undefined;
   if ("entries" in value || "items" in value) {

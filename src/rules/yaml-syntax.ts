@@ -12,31 +12,31 @@ import { code, say } from "../report/phrase.ts";
 import { hasMarker } from "../value/unknown.ts";
 import type { StringValue } from "../value/value.ts";
 import { encodedAt } from "../yaml/locate.ts";
-import { showText } from "./describe.ts";
-import { ANY_CHANGE } from "./harm.ts";
-import type { Rule, Scene, Suspect } from "./rule.ts";
-import { insertionsOf, lineAt, lineValue, spliced, stringOf } from "./yaml-lines.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { showText } from "./support/describe.ts";
+import { ANY_CHANGE } from "./support/harm.ts";
+import { insertionsOf, lineAt, lineValue, spliced, stringOf } from "./support/yaml-lines.ts";
 
 const BREAKS_PLAIN_SCALAR = /^[*&!%@`#,>|[\]{}]|^[-?:]\s|:\s|:$|\s#/;
 const CUTS_SILENTLY = /^[&!#]|\s#/;
 
 export const yamlSyntax: Rule = {
-  inDocument(document, scene) {
+  inDocument(document, context) {
     return insertionsOf(document).flatMap((insertion) => {
       const text = textOf(insertion);
       if (!/[^\w./=+-]/.test(text) || text.includes("\n") || encodedAt(document, insertion.start)) return [];
       const scalar = lineValue(insertion);
       if (!scalar || /^[[{]/.test(textOf(scalar)) !== (scalar.start === insertion.start && /^[[{]/.test(text)))
         return [];
-      if (/^["']/.test(textOf(scalar)) && scalar.start < insertion.start) return brokenQuotes(scalar, text, scene);
+      if (/^["']/.test(textOf(scalar)) && scalar.start < insertion.start) return brokenQuotes(scalar, text, context);
       const isAlone = /^\s*$/.test(document.value.slice(lineAt(document, scalar.start).start, scalar.start));
       if (isAlone || !(BREAKS_PLAIN_SCALAR.test(textOf(scalar)) || /^["']/.test(text))) return [];
       const isCut = CUTS_SILENTLY.test(textOf(scalar));
-      return [{ ...unquoted(scalar, scene), harm: isCut ? ANY_CHANGE : undefined, likely: isCut }];
+      return [{ ...unquoted(scalar, context), harm: isCut ? ANY_CHANGE : undefined, likely: isCut }];
     });
   },
 
-  forFailure(failure, input, scene) {
+  forUnreadable(failure, input, context) {
     const document = failure.kind === "yaml-syntax" ? input.documents[failure.document] : undefined;
     if (failure.kind !== "yaml-syntax" || document?.kind !== "string") return [];
     const line = lineAt(document, Math.min(failure.offset, Math.max(document.value.length - 1, 0)));
@@ -44,7 +44,7 @@ export const yamlSyntax: Rule = {
     const needsQuotes =
       scalar && /:\s|-\s/.test(textOf({ ...line, end: scalar.start })) && BREAKS_PLAIN_SCALAR.test(textOf(scalar));
     return [
-      ...(needsQuotes ? [unquoted(scalar, scene)] : []),
+      ...(needsQuotes ? [unquoted(scalar, context)] : []),
       ...(scalar && /^".*\\.*"$/.test(textOf(scalar)) ? [singleQuoted(scalar)] : []),
       ...tabs(line),
       ...overIndented(line),
@@ -53,22 +53,22 @@ export const yamlSyntax: Rule = {
   },
 };
 
-function about(range: YamlRange): Pick<Suspect, "rule" | "span" | "path" | "subject" | "wrote"> {
+function about(range: YamlRange): Pick<Hypothesis, "rule" | "span" | "path" | "subject" | "wrote"> {
   const subject = stringOf(range);
   return { rule: "yaml-syntax", span: spanOf(range), path: [], subject, wrote: showText(subject.value, subject) };
 }
 
-function unquoted(scalar: YamlRange, { files }: Scene): Suspect {
+function unquoted(scalar: YamlRange, { files }: RuleContext): Hypothesis {
   return {
     ...about(scalar),
     cause: say`YAML takes a character of this unquoted value for its own syntax`,
-    mends: spliced(scalar, JSON.stringify(textOf(scalar))),
+    patches: spliced(scalar, JSON.stringify(textOf(scalar))),
     fixes: () => quoteScalar(files, scalar),
     advice: say`Put the value in quotes, or write it with ${code("jsonencode")}.`,
   };
 }
 
-function brokenQuotes(scalar: YamlRange, inserted: string, { files }: Scene): Suspect[] {
+function brokenQuotes(scalar: YamlRange, inserted: string, { files }: RuleContext): Hypothesis[] {
   const [quote = ""] = textOf(scalar);
   const breaks = inserted.includes(quote) || (quote === '"' && inserted.includes("\\"));
   if (!breaks || !textOf(scalar).endsWith(quote)) return [];
@@ -76,27 +76,27 @@ function brokenQuotes(scalar: YamlRange, inserted: string, { files }: Scene): Su
     {
       ...about(scalar),
       cause: say`a quote or backslash in the interpolated text breaks the quotes around it`,
-      mends: spliced(scalar, JSON.stringify(textOf(scalar).slice(1, -1))),
+      patches: spliced(scalar, JSON.stringify(textOf(scalar).slice(1, -1))),
       fixes: () => encodeQuotedScalar(files, scalar),
       advice: say`Write the value with ${code("jsonencode")}, and without the quotes.`,
     },
   ];
 }
 
-function singleQuoted(scalar: YamlRange): Suspect {
+function singleQuoted(scalar: YamlRange): Hypothesis {
   const text = `'${textOf(scalar).slice(1, -1).replaceAll("'", "''")}'`;
   const advice = say`Use single quotes, in which a backslash is plain text.`;
   const cause = say`YAML takes a backslash in double quotes as an escape`;
   return {
     ...about(scalar),
     cause,
-    mends: spliced(scalar, text),
+    patches: spliced(scalar, text),
     fixes: () => offer(advice, replaceRange(scalar, text)),
     advice,
   };
 }
 
-function tabs(line: YamlRange): Suspect[] {
+function tabs(line: YamlRange): Hypothesis[] {
   const lead = /^[ \t]*\t[ \t]*/.exec(textOf(line))?.[0];
   if (!lead) return [];
   const [range, spaces] = [{ ...line, end: line.start + lead.length }, lead.replaceAll("\t", "  ")];
@@ -106,7 +106,7 @@ function tabs(line: YamlRange): Suspect[] {
     {
       ...about(line),
       cause,
-      mends: spliced(range, spaces),
+      patches: spliced(range, spaces),
       fixes: () => offer(advice, replaceRange(range, spaces)),
       advice,
     },
@@ -114,7 +114,7 @@ function tabs(line: YamlRange): Suspect[] {
 }
 
 /** A key that is deeper than the `key: value` above it. YAML names the upper line, where the value began. */
-function overIndented(line: YamlRange): Suspect[] {
+function overIndented(line: YamlRange): Hypothesis[] {
   const { document } = line;
   const next = lineAt(
     document,
@@ -129,7 +129,7 @@ function overIndented(line: YamlRange): Suspect[] {
     {
       ...about({ ...next, start: extra.end }),
       cause,
-      mends: spliced(extra, ""),
+      patches: spliced(extra, ""),
       fixes: () => offer(advice, replaceRange(extra, "")),
       advice,
     },
@@ -137,12 +137,12 @@ function overIndented(line: YamlRange): Suspect[] {
 }
 
 /** The text is refused whoever is to blame, so the line that YAML names is reported, and the document left out. */
-function unexplained(document: StringValue, line: YamlRange, message: string): Suspect {
+function unexplained(document: StringValue, line: YamlRange, message: string): Hypothesis {
   const content = { ...line, start: line.start + Math.max(textOf(line).search(/\S/), 0) };
   return {
     ...about(content),
     cause: say`this text is not valid YAML (${message})`,
-    mends: [{ kind: "document", document, replacement: [] }],
+    patches: [{ kind: "document", document, replacement: [] }],
     advice: textOf(line).startsWith("---")
       ? say`Read several documents with ${code("provider::kubernetes::manifest_decode_multi")}, and give each its own instance with ${code("for_each")}.`
       : say`Check the indentation and the quotes of this line and its neighbours.`,

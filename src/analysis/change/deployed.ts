@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { sensitiveMarker } from "../../kubernetes/secrecy.ts";
-import { replaceWith } from "../../rules/meaning.ts";
+import { replaceWith } from "../../rules/support/meaning.ts";
 import { object, string, withSensitivity } from "../../value/build.ts";
 import { isJsonObject } from "../../value/path.ts";
 import { scalarText } from "../../value/text.ts";

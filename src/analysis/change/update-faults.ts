@@ -1,8 +1,8 @@
 import { immutableChanges } from "../../kubernetes/immutable.ts";
 import { say } from "../../report/phrase.ts";
 import { immutableField } from "../../rules/immutable-field.ts";
-import { replaceWith } from "../../rules/meaning.ts";
-import type { Scene } from "../../rules/rule.ts";
+import type { RuleContext } from "../../rules/rule.ts";
+import { replaceWith } from "../../rules/support/meaning.ts";
 import { string, written } from "../../value/build.ts";
 import { isJsonObject, jsonAt, startsWith } from "../../value/path.ts";
 import { type TreeNode, toJson, valueAt, walk } from "../../value/tree.ts";
@@ -71,7 +71,7 @@ function changedLeaves(before: Value, after: Value): TreeNode[] {
   });
 }
 
-function fault(cause: TreeNode, { kind, name, field }: Move, scene: Scene): Fault {
+function fault(cause: TreeNode, { kind, name, field }: Move, scene: RuleContext): Fault {
   return {
     suspect: immutableField(cause, kind, name, field, scene),
     effect: "fails",
@@ -90,7 +90,7 @@ async function releaseMoves(was: Inquiry, is: Inquiry): Promise<Fault[]> {
     : [];
   const causes = new Map<string, TreeNode>();
   for (const leaf of changedLeaves(was.trial.values, is.trial.values).slice(0, MOST_CAUSES)) {
-    const reverted = await is.attempt({ mends: replaceWith(leaf.path, valueAt(was.trial.values, leaf.path)) });
+    const reverted = await is.attempt({ patches: replaceWith(leaf.path, valueAt(was.trial.values, leaf.path)) });
     const left =
       reverted?.objects && movesBetween(bodies(was.trial), bodies(reverted)).map((move) => JSON.stringify(move));
     for (const key of moves.map((move) => JSON.stringify(move)))

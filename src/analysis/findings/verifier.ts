@@ -1,4 +1,4 @@
-import { replaceWith } from "../../rules/meaning.ts";
+import { replaceWith } from "../../rules/support/meaning.ts";
 import { overlay } from "../../workspace/edit.ts";
 import { inputsOf } from "../change/inputs.ts";
 import type { Target } from "../context.ts";

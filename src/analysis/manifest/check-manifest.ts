@@ -1,6 +1,6 @@
 import { Schemas } from "../../kubernetes/schemas.ts";
 import { plainText } from "../../report/phrase.ts";
-import { needSuspects } from "../../rules/registry.ts";
+import { hypothesesForMismatch } from "../../rules/registry.ts";
 import type { Value } from "../../value/value.ts";
 import { readYaml } from "../../yaml/read.ts";
 import type { Context, Target } from "../context.ts";
@@ -76,10 +76,10 @@ function readBody(target: Target): { manifest?: Value; faults: readonly Fault[];
 function decodedManifest(target: Target): { manifest?: Value; faults: readonly Fault[] } {
   const manifest = manifestOf(target.resource);
   if (manifest?.kind !== "string") return { manifest, faults: [] };
-  const [suspect] = needSuspects(
+  const [suspect] = hypothesesForMismatch(
     { path: [], value: manifest },
     { code: "wrong-type", shapes: ["map"] },
     sceneOf(target, manifest),
   );
-  return { manifest: patched(manifest, suspect?.mends ?? []), faults: suspect ? [{ suspect, effect: "fails" }] : [] };
+  return { manifest: patched(manifest, suspect?.patches ?? []), faults: suspect ? [{ suspect, effect: "fails" }] : [] };
 }

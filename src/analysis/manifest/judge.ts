@@ -2,14 +2,14 @@ import { checkObject } from "../../kubernetes/check-object.ts";
 import { checkManifest, DEFAULT_COMPUTED_FIELDS } from "../../kubernetes/manifest/check.ts";
 import { doesHarm, type Problem } from "../../kubernetes/problem.ts";
 import type { Schemas } from "../../kubernetes/schemas.ts";
-import type { Mend } from "../../rules/rule.ts";
+import type { Patch } from "../../rules/rule.ts";
 import { isJsonObject } from "../../value/path.ts";
 import { toJson } from "../../value/tree.ts";
 import type { Value } from "../../value/value.ts";
 import { knownText, type Target } from "../context.ts";
 
 /** What goes wrong when a manifest is applied. `mends` holds the fields that are to count as computed. */
-export type Judge = (manifest: Value, mends: readonly Mend[]) => Problem[];
+export type Judge = (manifest: Value, mends: readonly Patch[]) => Problem[];
 
 export function judgeFor({ resource, previous }: Target, schemas: Schemas): Judge {
   if (resource.type === "kubectl_manifest") {

@@ -2,9 +2,14 @@ import { yamlStep } from "../../edits/journey.ts";
 import { type Problem, problemKey } from "../../kubernetes/problem.ts";
 import { LIMITS } from "../../limits.ts";
 import { refusedValue } from "../../rules/invalid-value.ts";
-import { replaceWith, textLike } from "../../rules/meaning.ts";
-import { inputSuspects, needSuspects, silentSuspects, valueSuspects } from "../../rules/registry.ts";
-import type { Mend, Scene, Suspect } from "../../rules/rule.ts";
+import {
+  hypothesesForMismatch,
+  hypothesesInInput,
+  hypothesesInValues,
+  hypothesesOfSilentTypes,
+} from "../../rules/registry.ts";
+import type { Hypothesis, Patch, RuleContext } from "../../rules/rule.ts";
+import { replaceWith, textLike } from "../../rules/support/meaning.ts";
 import { samePath, startsWith } from "../../value/path.ts";
 import { nodeAt, type TreeNode, valueAt } from "../../value/tree.ts";
 import { isKnown } from "../../value/unknown.ts";
@@ -18,7 +23,7 @@ import { headOf } from "./read-manifest.ts";
 
 interface State {
   readonly manifest: Value;
-  readonly mends: readonly Mend[];
+  readonly mends: readonly Patch[];
   readonly problems: readonly Problem[];
 }
 
@@ -27,9 +32,9 @@ export class ManifestInquiry {
   readonly faults: Fault[] = [];
   state: State;
   readonly #judge: Judge;
-  readonly #scene: Scene;
+  readonly #scene: RuleContext;
 
-  constructor(scene: Scene, judge: Judge) {
+  constructor(scene: RuleContext, judge: Judge) {
     this.#scene = scene;
     this.#judge = judge;
     this.state = { manifest: scene.root, mends: [], problems: judge(scene.root, []) };
@@ -47,7 +52,7 @@ export class ManifestInquiry {
     this.#findSilent();
   }
 
-  get #current(): Scene {
+  get #current(): RuleContext {
     return { ...this.#scene, root: this.state.manifest };
   }
 
@@ -55,7 +60,7 @@ export class ManifestInquiry {
   #mendText(): void {
     for (let round = 0; round < LIMITS.experimentsPerRelease; round += 1) {
       const step = yamlStep(this.state.manifest);
-      const suspects = step ? inputSuspects({ documents: [step.document], entries: [] }, this.#current) : [];
+      const suspects = step ? hypothesesInInput({ documents: [step.document], entries: [] }, this.#current) : [];
       const isMended = suspects.some((suspect) => {
         const after = this.#attempt(suspect);
         const differs = canonical(after.manifest) !== canonical(this.state.manifest);
@@ -77,8 +82,8 @@ export class ManifestInquiry {
         ? [refusedValue(node, need, scene)]
         : [];
     const suspects = [
-      ...valueSuspects(scene).filter(({ path }) => startsWith(path, problem.path) && isThere),
-      ...(isThere ? needSuspects(node, need, scene) : []),
+      ...hypothesesInValues(scene).filter(({ path }) => startsWith(path, problem.path) && isThere),
+      ...(isThere ? hypothesesForMismatch(node, need, scene) : []),
       ...lastResort,
     ];
     return suspects.some((suspect) => {
@@ -93,11 +98,11 @@ export class ManifestInquiry {
   /** A number whose spelling is lost does harm where the field holds text. A field that takes any text does. */
   #findSilent(): void {
     const scene = this.#current;
-    for (const suspect of [...valueSuspects(scene), ...silentSuspects(scene, undefined)]) {
+    for (const suspect of [...hypothesesInValues(scene), ...hypothesesOfSilentTypes(scene, undefined)]) {
       const value = valueAt(this.state.manifest, suspect.path);
       if (!value || !suspect.harm || suspect.path.includes("resources") || suspect.rule === "wrong-shape") continue;
       const takesText = (): boolean =>
-        this.#isNoWorse(this.#attempt({ mends: replaceWith(suspect.path, textLike(value, "text")) }));
+        this.#isNoWorse(this.#attempt({ patches: replaceWith(suspect.path, textLike(value, "text")) }));
       const isHarmful =
         suspect.rule === "hcl-octal" ? !takesText() : takesText() && (suspect.likely || this.#holdsOnlyText(suspect));
       const after = this.#attempt(suspect);
@@ -105,12 +110,12 @@ export class ManifestInquiry {
     }
   }
 
-  #holdsOnlyText({ path, subject }: Suspect): boolean {
+  #holdsOnlyText({ path, subject }: Hypothesis): boolean {
     const list: Value = { kind: "tuple", items: [], origin: subject.origin };
-    return !this.#isNoWorse(this.#attempt({ mends: replaceWith(path, list) }));
+    return !this.#isNoWorse(this.#attempt({ patches: replaceWith(path, list) }));
   }
 
-  #attempt({ mends }: Pick<Suspect, "mends">): State {
+  #attempt({ patches: mends }: Pick<Hypothesis, "patches">): State {
     const [text] = mends.flatMap((mend) =>
       mend.kind === "document" ? mend.replacement.filter((document) => document.kind === "string") : [],
     );
@@ -125,7 +130,7 @@ export class ManifestInquiry {
     return problems.every((problem) => known.has(problemKey(problem)));
   }
 
-  #convict(suspect: Suspect, after: State, problem?: Problem): true {
+  #convict(suspect: Hypothesis, after: State, problem?: Problem): true {
     const left = new Set(after.problems.map(problemKey));
     const removed = [
       ...(problem ? [problem] : []),

@@ -1,8 +1,8 @@
 import { entryOf } from "../../edits/set-entry.ts";
 import { computeValues } from "../../helm/values.ts";
 import { type Phrase, say } from "../../report/phrase.ts";
-import { garbles } from "../../rules/harm.ts";
-import type { Suspect } from "../../rules/rule.ts";
+import type { Hypothesis } from "../../rules/rule.ts";
+import { garbles } from "../../rules/support/harm.ts";
 import { jsonAt } from "../../value/path.ts";
 import { nodeAt, valueAt } from "../../value/tree.ts";
 import { isMarker } from "../../value/unknown.ts";
@@ -37,7 +37,7 @@ function identityOf(obstacle: Obstacle): string {
 async function blame(obstacle: Obstacle, inquiry: Inquiry): Promise<boolean> {
   const before = inquiry.trial;
   const suspects = lineup(obstacle, before, inquiry.laboratory.chart, inquiry.scene);
-  let further: [Suspect, Trial] | undefined;
+  let further: [Hypothesis, Trial] | undefined;
   for (const suspect of suspects) {
     const after = await inquiry.attempt(suspect);
     if (!after || countOf(after.obstacles, obstacle) >= countOf(before.obstacles, obstacle)) continue;
@@ -49,10 +49,10 @@ async function blame(obstacle: Obstacle, inquiry: Inquiry): Promise<boolean> {
 }
 
 /** Two faults can cause one obstacle, such as two broken keys in one template. Then neither mend is enough alone. */
-async function blameSeveral(obstacle: Obstacle, suspects: readonly Suspect[], inquiry: Inquiry): Promise<boolean> {
+async function blameSeveral(obstacle: Obstacle, suspects: readonly Hypothesis[], inquiry: Inquiry): Promise<boolean> {
   const sure = suspects.filter(({ likely }) => likely);
   const group = sure.filter((suspect) => sure.find(({ subject }) => subject === suspect.subject) === suspect);
-  const removes = async (some: readonly Suspect[]): Promise<Trial | undefined> => {
+  const removes = async (some: readonly Hypothesis[]): Promise<Trial | undefined> => {
     const after = await inquiry.attempt(...some);
     return after?.objects && countOf(after.obstacles, obstacle) < countOf(inquiry.trial.obstacles, obstacle)
       ? after
@@ -69,7 +69,7 @@ async function blameSeveral(obstacle: Obstacle, suspects: readonly Suspect[], in
   return after !== undefined;
 }
 
-function isGuilty(suspect: Suspect, obstacle: Obstacle, after: Trial, inquiry: Inquiry): boolean {
+function isGuilty(suspect: Hypothesis, obstacle: Obstacle, after: Trial, inquiry: Inquiry): boolean {
   const before = inquiry.trial;
   if (!before.objects)
     return obstacle.kind === "schema" || (after.objects !== undefined && !causesNext(suspect, after, inquiry));
@@ -90,7 +90,7 @@ function isGuilty(suspect: Suspect, obstacle: Obstacle, after: Trial, inquiry: I
 }
 
 /** Whether a mend lets the chart render only to be refused by Kubernetes itself. */
-function causesNext({ mends }: Suspect, after: Trial, { laboratory }: Inquiry): boolean {
+function causesNext({ patches: mends }: Hypothesis, after: Trial, { laboratory }: Inquiry): boolean {
   const mended = mends.flatMap((mend) => (mend.kind === "value" && nodeAt(after.values, mend.path)) || []);
   return after.obstacles.some(
     (next) => next.fails && mended.some((node) => closenessTo(next, laboratory.chart)(node) > SAME_VALUE),
@@ -98,7 +98,12 @@ function causesNext({ mends }: Suspect, after: Trial, { laboratory }: Inquiry): 
 }
 
 /** The chart stopped at this value, and now stops at something else. */
-function leadsFurther({ path, likely, fixes }: Suspect, obstacle: Obstacle, after: Trial, inquiry: Inquiry): boolean {
+function leadsFurther(
+  { path, likely, fixes }: Hypothesis,
+  obstacle: Obstacle,
+  after: Trial,
+  inquiry: Inquiry,
+): boolean {
   const node = nodeAt(inquiry.trial.values, path);
   const next = after.obstacles.find(({ kind }) => kind === "render");
   if (!next || !node || !fixes) return next !== undefined && likely === true;
@@ -106,7 +111,7 @@ function leadsFurther({ path, likely, fixes }: Suspect, obstacle: Obstacle, afte
   return is < NAMED_NEARBY && (was > NAMED_NEARBY || likely === true);
 }
 
-async function convict(suspect: Suspect, obstacle: Obstacle, after: Trial, inquiry: Inquiry): Promise<true> {
+async function convict(suspect: Hypothesis, obstacle: Obstacle, after: Trial, inquiry: Inquiry): Promise<true> {
   const { obstacles } = inquiry.trial;
   const removed = obstacles.filter((other) => countOf(after.obstacles, other) < countOf(obstacles, other));
   const failing = obstacle.fails ? obstacle : removed.find(({ fails }) => fails);
@@ -117,7 +122,7 @@ async function convict(suspect: Suspect, obstacle: Obstacle, after: Trial, inqui
 }
 
 async function caveatOf(
-  suspect: Suspect,
+  suspect: Hypothesis,
   obstacle: Obstacle,
   { trial, laboratory }: Inquiry,
 ): Promise<Phrase | undefined> {
@@ -132,7 +137,7 @@ async function caveatOf(
   return isAvoidable ? say`it depends on a switch that is known only at apply` : undefined;
 }
 
-function mayBeOverridden({ path }: Suspect, { draft, values }: Trial, hasUnknownEntries: boolean): boolean {
+function mayBeOverridden({ path }: Hypothesis, { draft, values }: Trial, hasUnknownEntries: boolean): boolean {
   const value = valueAt(values, path);
   if (path.length === 0 || !value || entryOf(value)) return false;
   const { documents } = draft.input;

@@ -2,7 +2,7 @@ import { isJsonFile } from "../../edits/source-files.ts";
 import type { Chart } from "../../helm/chart.ts";
 import { computeValues } from "../../helm/values.ts";
 import { ignoredWriteOnly, providerSyntax } from "../../rules/provider-syntax.ts";
-import type { Scene } from "../../rules/rule.ts";
+import type { RuleContext } from "../../rules/rule.ts";
 import type { Value } from "../../value/value.ts";
 import { type Context, knownText, sceneOf, type Target } from "../context.ts";
 import { evaluationFaults, mendInput, type Reader } from "../input-faults.ts";
@@ -88,7 +88,7 @@ function constantly(values: Value): () => Value {
 }
 
 /** The chart's defaults are dear to parse, and here they only help to explain values that cannot be computed. */
-function writtenScene({ input, majors }: Release, target: Target, chart?: Chart): Scene {
+function writtenScene({ input, majors }: Release, target: Target, chart?: Chart): RuleContext {
   const computed = computeValues(input, majors[0]);
   return computed.ok ? sceneOf(target, computed.values) : { ...sceneOf(target, undefined), defaults: chart?.defaults };
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Chart } from "../../helm/chart.ts";
 import type { RenderFailure } from "../../helm/model.ts";
-import { shapeOf, shapeOfJson } from "../../rules/meaning.ts";
+import { shapeOf, shapeOfJson } from "../../rules/support/meaning.ts";
 import { isJsonObject, jsonAt } from "../../value/path.ts";
 import { scalarText } from "../../value/text.ts";
 import { descend, type TreeNode, toJson } from "../../value/tree.ts";

@@ -1,4 +1,4 @@
-import type { Scene, Suspect } from "../../rules/rule.ts";
+import type { Hypothesis, RuleContext } from "../../rules/rule.ts";
 import { holdsSensitive, walk } from "../../value/tree.ts";
 import { withMends } from "../draft.ts";
 import { namesSecret } from "../findings/secrets.ts";
@@ -11,15 +11,15 @@ export class Inquiry {
   readonly laboratory: Laboratory;
   readonly faults: Fault[] = [];
   trial: Trial;
-  readonly #scene: Scene;
+  readonly #scene: RuleContext;
 
-  constructor(laboratory: Laboratory, trial: Trial, scene: Scene) {
+  constructor(laboratory: Laboratory, trial: Trial, scene: RuleContext) {
     this.laboratory = laboratory;
     this.trial = trial;
     this.#scene = scene;
   }
 
-  get scene(): Scene {
+  get scene(): RuleContext {
     const { chart } = this.laboratory;
     const { files, resource } = this.#scene;
     return {
@@ -37,8 +37,8 @@ export class Inquiry {
     return holdsSensitive(this.trial.values) || [...walk(this.trial.values)].some(({ path }) => namesSecret(path));
   }
 
-  attempt(...suspects: readonly Pick<Suspect, "mends">[]): Promise<Trial | undefined> {
-    const mends = suspects.flatMap((suspect) => suspect.mends);
+  attempt(...suspects: readonly Pick<Hypothesis, "patches">[]): Promise<Trial | undefined> {
+    const mends = suspects.flatMap((suspect) => suspect.patches);
     return this.laboratory.trial(withMends(this.trial.draft, mends), this.trial.standIns);
   }
 

@@ -2,9 +2,9 @@ import type { Chart } from "../../helm/chart.ts";
 import type { RenderFailure } from "../../helm/model.ts";
 import type { Shape } from "../../kubernetes/problem.ts";
 import { refusedValue } from "../../rules/invalid-value.ts";
-import { defaultShape, holdsStrings, replaceWith, shapeOf } from "../../rules/meaning.ts";
-import { inputSuspects, needSuspects, valueSuspects } from "../../rules/registry.ts";
-import type { Scene, Suspect } from "../../rules/rule.ts";
+import { hypothesesForMismatch, hypothesesInInput, hypothesesInValues } from "../../rules/registry.ts";
+import type { Hypothesis, RuleContext } from "../../rules/rule.ts";
+import { defaultShape, holdsStrings, replaceWith, shapeOf } from "../../rules/support/meaning.ts";
 import { isCollection, mismatch } from "../../rules/wrong-shape.ts";
 import { startsWith } from "../../value/path.ts";
 import { nodeAt, type TreeNode, walk } from "../../value/tree.ts";
@@ -17,12 +17,12 @@ const MOST_NODES = 4;
 const MOST_SUSPECTS = 10;
 
 interface Ranked {
-  readonly suspect: Suspect;
+  readonly suspect: Hypothesis;
   readonly rank: number;
 }
 
 /** The suspects worth an experiment for one obstacle, the likeliest first. */
-export function lineup(obstacle: Obstacle, trial: Trial, chart: Chart, scene: Scene): Suspect[] {
+export function lineup(obstacle: Obstacle, trial: Trial, chart: Chart, scene: RuleContext): Hypothesis[] {
   if (obstacle.kind === "render" && !dependsOnValues(obstacle.failure)) return [];
   const closeness = closenessTo(obstacle, chart);
   const nodes = [...walk(scene.root)]
@@ -32,7 +32,7 @@ export function lineup(obstacle: Obstacle, trial: Trial, chart: Chart, scene: Sc
     )
     .map((node) => ({ node, rank: closeness(node) }))
     .sort((a, b) => b.rank - a.rank);
-  const changed = [...inputSuspects(trial.draft.input, scene), ...valueSuspects(scene)]
+  const changed = [...hypothesesInInput(trial.draft.input, scene), ...hypothesesInValues(scene)]
     .filter(({ fixes }) => fixes)
     .map((suspect) => ({
       suspect,
@@ -62,7 +62,7 @@ export function closenessTo(obstacle: Obstacle, chart: Chart): Closeness {
 }
 
 /** A suspect with no path changes a whole document, which can put anything anywhere. */
-function rankOf({ path }: Suspect, closeness: Closeness, { root }: Scene): number {
+function rankOf({ path }: Hypothesis, closeness: Closeness, { root }: RuleContext): number {
   if (path.length === 0) return 100;
   const own = nodeAt(root, path);
   const below = own ? [...walk(own.value)].slice(1, 4).map((node) => [...path, ...node.path]) : [];
@@ -77,7 +77,7 @@ type RankedNode = { readonly node: TreeNode; readonly rank: number };
 function forProblem(
   obstacle: Exclude<Obstacle, { kind: "render" }>,
   nodes: readonly RankedNode[],
-  scene: Scene,
+  scene: RuleContext,
 ): Ranked[] {
   const need = obstacle.kind === "schema" ? schemaNeed(obstacle.problem) : needOf(obstacle.problem);
   const isAboutKey = need.code === "unknown-field" || need.code === "invalid-key" || need.code === "missing-field";
@@ -87,22 +87,24 @@ function forProblem(
     .flatMap(({ node, rank }) => {
       const mayBeCause = obstacle.fails && need.code !== "unknown-field" && need.code !== "missing-field";
       return [
-        ...needSuspects(node, need, scene).map((suspect) => ({ suspect, rank })),
+        ...hypothesesForMismatch(node, need, scene).map((suspect) => ({ suspect, rank })),
         ...(mayBeCause ? [{ suspect: refusedValue(node, need, scene), rank: 1 + rank / 100 }] : []),
       ];
     });
 }
 
-function forFailure(failure: RenderFailure, nodes: readonly RankedNode[], scene: Scene): Ranked[] {
+function forFailure(failure: RenderFailure, nodes: readonly RankedNode[], scene: RuleContext): Ranked[] {
   return nodes.flatMap(({ node, rank }) => {
     const [shape, wanted] = [shapeOf(node.value), defaultShape(scene, node.path)];
     const suspectsFor = (shapes: Shape[], at: number): Ranked[] =>
-      needSuspects(node, { code: "wrong-type", shapes }, scene).map((suspect) => ({ suspect, rank: at }));
+      hypothesesForMismatch(node, { code: "wrong-type", shapes }, scene).map((suspect) => ({ suspect, rank: at }));
     const differs =
       wanted !== undefined && wanted !== shape && (node.value.kind !== "null" || failure.kind === "values");
     const likeDefault = differs && (isAboutType(failure) || wanted !== "string") ? suspectsFor([wanted], rank + 3) : [];
     const isReshaped = differs && (isCollection(wanted) || isCollection(shape)) && rank >= 2 && isAboutType(failure);
-    const leftOut = isReshaped ? [{ ...mismatch(node, wanted, scene), mends: replaceWith(node.path, undefined) }] : [];
+    const leftOut = isReshaped
+      ? [{ ...mismatch(node, wanted, scene), patches: replaceWith(node.path, undefined) }]
+      : [];
     const others = suspectsFor(shapesToTry(failure, node, rank), rank).filter(
       // A word or number that is printed without quotes changes its type, but cannot break the syntax.
       ({ suspect }) => failure.kind !== "yaml" || suspect.deploys === undefined || /[^\w.-]/.test(suspect.deploys),

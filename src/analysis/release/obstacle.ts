@@ -2,8 +2,8 @@ import type { RenderedObject, RenderFailure, SchemaProblem } from "../../helm/mo
 import type { Problem, ProblemCode, Shape } from "../../kubernetes/problem.ts";
 import { code, say } from "../../report/phrase.ts";
 import type { JourneyRow } from "../../report/report.ts";
-import { excerpt } from "../../rules/describe.ts";
-import type { Need } from "../../rules/rule.ts";
+import type { Expected } from "../../rules/rule.ts";
+import { excerpt } from "../../rules/support/describe.ts";
 import { formatPath } from "../../value/path.ts";
 import type { Json, Path } from "../../value/value.ts";
 
@@ -44,7 +44,7 @@ export function countOf(obstacles: readonly Obstacle[], { key }: Obstacle): numb
   return obstacles.filter((obstacle) => obstacle.key === key).length;
 }
 
-export function needOf({ code, shapes, allowed, stored }: Problem): Need {
+export function needOf({ code, shapes, allowed, stored }: Problem): Expected {
   // A value can be invalid for its type alone, as a port that is a string of digits is.
   const either: Shape[] = ["string", "integer"];
   return {
@@ -55,7 +55,7 @@ export function needOf({ code, shapes, allowed, stored }: Problem): Need {
   };
 }
 
-export function schemaNeed({ keyword, types, allowed }: SchemaProblem): Need {
+export function schemaNeed({ keyword, types, allowed }: SchemaProblem): Expected {
   const codes: Record<string, ProblemCode> = {
     type: "wrong-type",
     additionalProperties: "unknown-field",

@@ -20,7 +20,7 @@ export function renderDifferences(written: readonly RenderedObject[], mended: re
         name: object.name,
         path,
         written: was,
-        mended: is,
+        patched: is,
       }));
   });
 }

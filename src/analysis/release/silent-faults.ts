@@ -1,9 +1,9 @@
 import { say } from "../../report/phrase.ts";
 import type { JourneyRow } from "../../report/report.ts";
-import { excerpt } from "../../rules/describe.ts";
-import { garbles } from "../../rules/harm.ts";
-import { inputSuspects, silentSuspects, valueSuspects } from "../../rules/registry.ts";
-import type { Difference, Suspect } from "../../rules/rule.ts";
+import { hypothesesInInput, hypothesesInValues, hypothesesOfSilentTypes } from "../../rules/registry.ts";
+import type { Difference, Hypothesis } from "../../rules/rule.ts";
+import { excerpt } from "../../rules/support/describe.ts";
+import { garbles } from "../../rules/support/harm.ts";
 import { formatPath } from "../../value/path.ts";
 import { spanKey } from "../../workspace/span.ts";
 import type { Inquiry } from "./inquiry.ts";
@@ -19,21 +19,23 @@ export async function findSilentFaults(inquiry: Inquiry): Promise<void> {
   }
 }
 
-function keyOf({ rule, span, path, advice }: Suspect): string {
+function keyOf({ rule, span, path, advice }: Hypothesis): string {
   return JSON.stringify([rule, spanKey(span), path, advice]);
 }
 
-function untried({ trial, scene, faults }: Inquiry, tried: ReadonlySet<string>): Suspect[] {
+function untried({ trial, scene, faults }: Inquiry, tried: ReadonlySet<string>): Hypothesis[] {
   const rendered = (trial.objects ?? [])
     .flatMap(({ kind, text }) => (kind === "CustomResourceDefinition" ? [] : text))
     .join("\n");
   const mended = new Set(
-    faults.flatMap(({ suspect }) => suspect.mends.flatMap((mend) => (mend.kind === "value" ? String(mend.path) : []))),
+    faults.flatMap(({ suspect }) =>
+      suspect.patches.flatMap((mend) => (mend.kind === "value" ? String(mend.path) : [])),
+    ),
   );
   return [
-    ...inputSuspects(trial.draft.input, scene),
-    ...valueSuspects(scene),
-    ...silentSuspects(scene, rendered),
+    ...hypothesesInInput(trial.draft.input, scene),
+    ...hypothesesInValues(scene),
+    ...hypothesesOfSilentTypes(scene, rendered),
   ].filter(
     (suspect) =>
       suspect.harm &&
@@ -43,7 +45,7 @@ function untried({ trial, scene, faults }: Inquiry, tried: ReadonlySet<string>):
   );
 }
 
-async function isHarmful(suspect: Suspect, inquiry: Inquiry): Promise<boolean> {
+async function isHarmful(suspect: Hypothesis, inquiry: Inquiry): Promise<boolean> {
   const after = await inquiry.attempt(suspect);
   if (!after || !inquiry.isNoWorse(after)) return false;
   const differences = await inquiry.laboratory.differences(inquiry.trial, after);

@@ -1,7 +1,7 @@
-import { ChartKeys } from "../../rules/chart-keys.ts";
-import { garbles } from "../../rules/harm.ts";
-import { replaceWith } from "../../rules/meaning.ts";
 import type { Difference } from "../../rules/rule.ts";
+import { ChartKeys } from "../../rules/support/chart-keys.ts";
+import { garbles } from "../../rules/support/harm.ts";
+import { replaceWith } from "../../rules/support/meaning.ts";
 import { lostKey, misplacedKey, nearbyKeys, needlessParent, strayKeys } from "../../rules/unread-key.ts";
 import { descend, nodeAt, type TreeNode } from "../../value/tree.ts";
 import type { Fault } from "../outcome.ts";
@@ -59,6 +59,6 @@ export async function findLostKeys(head: Inquiry, base: Inquiry): Promise<Fault[
 
 /** What changes without the key. Undefined if that could not be rendered. */
 async function effectOf({ path }: TreeNode, inquiry: Inquiry): Promise<Difference[] | undefined> {
-  const without = await inquiry.attempt({ mends: replaceWith(path, undefined) });
+  const without = await inquiry.attempt({ patches: replaceWith(path, undefined) });
   return without?.objects && inquiry.laboratory.differences(inquiry.trial, without);
 }

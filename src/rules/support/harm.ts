@@ -1,12 +1,12 @@
-import type { Json } from "../value/value.ts";
-import type { Difference, Harm } from "./rule.ts";
+import type { Json } from "../../value/value.ts";
+import type { Difference, Harm } from "../rule.ts";
 
 export const ANY_CHANGE: Harm = { shownBy: (differences) => differences.length > 0 };
 
 /** The objects change in more than quotes. */
 export const CHANGES_BEHAVIOUR: Harm = {
   shownBy: (differences) =>
-    differences.some((field) => unquoted(field, field.written) !== unquoted(field, field.mended)),
+    differences.some((field) => unquoted(field, field.written) !== unquoted(field, field.patched)),
 };
 
 /** A string in an object holds one text where it would hold the other. */
@@ -14,9 +14,9 @@ export function substitutes(arrived: string, meant: string, { inQuotes }: { inQu
   const isSwap = (field: Difference): boolean => {
     const isText = [field.written].flat().every((item) => typeof item === "string");
     if (!isText || field.path.includes("resources")) return false;
-    const [written, mended] = [textOf(field, field.written), textOf(field, field.mended)];
+    const [written, patched] = [textOf(field, field.written), textOf(field, field.patched)];
     const swapsTo = (text: string): boolean =>
-      written.replaceAll(arrived, "") === mended.replaceAll(text, "").replaceAll(arrived, "");
+      written.replaceAll(arrived, "") === patched.replaceAll(text, "").replaceAll(arrived, "");
     return swapsTo(meant) || (inQuotes && swapsTo(`"${meant}"`));
   };
   return { shownBy: (differences) => differences.some(isSwap) };
@@ -27,15 +27,15 @@ export function prints(garble: string): Harm {
   const holds = (field: Difference, side: Json | undefined): boolean => textOf(field, side).includes(garble);
   return {
     possible: (rendered) => rendered.includes(garble),
-    shownBy: (differences) => differences.some((field) => holds(field, field.written) && !holds(field, field.mended)),
+    shownBy: (differences) => differences.some((field) => holds(field, field.written) && !holds(field, field.patched)),
   };
 }
 
-/** Whether a mend would itself put a printed Go value into an object. */
+/** Whether a patch would itself put a printed Go value into an object. */
 export function garbles(differences: readonly Difference[]): boolean {
   const garble = /\bmap\[|%!\w\(/;
   return differences.some(
-    (field) => garble.test(textOf(field, field.mended)) && !garble.test(textOf(field, field.written)),
+    (field) => garble.test(textOf(field, field.patched)) && !garble.test(textOf(field, field.written)),
   );
 }
 

@@ -1,48 +1,51 @@
-import { numberLiteral, yamlStep } from "../edits/journey.ts";
-import { interpolationsIn, textOf } from "../edits/yaml-scalar-edits.ts";
-import type { Shape } from "../kubernetes/problem.ts";
-import { scalarText } from "../value/text.ts";
-import type { TreeNode } from "../value/tree.ts";
-import type { Value } from "../value/value.ts";
+import { numberLiteral, yamlStep } from "../../edits/journey.ts";
+import { interpolationsIn, textOf } from "../../edits/yaml-scalar-edits.ts";
+import type { Shape } from "../../kubernetes/problem.ts";
+import { scalarText } from "../../value/text.ts";
+import type { TreeNode } from "../../value/tree.ts";
+import type { Value } from "../../value/value.ts";
+import type { Expected, Harm, RuleContext } from "../rule.ts";
 import { CHANGES_BEHAVIOUR, prints, substitutes } from "./harm.ts";
 import { defaultShape, holdsStrings } from "./meaning.ts";
-import type { Harm, Need, Scene } from "./rule.ts";
 
 /** A type that a value may need although nothing refuses it, and how a render would show that. */
-export interface SilentNeed {
-  readonly need: Need;
+export interface SilentType {
+  readonly expected: Expected;
   readonly harm: Harm;
   readonly likely: boolean;
 }
 
 const NAMES_A_VERSION = /(tag|version|release|revision|image|commit|sha|id|account|password|pin|code)$/i;
 
-export function silentNeeds(node: TreeNode, scene: Scene): SilentNeed[] {
-  return [truthyFalse(node, scene), changedText(node, scene), ...goPrints(node)].filter((found) => found !== undefined);
+export function silentTypes(node: TreeNode, context: RuleContext): SilentType[] {
+  return [truthyFalse(node, context), changedText(node, context), ...goPrints(node)].filter(
+    (found) => found !== undefined,
+  );
 }
 
-function needing(shapes: Shape[], harm: Harm, likely = false): SilentNeed {
-  return { need: { code: "wrong-type", shapes }, harm, likely };
+function expecting(shapes: Shape[], harm: Harm, likely = false): SilentType {
+  return { expected: { code: "wrong-type", shapes }, harm, likely };
 }
 
 /** A template takes every string that is not empty for true. */
-function truthyFalse({ value, path }: TreeNode, scene: Scene): SilentNeed | undefined {
-  if (value.kind !== "string" || !/^(false|no|off)$/i.test(value.value) || scene.resource.type !== "helm_release")
+function truthyFalse({ value, path }: TreeNode, context: RuleContext): SilentType | undefined {
+  if (value.kind !== "string" || !/^(false|no|off)$/i.test(value.value) || context.resource.type !== "helm_release")
     return undefined;
-  if (!/^false$/i.test(value.value) && defaultShape(scene, path) !== "boolean") return undefined;
-  const meantAsText = holdsStrings(path.at(-2)) || path.at(-1) === "value" || defaultShape(scene, path) === "string";
-  return meantAsText ? undefined : needing(["boolean"], CHANGES_BEHAVIOUR);
+  if (!/^false$/i.test(value.value) && defaultShape(context, path) !== "boolean") return undefined;
+  const meantAsText = holdsStrings(path.at(-2)) || path.at(-1) === "value" || defaultShape(context, path) === "string";
+  return meantAsText ? undefined : expecting(["boolean"], CHANGES_BEHAVIOUR);
 }
 
-function changedText(node: TreeNode, scene: Scene): SilentNeed | undefined {
+function changedText(node: TreeNode, context: RuleContext): SilentType | undefined {
   const { value, path } = node;
   const yaml = yamlStep(value);
-  const written = yaml?.style === "plain" ? textOf(yaml) : yaml ? undefined : numberLiteral(scene.files, value)?.digits;
+  const written =
+    yaml?.style === "plain" ? textOf(yaml) : yaml ? undefined : numberLiteral(context.files, value)?.digits;
   const arrived = scalarText(value);
   if (arrived === undefined || value.kind === "unknown") return undefined;
   const isName = NAMES_A_VERSION.test(String(path.at(-1))) || holdsStrings(path.at(-2));
-  const exponent = scene.resource.type === "helm_release" ? goExponent(value) : undefined;
-  if (exponent && exponent !== written) return needing(["string"], prints(exponent), isName);
+  const exponent = context.resource.type === "helm_release" ? goExponent(value) : undefined;
+  if (exponent && exponent !== written) return expecting(["string"], prints(exponent), isName);
   if (!written || written.toLowerCase() === arrived || written.includes("\n") || /mode$/i.test(String(path.at(-1))))
     return undefined;
 
@@ -52,8 +55,8 @@ function changedText(node: TreeNode, scene: Scene): SilentNeed | undefined {
     value.kind === "bool" ? /^([Yy](es)?|[Nn]o?)$/.test(written) : /^-?(0|[1-9]\d*)\.\d*0$|_/.test(written);
   if ((isDeliberate && !isName && !wasString) || (value.kind === "string" && yaml && !/^\d{4}-/.test(written)))
     return undefined;
-  if (value.kind === "bool" && defaultShape(scene, path) === "boolean") return undefined;
-  return needing(["string"], substitutes(arrived, written, { inQuotes: isName }), isName && value.kind !== "bool");
+  if (value.kind === "bool" && defaultShape(context, path) === "boolean") return undefined;
+  return expecting(["string"], substitutes(arrived, written, { inQuotes: isName }), isName && value.kind !== "bool");
 }
 
 /** From a million up, a template prints a float64 with an exponent. */
@@ -65,15 +68,15 @@ function goExponent(value: Value): string | undefined {
     .replace(/e\+(\d)$/, "e+0$1");
 }
 
-function goPrints({ value, path }: TreeNode): SilentNeed[] {
+function goPrints({ value, path }: TreeNode): SilentType[] {
   if (path.length === 0) return [];
   if (value.kind === "bool" || value.kind === "number") {
     const type = value.kind === "bool" ? "bool" : value.int64 ? "int64" : "float64";
-    return [needing(["string"], prints(`%!s(${type}=${goExponent(value) ?? scalarText(value)})`))];
+    return [expecting(["string"], prints(`%!s(${type}=${goExponent(value) ?? scalarText(value)})`))];
   }
-  if (value.kind === "string") return [needing(["integer"], prints(`%!d(string=${value.value})`))];
+  if (value.kind === "string") return [expecting(["integer"], prints(`%!d(string=${value.value})`))];
   const isPrintable = "entries" in value ? value.entries.size > 0 : "items" in value && value.items.length > 1;
-  return isPrintable && path.length > 1 ? [needing(["string"], prints(goText(value)))] : [];
+  return isPrintable && path.length > 1 ? [expecting(["string"], prints(goText(value)))] : [];
 }
 
 function goText(value: Value): string {

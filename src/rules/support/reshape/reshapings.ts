@@ -1,35 +1,35 @@
-import { offer } from "../../edits/candidate.ts";
-import { callWith } from "../../edits/value-edits.ts";
-import type { Shape } from "../../kubernetes/problem.ts";
-import { code, say } from "../../report/phrase.ts";
-import { object, tuple } from "../../value/build.ts";
-import type { TreeNode } from "../../value/tree.ts";
-import type { StringValue } from "../../value/value.ts";
-import { readYaml } from "../../yaml/read.ts";
-import { isEmpty, mendedFrom, shapeOf } from "../meaning.ts";
-import type { Scene } from "../rule.ts";
+import { offer } from "../../../edits/candidate.ts";
+import { callWith } from "../../../edits/value-edits.ts";
+import type { Shape } from "../../../kubernetes/problem.ts";
+import { code, say } from "../../../report/phrase.ts";
+import { object, tuple } from "../../../value/build.ts";
+import type { TreeNode } from "../../../value/tree.ts";
+import type { StringValue } from "../../../value/value.ts";
+import { readYaml } from "../../../yaml/read.ts";
+import type { RuleContext } from "../../rule.ts";
+import { isEmpty, patchedFrom, shapeOf } from "../meaning.ts";
 import type { Reshaping } from "./reshaping.ts";
 import { toList } from "./to-list.ts";
 import { toMap } from "./to-map.ts";
 import { toText } from "./to-text.ts";
 
 /** What the author may have meant, if the value must have this shape. */
-export function reshapings(node: TreeNode, shape: Shape, scene: Scene): Reshaping[] {
+export function reshapings(node: TreeNode, shape: Shape, context: RuleContext): Reshaping[] {
   const { value } = node;
-  const origin = mendedFrom(value);
+  const origin = patchedFrom(value);
   if (shapeOf(value) === shape || value.kind === "unknown") return [];
   if (isEmpty(value)) {
     const empty = shape === "list" ? tuple([], origin) : shape === "map" ? object([], origin) : undefined;
     return empty ? [{ value: empty, remedy: say`Write ${code(shape === "list" ? "[]" : "{}")}.` }] : [];
   }
   if (value.kind === "string" && (shape === "list" || shape === "map")) {
-    const decoded = decode(value, shape, scene);
+    const decoded = decode(value, shape, context);
     if (decoded) return [decoded];
   }
-  return (shape === "list" ? toList : shape === "map" ? toMap : toText)(node, scene);
+  return (shape === "list" ? toList : shape === "map" ? toMap : toText)(node, context);
 }
 
-function decode(text: StringValue, shape: Shape, { files }: Scene): Reshaping | undefined {
+function decode(text: StringValue, shape: Shape, { files }: RuleContext): Reshaping | undefined {
   const read = readYaml(text, "helm");
   if (!read.ok || shapeOf(read.value) !== shape) return undefined;
   const remedy = say`Give the ${shape} itself, not its text.`;

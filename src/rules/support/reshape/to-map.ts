@@ -1,21 +1,21 @@
-import { type Candidate, offer } from "../../edits/candidate.ts";
-import { hclKey } from "../../edits/hcl-text.ts";
-import { yamlStep } from "../../edits/journey.ts";
-import { moveKey } from "../../edits/key-edits.ts";
-import { entryOf } from "../../edits/set-entry.ts";
-import { wrapExpression } from "../../edits/value-edits.ts";
-import { nestValue } from "../../edits/yaml-block-edits.ts";
-import { code, say } from "../../report/phrase.ts";
-import { isJsonObject, jsonAt } from "../../value/path.ts";
-import { scalarText } from "../../value/text.ts";
-import type { TreeNode } from "../../value/tree.ts";
-import type { Sequence, Value } from "../../value/value.ts";
+import { type Candidate, offer } from "../../../edits/candidate.ts";
+import { hclKey } from "../../../edits/hcl-text.ts";
+import { yamlStep } from "../../../edits/journey.ts";
+import { moveKey } from "../../../edits/key-edits.ts";
+import { entryOf } from "../../../edits/set-entry.ts";
+import { wrapExpression } from "../../../edits/value-edits.ts";
+import { nestValue } from "../../../edits/yaml-block-edits.ts";
+import { code, say } from "../../../report/phrase.ts";
+import { isJsonObject, jsonAt } from "../../../value/path.ts";
+import { scalarText } from "../../../value/text.ts";
+import type { TreeNode } from "../../../value/tree.ts";
+import type { Sequence, Value } from "../../../value/value.ts";
+import type { RuleContext } from "../../rule.ts";
 import { holdsStrings, textLike } from "../meaning.ts";
-import type { Scene } from "../rule.ts";
 import { mapping, type Reshaping } from "./reshaping.ts";
 
-export function toMap(node: TreeNode, scene: Scene): Reshaping[] {
-  return "items" in node.value ? mergedItems(node.value) : nested(node, scene);
+export function toMap(node: TreeNode, context: RuleContext): Reshaping[] {
+  return "items" in node.value ? mergedItems(node.value) : nested(node, context);
 }
 
 function mergedItems(list: Sequence): Reshaping[] {
@@ -32,7 +32,7 @@ function mergedItems(list: Sequence): Reshaping[] {
 }
 
 /** A scalar that stands for the one field of a map that it fits, such as `enabled` or an item's `name`. */
-function nested(node: TreeNode, { files, root, defaults }: Scene): Reshaping[] {
+function nested(node: TreeNode, { files, root, defaults }: RuleContext): Reshaping[] {
   const { value, path } = node;
   const fallback = jsonAt(defaults, path);
   const keys = isJsonObject(fallback) ? Object.keys(fallback) : [];

@@ -1,38 +1,38 @@
-import type { Shape } from "../kubernetes/problem.ts";
-import { bool, number, string, withSensitivity, written } from "../value/build.ts";
-import { isJsonObject, jsonAt } from "../value/path.ts";
-import { scalarText } from "../value/text.ts";
-import type { Json, Origin, Path, StringValue, Value } from "../value/value.ts";
-import type { Mend, Need, Scene } from "./rule.ts";
+import type { Shape } from "../../kubernetes/problem.ts";
+import { bool, number, string, withSensitivity, written } from "../../value/build.ts";
+import { isJsonObject, jsonAt } from "../../value/path.ts";
+import { scalarText } from "../../value/text.ts";
+import type { Json, Origin, Path, StringValue, Value } from "../../value/value.ts";
+import type { Expected, Patch, RuleContext } from "../rule.ts";
 
-/** The origin of what a mend puts in place of a value. No rule suspects it of a journey. */
-export function mendedFrom(value: Value): Origin {
+/** The origin of what a patch puts in place of a value. It has no journey for a rule to question. */
+export function patchedFrom(value: Value): Origin {
   return written(value.origin.span);
 }
 
 export function textLike(value: Value, text: string): StringValue {
-  return withSensitivity(string(text, mendedFrom(value)), value.sensitive === true);
+  return withSensitivity(string(text, patchedFrom(value)), value.sensitive === true);
 }
 
-export function replaceWith(path: Path, value: Value | undefined): Mend[] {
+export function replaceWith(path: Path, value: Value | undefined): Patch[] {
   return [{ kind: "value", path, value }];
 }
 
-export function wants(need: Need, ...shapes: Shape[]): boolean {
-  return shapes.some((shape) => need.shapes.includes(shape));
+export function wants(expected: Expected, ...shapes: Shape[]): boolean {
+  return shapes.some((shape) => expected.shapes.includes(shape));
 }
 
 /** The scalar that a value of another type stands for, if one of the needed shapes has it. */
-export function asNeeded(value: Value, need: Need): Value | undefined {
+export function asNeeded(value: Value, expected: Expected): Value | undefined {
   const text = scalarText(value);
   if (text === undefined || value.kind === "unknown") return undefined;
-  if (value.kind !== "string") return wants(need, "string") ? textLike(value, text) : undefined;
+  if (value.kind !== "string") return wants(expected, "string") ? textLike(value, text) : undefined;
   const mark = (scalar: Value): Value => withSensitivity(scalar, value.sensitive === true);
-  if (wants(need, "boolean") && /^(true|yes|on|false|no|off)$/i.test(text)) {
-    return mark(bool(/^(true|yes|on)$/i.test(text), mendedFrom(value)));
+  if (wants(expected, "boolean") && /^(true|yes|on|false|no|off)$/i.test(text)) {
+    return mark(bool(/^(true|yes|on)$/i.test(text), patchedFrom(value)));
   }
-  const digits = wants(need, "number") ? /^-?(0|[1-9]\d*)(\.\d+)?$/ : /^-?(0|[1-9]\d*)$/;
-  return wants(need, "number", "integer") && digits.test(text) ? mark(number(text, mendedFrom(value))) : undefined;
+  const digits = wants(expected, "number") ? /^-?(0|[1-9]\d*)(\.\d+)?$/ : /^-?(0|[1-9]\d*)$/;
+  return wants(expected, "number", "integer") && digits.test(text) ? mark(number(text, patchedFrom(value))) : undefined;
 }
 
 export function shapeOfJson(json: Json | undefined): Shape | undefined {
@@ -47,7 +47,7 @@ export function shapeOf(value: Value): Shape | undefined {
   return "items" in value ? "list" : "entries" in value ? "map" : SHAPES[value.kind];
 }
 
-export function defaultShape({ defaults }: Pick<Scene, "defaults">, path: Path): Shape | undefined {
+export function defaultShape({ defaults }: Pick<RuleContext, "defaults">, path: Path): Shape | undefined {
   return shapeOfJson(jsonAt(defaults, path));
 }
 

@@ -1,28 +1,28 @@
-import { insert, offer } from "../../edits/candidate.ts";
-import { hclLiteral } from "../../edits/hcl-text.ts";
-import { yamlStep } from "../../edits/journey.ts";
-import { entryOf } from "../../edits/set-entry.ts";
-import { callWith, wrapExpression } from "../../edits/value-edits.ts";
-import { shiftLines, yamlBlock } from "../../edits/yaml-block-edits.ts";
-import { textOf } from "../../edits/yaml-scalar-edits.ts";
-import { code, say } from "../../report/phrase.ts";
-import { evaluateStandalone } from "../../terraform/standalone.ts";
-import { scalarText } from "../../value/text.ts";
-import { holdsSensitive, type TreeNode } from "../../value/tree.ts";
-import { isKnown } from "../../value/unknown.ts";
-import type { Mapping, Sequence } from "../../value/value.ts";
+import { insert, offer } from "../../../edits/candidate.ts";
+import { hclLiteral } from "../../../edits/hcl-text.ts";
+import { yamlStep } from "../../../edits/journey.ts";
+import { entryOf } from "../../../edits/set-entry.ts";
+import { callWith, wrapExpression } from "../../../edits/value-edits.ts";
+import { shiftLines, yamlBlock } from "../../../edits/yaml-block-edits.ts";
+import { textOf } from "../../../edits/yaml-scalar-edits.ts";
+import { code, say } from "../../../report/phrase.ts";
+import { evaluateStandalone } from "../../../terraform/standalone.ts";
+import { scalarText } from "../../../value/text.ts";
+import { holdsSensitive, type TreeNode } from "../../../value/tree.ts";
+import { isKnown } from "../../../value/unknown.ts";
+import type { Mapping, Sequence } from "../../../value/value.ts";
+import type { RuleContext } from "../../rule.ts";
 import { defaultShape, holdsStrings, textLike } from "../meaning.ts";
-import type { Scene } from "../rule.ts";
 import { lineAt } from "../yaml-lines.ts";
 import type { Reshaping } from "./reshaping.ts";
 
-export function toText(node: TreeNode, scene: Scene): Reshaping[] {
+export function toText(node: TreeNode, context: RuleContext): Reshaping[] {
   const { value } = node;
-  if ("items" in value) return isFileName(node) ? encoded(node, scene) : joined(value, scene);
-  return "entries" in value ? asText(node, value, scene) : [];
+  if ("items" in value) return isFileName(node) ? encoded(node, context) : joined(value, context);
+  return "entries" in value ? asText(node, value, context) : [];
 }
 
-function joined(list: Sequence, { files }: Scene): Reshaping[] {
+function joined(list: Sequence, { files }: RuleContext): Reshaping[] {
   const texts = list.items.map(scalarText);
   const remedy = say`Write one string, with commas between the items.`;
   const fixes = () => wrapExpression(files, list, 'join(",", ', ")", remedy);
@@ -30,7 +30,7 @@ function joined(list: Sequence, { files }: Scene): Reshaping[] {
 }
 
 /** A file's content that was written as structure, where its text is wanted. */
-function encoded(node: TreeNode, { files }: Scene): Reshaping[] {
+function encoded(node: TreeNode, { files }: RuleContext): Reshaping[] {
   const { value, path } = node;
   const yaml = yamlStep(value);
   const block = yaml?.style === "block" ? yamlBlock(files, node) : undefined;
@@ -55,8 +55,8 @@ function encoded(node: TreeNode, { files }: Scene): Reshaping[] {
   ];
 }
 
-function asText(node: TreeNode, map: Mapping, scene: Scene): Reshaping[] {
-  if (node.key) return isTextField(node, scene) ? encoded(node, scene) : [];
+function asText(node: TreeNode, map: Mapping, context: RuleContext): Reshaping[] {
+  if (node.key) return isTextField(node, context) ? encoded(node, context) : [];
   const [only, ...others] = map.entries.values();
   if (only && others.length === 0 && only.key.value === "name")
     return [{ value: only.value, remedy: say`Write the name alone.` }];
@@ -70,7 +70,7 @@ function isFileName({ path }: TreeNode): boolean {
 }
 
 /** A map below a label is a key that was split, not a text. */
-function isTextField(node: TreeNode, scene: Scene): boolean {
+function isTextField(node: TreeNode, context: RuleContext): boolean {
   const parent = String(node.path.at(-2));
   const isAnnotation =
     /annotations$/i.test(parent) && (!yamlStep(node.value) || String(node.path.at(-1)).includes("/"));
@@ -78,6 +78,6 @@ function isTextField(node: TreeNode, scene: Scene): boolean {
     isFileName(node) ||
     isAnnotation ||
     /^(data|stringData)$/.test(parent) ||
-    defaultShape(scene, node.path) === "string"
+    defaultShape(context, node.path) === "string"
   );
 }

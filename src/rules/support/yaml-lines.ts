@@ -1,9 +1,9 @@
-import { rangeIn, type YamlRange } from "../edits/yaml-scalar-edits.ts";
-import { string, withSensitivity, written } from "../value/build.ts";
-import { joinTexts, sliceText } from "../value/text.ts";
-import type { Piece, StringValue } from "../value/value.ts";
-import { locate } from "../yaml/locate.ts";
-import type { Mend } from "./rule.ts";
+import { rangeIn, type YamlRange } from "../../edits/yaml-scalar-edits.ts";
+import { string, withSensitivity, written } from "../../value/build.ts";
+import { joinTexts, sliceText } from "../../value/text.ts";
+import type { Piece, StringValue } from "../../value/value.ts";
+import { locate } from "../../yaml/locate.ts";
+import type { Patch } from "../rule.ts";
 
 /** An interpolation of a YAML text, and its range there. */
 export interface Insertion extends YamlRange {
@@ -55,7 +55,7 @@ function isInBlockScalar(text: string, lineStart: number): boolean {
 }
 
 /** The document with other text in a range. The rest keeps its sources. */
-export function spliced(range: YamlRange, text: string): Mend[] {
+export function spliced(range: YamlRange, text: string): Patch[] {
   const { document, start, end } = range;
   const sensitive = sliceText(document, start, end).pieces.some((piece) => piece.sensitive);
   const middle = withSensitivity(string(text, written(locate(document, start, end).span)), sensitive);

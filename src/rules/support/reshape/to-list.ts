@@ -1,25 +1,25 @@
-import { type Candidate, offer } from "../../edits/candidate.ts";
-import { yamlStep } from "../../edits/journey.ts";
-import { moveKey } from "../../edits/key-edits.ts";
-import { entryOf } from "../../edits/set-entry.ts";
-import { wrapExpression } from "../../edits/value-edits.ts";
-import { openItem, yamlBlock } from "../../edits/yaml-block-edits.ts";
-import { wrapRange } from "../../edits/yaml-scalar-edits.ts";
-import { code, say } from "../../report/phrase.ts";
-import { tuple } from "../../value/build.ts";
-import type { TreeNode } from "../../value/tree.ts";
-import type { Mapping, Value } from "../../value/value.ts";
-import { mendedFrom, textLike } from "../meaning.ts";
-import type { Scene } from "../rule.ts";
+import { type Candidate, offer } from "../../../edits/candidate.ts";
+import { yamlStep } from "../../../edits/journey.ts";
+import { moveKey } from "../../../edits/key-edits.ts";
+import { entryOf } from "../../../edits/set-entry.ts";
+import { wrapExpression } from "../../../edits/value-edits.ts";
+import { openItem, yamlBlock } from "../../../edits/yaml-block-edits.ts";
+import { wrapRange } from "../../../edits/yaml-scalar-edits.ts";
+import { code, say } from "../../../report/phrase.ts";
+import { tuple } from "../../../value/build.ts";
+import type { TreeNode } from "../../../value/tree.ts";
+import type { Mapping, Value } from "../../../value/value.ts";
+import type { RuleContext } from "../../rule.ts";
+import { patchedFrom, textLike } from "../meaning.ts";
 import { mapping, type Reshaping } from "./reshaping.ts";
 
-export function toList(node: TreeNode, scene: Scene): Reshaping[] {
+export function toList(node: TreeNode, context: RuleContext): Reshaping[] {
   const { value } = node;
-  if ("entries" in value) return [...namesAndValues(node, value, scene), asOnlyItem(node, scene)];
-  return [...splitAtCommas(value, scene), asOnlyItem(node, scene), ...asNamedItem(node, scene)];
+  if ("entries" in value) return [...namesAndValues(node, value, context), asOnlyItem(node, context)];
+  return [...splitAtCommas(value, context), asOnlyItem(node, context), ...asNamedItem(node, context)];
 }
 
-function asOnlyItem(node: TreeNode, { files, root }: Scene): Reshaping {
+function asOnlyItem(node: TreeNode, { files, root }: RuleContext): Reshaping {
   const { value } = node;
   const remedy = say`Make it a list of one item.`;
   const fixes = (): Candidate[] => {
@@ -30,10 +30,10 @@ function asOnlyItem(node: TreeNode, { files, root }: Scene): Reshaping {
       return offer(remedy, yaml.style === "block" ? block && openItem(files, block) : wrapRange(yaml, "[", "]"));
     return wrapExpression(files, value, "[", "]", remedy);
   };
-  return { value: tuple([value], mendedFrom(value)), remedy, fixes };
+  return { value: tuple([value], patchedFrom(value)), remedy, fixes };
 }
 
-function splitAtCommas(value: Value, { files }: Scene): Reshaping[] {
+function splitAtCommas(value: Value, { files }: RuleContext): Reshaping[] {
   if (value.kind !== "string" || !/^[^\s=,]+(, ?[^\s=,]+)+$/.test(value.value)) return [];
   const remedy = say`Write a list, with an item for each part.`;
   const yaml = yamlStep(value);
@@ -43,7 +43,7 @@ function splitAtCommas(value: Value, { files }: Scene): Reshaping[] {
     {
       value: tuple(
         value.value.split(/, ?/).map((part) => textLike(value, part)),
-        mendedFrom(value),
+        patchedFrom(value),
       ),
       remedy,
       fixes,
@@ -51,7 +51,7 @@ function splitAtCommas(value: Value, { files }: Scene): Reshaping[] {
   ];
 }
 
-function asNamedItem({ value, path }: TreeNode, { files }: Scene): Reshaping[] {
+function asNamedItem({ value, path }: TreeNode, { files }: RuleContext): Reshaping[] {
   if (value.kind !== "string" || !/secrets$/i.test(String(path.at(-1)))) return [];
   const remedy = say`Write a list of objects with a ${code("name")}.`;
   const yaml = yamlStep(value);
@@ -59,10 +59,10 @@ function asNamedItem({ value, path }: TreeNode, { files }: Scene): Reshaping[] {
     yaml
       ? offer(remedy, wrapRange(yaml, "[{ name: ", " }]"))
       : wrapExpression(files, value, "[{ name = ", " }]", remedy);
-  return [{ value: tuple([mapping(value, [["name", value]])], mendedFrom(value)), remedy, fixes }];
+  return [{ value: tuple([mapping(value, [["name", value]])], patchedFrom(value)), remedy, fixes }];
 }
 
-function namesAndValues({ path }: TreeNode, map: Mapping, { files }: Scene): Reshaping[] {
+function namesAndValues({ path }: TreeNode, map: Mapping, { files }: RuleContext): Reshaping[] {
   const isEnvironment = /env/i.test(String(path.at(-1))) && !map.entries.has("name");
   const isPassedOn = map.origin.step !== "written" && !yamlStep(map);
   const entries = [...map.entries];
@@ -78,5 +78,5 @@ function namesAndValues({ path }: TreeNode, map: Mapping, { files }: Scene): Res
 
   const fixes = () =>
     isPassedOn ? wrapExpression(files, map, "[for name, value in ", " : { name = name, value = value }]", remedy) : [];
-  return isEnvironment ? [{ value: tuple(items, mendedFrom(map)), remedy, fixes }] : [];
+  return isEnvironment ? [{ value: tuple(items, patchedFrom(map)), remedy, fixes }] : [];
 }

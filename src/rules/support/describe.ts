@@ -1,13 +1,13 @@
-import { hclLiteral } from "../edits/hcl-text.ts";
-import { placeOf } from "../edits/journey.ts";
-import { entryOf, entryPlace } from "../edits/set-entry.ts";
-import { code, type Phrase, say } from "../report/phrase.ts";
-import { holdsSensitive, mapLeaves, type TreeNode } from "../value/tree.ts";
-import { replaceMarkers } from "../value/unknown.ts";
-import type { Value } from "../value/value.ts";
-import { isRemote } from "../workspace/mount.ts";
-import type { Span } from "../workspace/span.ts";
-import type { Scene } from "./rule.ts";
+import { hclLiteral } from "../../edits/hcl-text.ts";
+import { placeOf } from "../../edits/journey.ts";
+import { entryOf, entryPlace } from "../../edits/set-entry.ts";
+import { code, type Phrase, say } from "../../report/phrase.ts";
+import { holdsSensitive, mapLeaves, type TreeNode } from "../../value/tree.ts";
+import { replaceMarkers } from "../../value/unknown.ts";
+import type { Value } from "../../value/value.ts";
+import { isRemote } from "../../workspace/mount.ts";
+import type { Span } from "../../workspace/span.ts";
+import type { RuleContext } from "../rule.ts";
 
 const LONGEST_QUOTE = 100;
 const HIDDEN: Phrase = ["a sensitive value"];
@@ -51,26 +51,26 @@ export function showTyped(value: Value): Phrase {
 }
 
 /** Where a comment about a value belongs. A collection is named by its key, so that the comment stays tight. */
-function nodePlace(node: TreeNode, scene: Scene): Span {
+function nodePlace(node: TreeNode, context: RuleContext): Span {
   const entry = entryOf(node.value);
-  if (entry) return entryPlace(scene.files, entry, "value");
+  if (entry) return entryPlace(context.files, entry, "value");
   const isCollection = "items" in node.value || "entries" in node.value;
   const span = placeOf(isCollection && node.key ? node.key : node.value);
   // What a fetched module wrote itself is named at the nearest thing that the caller wrote.
-  return isRemote(span.file) && node.parent ? nodePlace(node.parent, scene) : span;
+  return isRemote(span.file) && node.parent ? nodePlace(node.parent, context) : span;
 }
 
-export function keyPlace(node: TreeNode, scene: Scene): Span {
+export function keyPlace(node: TreeNode, context: RuleContext): Span {
   const entry = node.key && entryOf(node.key);
-  if (entry) return entryPlace(scene.files, entry, "name");
-  return node.key ? placeOf(node.key) : nodePlace(node, scene);
+  if (entry) return entryPlace(context.files, entry, "name");
+  return node.key ? placeOf(node.key) : nodePlace(node, context);
 }
 
-/** The fields that most suspects of one value share. */
+/** The fields that most hypotheses of one value share. */
 export function about(
   node: TreeNode,
-  scene: Scene,
+  context: RuleContext,
 ): { span: Span; path: TreeNode["path"]; subject: Value; wrote: Phrase } {
   const written = entryOf(node.value)?.value ?? node.value;
-  return { span: nodePlace(node, scene), path: node.path, subject: node.value, wrote: show(written) };
+  return { span: nodePlace(node, context), path: node.path, subject: node.value, wrote: show(written) };
 }
