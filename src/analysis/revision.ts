@@ -1,8 +1,8 @@
 import { SourceFiles } from "../edits/source-files.ts";
-import { isEmpty } from "../rules/support/meaning.ts";
 import { evaluateRoot } from "../terraform/evaluate-root.ts";
 import type { Environment, Evaluation, Root } from "../terraform/model.ts";
 import { findRoots, type RootOptions } from "../terraform/roots.ts";
+import { isEmpty } from "../value/shape.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { inputsOf } from "./change/inputs.ts";
 import type { Context, Target } from "./context.ts";

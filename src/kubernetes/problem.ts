@@ -1,6 +1,5 @@
+import type { Shape } from "../value/shape.ts";
 import type { Json, Path } from "../value/value.ts";
-
-export type Shape = "string" | "integer" | "number" | "boolean" | "list" | "map";
 
 /** Something in an object that fails the apply, or that is not stored as it was meant. */
 export interface Problem {

@@ -1,9 +1,10 @@
 import { code, say } from "../report/phrase.ts";
+import { excerpt } from "../value/excerpt.ts";
 import { formatPath } from "../value/path.ts";
 import type { TreeNode } from "../value/tree.ts";
 import type { Path } from "../value/value.ts";
 import type { Hypothesis, RuleContext } from "./rule.ts";
-import { about, excerpt } from "./support/describe.ts";
+import { about } from "./support/describe.ts";
 
 /** `cause` is the value whose change moves the field: one of the release's or the manifest's, or the chart's version. */
 export function immutableField(

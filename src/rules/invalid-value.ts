@@ -2,14 +2,16 @@ import { filterKey, removeKey } from "../edits/key-edits.ts";
 import { entryOf } from "../edits/set-entry.ts";
 import { callWith, respell } from "../edits/value-edits.ts";
 import { code, say } from "../report/phrase.ts";
+import { excerpt } from "../value/excerpt.ts";
 import { formatPath } from "../value/path.ts";
+import { isCollection, shapeOf } from "../value/shape.ts";
 import type { TreeNode } from "../value/tree.ts";
 import { markerFor } from "../value/unknown.ts";
 import type { StringValue } from "../value/value.ts";
 import type { Expected, Hypothesis, Rule, RuleContext } from "./rule.ts";
-import { about, excerpt, keyPlace, show } from "./support/describe.ts";
-import { replaceWith, shapeOf, textLike } from "./support/meaning.ts";
-import { isCollection, mismatch } from "./wrong-shape.ts";
+import { about, keyPlace, show } from "./support/describe.ts";
+import { replaceWith, textLike } from "./support/meaning.ts";
+import { mismatch } from "./wrong-shape.ts";
 
 export const invalidValue: Rule = {
   forMismatch(node, expected, context) {

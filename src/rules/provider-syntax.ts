@@ -6,10 +6,10 @@ import type { Attribute, Block } from "../hcl/syntax.ts";
 import { attributeOf } from "../hcl/walk.ts";
 import { code, say } from "../report/phrase.ts";
 import { nullValue, written } from "../value/build.ts";
+import { isEmpty } from "../value/shape.ts";
 import type { Edit } from "../workspace/edit.ts";
 import type { Span } from "../workspace/span.ts";
 import type { Hypothesis, RuleContext } from "./rule.ts";
-import { isEmpty } from "./support/meaning.ts";
 
 const BLOCKS_IN_2 = ["set", "set_list", "set_sensitive", "postrender"];
 

@@ -1,10 +1,11 @@
 import type { Candidate } from "../edits/candidate.ts";
 import type { SourceFiles } from "../edits/source-files.ts";
 import type { ValuesFailure, ValuesInput } from "../helm/model.ts";
-import type { ProblemCode, Shape } from "../kubernetes/problem.ts";
+import type { ProblemCode } from "../kubernetes/problem.ts";
 import type { Phrase } from "../report/phrase.ts";
 import type { RuleName } from "../report/rule-names.ts";
 import type { ResourceInstance } from "../terraform/model.ts";
+import type { Shape } from "../value/shape.ts";
 import type { TreeNode } from "../value/tree.ts";
 import type { Json, JsonObject, Path, SetEntry, StringValue, Value } from "../value/value.ts";
 import type { Span } from "../workspace/span.ts";

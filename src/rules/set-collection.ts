@@ -6,6 +6,7 @@ import { authoredSyntax } from "../edits/set-entry.ts";
 import { wrapExpression } from "../edits/value-edits.ts";
 import { code, type Phrase, say } from "../report/phrase.ts";
 import { tuple } from "../value/build.ts";
+import { shapeOf } from "../value/shape.ts";
 import { valueAt } from "../value/tree.ts";
 import type { SetEntry, StringValue, Value } from "../value/value.ts";
 import { readYaml } from "../yaml/read.ts";
@@ -13,7 +14,7 @@ import type { Rule, RuleContext } from "./rule.ts";
 import { noun, showTyped } from "./support/describe.ts";
 import { aboutEntry, entryPath, intoValues, retext } from "./support/entries.ts";
 import { ANY_CHANGE } from "./support/harm.ts";
-import { defaultShape, holdsStrings, shapeOf } from "./support/meaning.ts";
+import { defaultShape, holdsStrings } from "./support/meaning.ts";
 
 export const setCollection: Rule = {
   inEntry(entry, context) {

@@ -2,11 +2,12 @@ import { moveToValues } from "../edits/move-to-values.ts";
 import { authoredSyntax } from "../edits/set-entry.ts";
 import { code, say } from "../report/phrase.ts";
 import { object, tuple } from "../value/build.ts";
+import { isEmpty } from "../value/shape.ts";
 import type { SetEntry } from "../value/value.ts";
 import type { Rule, RuleContext } from "./rule.ts";
 import { aboutEntry, entryPath, intoValues } from "./support/entries.ts";
 import { ANY_CHANGE } from "./support/harm.ts";
-import { defaultShape, isEmpty } from "./support/meaning.ts";
+import { defaultShape } from "./support/meaning.ts";
 
 export const setEmptyList: Rule = {
   inEntry(entry, context) {

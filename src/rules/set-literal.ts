@@ -4,12 +4,12 @@ import { setType } from "../edits/set-type-edits.ts";
 import { editWrittenText, insertionsBefore } from "../edits/string-edits.ts";
 import { callWith } from "../edits/value-edits.ts";
 import { code, say } from "../report/phrase.ts";
+import { excerpt } from "../value/excerpt.ts";
 import { jsonAt } from "../value/path.ts";
 import { scalarText } from "../value/text.ts";
 import { valueAt } from "../value/tree.ts";
 import type { SetEntry } from "../value/value.ts";
 import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
-import { excerpt } from "./support/describe.ts";
 import { aboutEntry, entryPath, intoValues, retext, valueSource } from "./support/entries.ts";
 import { ANY_CHANGE } from "./support/harm.ts";
 

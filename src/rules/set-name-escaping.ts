@@ -5,12 +5,13 @@ import { changeBetween, editWrittenText, insertionsBefore } from "../edits/strin
 import { wrapInterpolation } from "../edits/yaml-scalar-edits.ts";
 import { escapeSetName } from "../helm/set-escape.ts";
 import { code, say } from "../report/phrase.ts";
+import { excerpt } from "../value/excerpt.ts";
 import { formatPath, isJsonObject, jsonAt } from "../value/path.ts";
 import { scalarText } from "../value/text.ts";
 import type { Path, SetEntry, StringValue } from "../value/value.ts";
 import type { Edit } from "../workspace/edit.ts";
 import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
-import { excerpt, show } from "./support/describe.ts";
+import { show } from "./support/describe.ts";
 import { changeEntry, entryPath, retext } from "./support/entries.ts";
 import { ANY_CHANGE, prints } from "./support/harm.ts";
 import { holdsStrings } from "./support/meaning.ts";

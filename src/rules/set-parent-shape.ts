@@ -3,12 +3,14 @@ import { entryOf, entryPlace } from "../edits/set-entry.ts";
 import { respell } from "../edits/value-edits.ts";
 import { code, say } from "../report/phrase.ts";
 import { object, tuple } from "../value/build.ts";
+import { excerpt } from "../value/excerpt.ts";
 import { formatPath } from "../value/path.ts";
+import { isEmpty } from "../value/shape.ts";
 import { isRemote } from "../workspace/mount.ts";
 import type { Rule } from "./rule.ts";
-import { excerpt, noun, show } from "./support/describe.ts";
+import { noun, show } from "./support/describe.ts";
 import { entryPath } from "./support/entries.ts";
-import { isEmpty, patchedFrom } from "./support/meaning.ts";
+import { patchedFrom } from "./support/meaning.ts";
 
 export const setParentShape: Rule = {
   forUnreadable(failure, _, context) {

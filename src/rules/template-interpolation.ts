@@ -3,9 +3,10 @@ import { stepsOf } from "../edits/journey.ts";
 import { code, say } from "../report/phrase.ts";
 import type { RefusedInterpolation } from "../terraform/model.ts";
 import { string, written } from "../value/build.ts";
+import { excerpt } from "../value/excerpt.ts";
 import type { Value } from "../value/value.ts";
 import type { Hypothesis, RuleContext } from "./rule.ts";
-import { excerpt, noun } from "./support/describe.ts";
+import { noun } from "./support/describe.ts";
 
 /** A `${...}` that Terraform cannot turn into text. Its own evaluation is the proof, so there is no experiment. */
 export function templateInterpolation(

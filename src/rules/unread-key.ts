@@ -1,14 +1,16 @@
 import { offer } from "../edits/candidate.ts";
 import { moveKey, unwrapKey } from "../edits/key-edits.ts";
+import type { ChartKeys } from "../helm/chart-keys.ts";
 import { type Phrase, say } from "../report/phrase.ts";
+import { excerpt } from "../value/excerpt.ts";
 import { formatPath, jsonAt } from "../value/path.ts";
+import { isEmpty } from "../value/shape.ts";
 import { childrenOf, descend, nodeAt, type TreeNode } from "../value/tree.ts";
 import { hasMarker } from "../value/unknown.ts";
 import type { Path } from "../value/value.ts";
 import type { Hypothesis, RuleContext } from "./rule.ts";
-import type { ChartKeys } from "./support/chart-keys.ts";
-import { excerpt, keyPlace } from "./support/describe.ts";
-import { isEmpty, replaceWith } from "./support/meaning.ts";
+import { keyPlace } from "./support/describe.ts";
+import { replaceWith } from "./support/meaning.ts";
 import { nearNames } from "./support/near-names.ts";
 
 /** The topmost keys that the chart names nowhere. It may read them all the same, so only a render can accuse one. */

@@ -4,15 +4,16 @@ import { isLiteral, stopsOf } from "../edits/journey.ts";
 import { moveToValues } from "../edits/move-to-values.ts";
 import { authoredSyntax, entryOf } from "../edits/set-entry.ts";
 import { respell } from "../edits/value-edits.ts";
-import type { Shape } from "../kubernetes/problem.ts";
 import { say } from "../report/phrase.ts";
 import { object, tuple } from "../value/build.ts";
+import type { Shape } from "../value/shape.ts";
+import { isCollection, isEmpty, shapeOf } from "../value/shape.ts";
 import type { TreeNode } from "../value/tree.ts";
 import { markerFor } from "../value/unknown.ts";
 import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { about, noun, show } from "./support/describe.ts";
 import { entryPath } from "./support/entries.ts";
-import { defaultShape, isEmpty, patchedFrom, replaceWith, shapeOf, textLike } from "./support/meaning.ts";
+import { defaultShape, patchedFrom, replaceWith, textLike } from "./support/meaning.ts";
 import type { Reshaping } from "./support/reshape/reshaping.ts";
 import { reshapings } from "./support/reshape/reshapings.ts";
 
@@ -45,10 +46,6 @@ export const wrongShape: Rule = {
     );
   },
 };
-
-export function isCollection(shape: Shape | undefined): boolean {
-  return shape === "list" || shape === "map";
-}
 
 export function mismatch(node: TreeNode, wanted: Shape, context: RuleContext): Omit<Hypothesis, "patches"> {
   const other = isCollection(wanted) ? `a ${wanted}` : "a single value";

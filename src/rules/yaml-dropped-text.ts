@@ -2,11 +2,12 @@ import { offer } from "../edits/candidate.ts";
 import { mergeBlocks } from "../edits/yaml-block-edits.ts";
 import { rangeIn, replaceRange, spanOf, textOf } from "../edits/yaml-scalar-edits.ts";
 import { code, say } from "../report/phrase.ts";
+import { excerpt } from "../value/excerpt.ts";
 import { joinTexts, sliceText } from "../value/text.ts";
 import type { StringValue } from "../value/value.ts";
 import { readYaml } from "../yaml/read.ts";
 import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
-import { excerpt, showText } from "./support/describe.ts";
+import { showText } from "./support/describe.ts";
 import { ANY_CHANGE } from "./support/harm.ts";
 import { lineAt, spliced, stringOf } from "./support/yaml-lines.ts";
 

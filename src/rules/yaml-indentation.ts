@@ -3,11 +3,12 @@ import { shiftLines } from "../edits/yaml-block-edits.ts";
 import { encodeQuotedScalar, quoteScalar, textOf, wrapInterpolation } from "../edits/yaml-scalar-edits.ts";
 import { code, say } from "../report/phrase.ts";
 import { string, written } from "../value/build.ts";
+import { excerpt } from "../value/excerpt.ts";
 import { joinTexts, sliceText } from "../value/text.ts";
 import type { StringValue } from "../value/value.ts";
 import { encodedAt } from "../yaml/locate.ts";
 import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
-import { excerpt, showText } from "./support/describe.ts";
+import { showText } from "./support/describe.ts";
 import { ANY_CHANGE } from "./support/harm.ts";
 import { type Insertion, insertionsOf, lineAt, lineValue, spliced } from "./support/yaml-lines.ts";
 

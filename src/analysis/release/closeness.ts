@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Chart } from "../../helm/chart.ts";
 import type { RenderFailure } from "../../helm/model.ts";
-import { shapeOf, shapeOfJson } from "../../rules/support/meaning.ts";
 import { isJsonObject, jsonAt } from "../../value/path.ts";
+import { shapeOf, shapeOfJson } from "../../value/shape.ts";
 import { scalarText } from "../../value/text.ts";
 import { descend, type TreeNode, toJson } from "../../value/tree.ts";
 import type { Json, JsonObject, Path, Value } from "../../value/value.ts";

@@ -1,12 +1,13 @@
 import type { Chart } from "../../helm/chart.ts";
 import type { RenderFailure } from "../../helm/model.ts";
-import type { Shape } from "../../kubernetes/problem.ts";
 import { refusedValue } from "../../rules/invalid-value.ts";
 import { hypothesesForMismatch, hypothesesInInput, hypothesesInValues } from "../../rules/registry.ts";
 import type { Hypothesis, RuleContext } from "../../rules/rule.ts";
-import { defaultShape, holdsStrings, replaceWith, shapeOf } from "../../rules/support/meaning.ts";
-import { isCollection, mismatch } from "../../rules/wrong-shape.ts";
+import { defaultShape, holdsStrings, replaceWith } from "../../rules/support/meaning.ts";
+import { mismatch } from "../../rules/wrong-shape.ts";
 import { startsWith } from "../../value/path.ts";
+import type { Shape } from "../../value/shape.ts";
+import { isCollection, shapeOf } from "../../value/shape.ts";
 import { nodeAt, type TreeNode, walk } from "../../value/tree.ts";
 import { isMarker } from "../../value/unknown.ts";
 import { type Closeness, closenessToFailure, closenessToField, NAMED_NEARBY, SAME_VALUE } from "./closeness.ts";

@@ -1,10 +1,11 @@
 import type { RenderedObject, RenderFailure, SchemaProblem } from "../../helm/model.ts";
-import type { Problem, ProblemCode, Shape } from "../../kubernetes/problem.ts";
+import type { Problem, ProblemCode } from "../../kubernetes/problem.ts";
 import { code, say } from "../../report/phrase.ts";
 import type { JourneyRow } from "../../report/report.ts";
 import type { Expected } from "../../rules/rule.ts";
-import { excerpt } from "../../rules/support/describe.ts";
+import { excerpt } from "../../value/excerpt.ts";
 import { formatPath } from "../../value/path.ts";
+import type { Shape } from "../../value/shape.ts";
 import type { Json, Path } from "../../value/value.ts";
 
 /** Something that a trial ran into. The key leaves out names and indexes, which a mend may move. */

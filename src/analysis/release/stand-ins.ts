@@ -1,8 +1,8 @@
 import type { Chart } from "../../helm/chart.ts";
 import { schemaHint } from "../../helm/schema.ts";
-import type { Shape } from "../../kubernetes/problem.ts";
-import { shapeOfJson } from "../../rules/support/meaning.ts";
 import { jsonAt } from "../../value/path.ts";
+import type { Shape } from "../../value/shape.ts";
+import { shapeOfJson } from "../../value/shape.ts";
 import { fromJson, type TreeNode, walk, withValueAt } from "../../value/tree.ts";
 import type { Type } from "../../value/type.ts";
 import { hasMarker } from "../../value/unknown.ts";

@@ -1,5 +1,5 @@
+import { ChartKeys } from "../../helm/chart-keys.ts";
 import type { Difference } from "../../rules/rule.ts";
-import { ChartKeys } from "../../rules/support/chart-keys.ts";
 import { garbles } from "../../rules/support/harm.ts";
 import { replaceWith } from "../../rules/support/meaning.ts";
 import { lostKey, misplacedKey, nearbyKeys, needlessParent, strayKeys } from "../../rules/unread-key.ts";

@@ -1,7 +1,8 @@
 import { isJsonObject } from "../../value/path.ts";
+import type { Shape } from "../../value/shape.ts";
 import { hasMarker, replaceMarkers } from "../../value/unknown.ts";
 import type { Json, Path } from "../../value/value.ts";
-import type { Problem, Shape } from "../problem.ts";
+import type { Problem } from "../problem.ts";
 import type { Schema } from "../schema/schema.ts";
 
 const SHAPE_NAMES: Record<Shape, string> = {

@@ -1,21 +1,15 @@
 import { hclLiteral } from "../../edits/hcl-text.ts";
 import { placeOf } from "../../edits/journey.ts";
 import { entryOf, entryPlace } from "../../edits/set-entry.ts";
-import { code, type Phrase, say } from "../../report/phrase.ts";
+import { type Phrase, say } from "../../report/phrase.ts";
+import { excerpt } from "../../value/excerpt.ts";
 import { holdsSensitive, mapLeaves, type TreeNode } from "../../value/tree.ts";
-import { replaceMarkers } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
 import { isRemote } from "../../workspace/mount.ts";
 import type { Span } from "../../workspace/span.ts";
 import type { RuleContext } from "../rule.ts";
 
-const LONGEST_QUOTE = 100;
 const HIDDEN: Phrase = ["a sensitive value"];
-
-export function excerpt(text: string): Phrase {
-  const line = replaceMarkers(text, () => "(known after apply)").replace(/\s*\n\s*/g, " ⏎ ");
-  return [code(line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line)];
-}
 
 /** Text that was cut from a value, unless that value is sensitive. */
 export function showText(text: string, source: Value): Phrase {

@@ -1,8 +1,8 @@
-import type { Shape } from "../../kubernetes/problem.ts";
 import { bool, number, string, withSensitivity, written } from "../../value/build.ts";
-import { isJsonObject, jsonAt } from "../../value/path.ts";
+import { jsonAt } from "../../value/path.ts";
+import { type Shape, shapeOfJson } from "../../value/shape.ts";
 import { scalarText } from "../../value/text.ts";
-import type { Json, Origin, Path, StringValue, Value } from "../../value/value.ts";
+import type { Origin, Path, StringValue, Value } from "../../value/value.ts";
 import type { Expected, Patch, RuleContext } from "../rule.ts";
 
 /** The origin of what a patch puts in place of a value. It has no journey for a rule to question. */
@@ -35,18 +35,6 @@ export function asNeeded(value: Value, expected: Expected): Value | undefined {
   return wants(expected, "number", "integer") && digits.test(text) ? mark(number(text, patchedFrom(value))) : undefined;
 }
 
-export function shapeOfJson(json: Json | undefined): Shape | undefined {
-  if (json === null || json === undefined) return undefined;
-  if (typeof json === "object") return isJsonObject(json) ? "map" : "list";
-  return typeof json === "string" ? "string" : typeof json === "number" ? "number" : "boolean";
-}
-
-const SHAPES: Partial<Record<Value["kind"], Shape>> = { string: "string", number: "number", bool: "boolean" };
-
-export function shapeOf(value: Value): Shape | undefined {
-  return "items" in value ? "list" : "entries" in value ? "map" : SHAPES[value.kind];
-}
-
 export function defaultShape({ defaults }: Pick<RuleContext, "defaults">, path: Path): Shape | undefined {
   return shapeOfJson(jsonAt(defaults, path));
 }
@@ -54,10 +42,4 @@ export function defaultShape({ defaults }: Pick<RuleContext, "defaults">, path: 
 /** Whether a key is named like one of Kubernetes' maps of strings. */
 export function holdsStrings(key: string | number | undefined): boolean {
   return /(annotations|labels|nodeSelector)$/i.test(String(key));
-}
-
-export function isEmpty(value: Value): boolean {
-  if ("items" in value) return value.items.length === 0;
-  if ("entries" in value) return value.entries.size === 0;
-  return value.kind === "null" || (value.kind === "string" && value.value === "");
 }

@@ -1,6 +1,6 @@
 import { numberLiteral, yamlStep } from "../../edits/journey.ts";
 import { interpolationsIn, textOf } from "../../edits/yaml-scalar-edits.ts";
-import type { Shape } from "../../kubernetes/problem.ts";
+import type { Shape } from "../../value/shape.ts";
 import { scalarText } from "../../value/text.ts";
 import type { TreeNode } from "../../value/tree.ts";
 import type { Value } from "../../value/value.ts";

@@ -1,13 +1,14 @@
 import { offer } from "../../../edits/candidate.ts";
 import { callWith } from "../../../edits/value-edits.ts";
-import type { Shape } from "../../../kubernetes/problem.ts";
 import { code, say } from "../../../report/phrase.ts";
 import { object, tuple } from "../../../value/build.ts";
+import type { Shape } from "../../../value/shape.ts";
+import { isEmpty, shapeOf } from "../../../value/shape.ts";
 import type { TreeNode } from "../../../value/tree.ts";
 import type { StringValue } from "../../../value/value.ts";
 import { readYaml } from "../../../yaml/read.ts";
 import type { RuleContext } from "../../rule.ts";
-import { isEmpty, patchedFrom, shapeOf } from "../meaning.ts";
+import { patchedFrom } from "../meaning.ts";
 import type { Reshaping } from "./reshaping.ts";
 import { toList } from "./to-list.ts";
 import { toMap } from "./to-map.ts";

@@ -1,6 +1,6 @@
-import type { Chart } from "../../helm/chart.ts";
-import { isJsonObject, jsonAt } from "../../value/path.ts";
-import type { Path } from "../../value/value.ts";
+import { isJsonObject, jsonAt } from "../value/path.ts";
+import type { Path } from "../value/value.ts";
+import type { Chart } from "./chart.ts";
 
 /** The keys that a chart names: in its defaults, or as `.Values.a.b` in a template. */
 export class ChartKeys {
