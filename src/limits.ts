@@ -45,7 +45,10 @@ export const LIMITS = {
   redirects: 10,
 
   // Analysis
+  findingsPerResource: 100,
   experimentsPerRelease: 24,
+  experimentsPerFinding: 8,
+  bisectionsPerResource: 64,
   rendersPerReview: 5000,
 
   // Reading a repository from GitHub

@@ -6,3 +6,13 @@ export function once<T>(compute: () => T): () => T {
     return kept.result;
   };
 }
+
+/** Computes once for each object, and keeps the result as long as the object lives. */
+export function oncePer<Key extends object, T>(compute: (key: Key) => T): (key: Key) => T {
+  const kept = new WeakMap<Key, () => T>();
+  return (key) => {
+    const result = kept.get(key) ?? once(() => compute(key));
+    kept.set(key, result);
+    return result();
+  };
+}

@@ -1,9 +1,9 @@
+import { Renders } from "../helm/renders.ts";
 import type { Report } from "../report/report.ts";
 import type { SourceSettings } from "../sources/settings.ts";
 import { Sources } from "../sources/sources.ts";
 import { analyse } from "./analyse.ts";
 import { type Inspection, inspect } from "./inspect.ts";
-import { Renders } from "./renders.ts";
 import type { AnalysisRequest } from "./request.ts";
 import type { Tools } from "./revision.ts";
 import { VerdictCache } from "./verdict-cache.ts";

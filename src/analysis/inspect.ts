@@ -1,17 +1,15 @@
 import { stringify } from "yaml";
 import { hclLiteral } from "../edits/hcl-text.ts";
 import { placeOf } from "../edits/journey.ts";
-import { computeValues } from "../helm/values.ts";
 import { redactObject, redactText } from "../kubernetes/secrecy.ts";
+import type { Subject } from "../resources/model.ts";
+import { openResource } from "../resources/registry.ts";
+import { Secrets } from "../resources/secrets.ts";
+import type { Target } from "../resources/target.ts";
 import { formatPath } from "../value/path.ts";
 import { type TreeNode, walk } from "../value/tree.ts";
-import type { Value } from "../value/value.ts";
 import { deployedBy, masked } from "./change/deployed.ts";
-import type { Target } from "./context.ts";
-import { linesOf } from "./findings/case.ts";
-import { Secrets } from "./findings/secrets.ts";
-import { manifestOf } from "./manifest/read-manifest.ts";
-import { readRelease } from "./release/arguments.ts";
+import { linesOf } from "./occurrence.ts";
 import type { AnalysisRequest } from "./request.ts";
 import { Revision, type Tools } from "./revision.ts";
 import { scopeOf } from "./scope.ts";
@@ -48,7 +46,8 @@ export async function inspect(request: AnalysisRequest, address: string, tools: 
       .filter(scopeOf(targets, request))
       .map(async (target) => {
         const { resource, environment } = target;
-        const sent = sentBy(target);
+        const subject = openResource(target, head.context);
+        const sent = subject.read();
         const { objects, reason } = await deployedBy(
           { ...target, resource: { ...resource, enabled: "on" } },
           head.context,
@@ -57,7 +56,7 @@ export async function inspect(request: AnalysisRequest, address: string, tools: 
           address: resource.address,
           root: resource.rootFolder,
           environments: environment ? [environment] : [],
-          values: sent && [...walk(masked(sent))].filter(isLeaf).map((leaf) => inspected(leaf, target)),
+          values: sent && [...walk(masked(sent))].filter(isLeaf).map((leaf) => inspected(leaf, subject)),
           objects: objects
             ?.map(
               (object) =>
@@ -70,23 +69,15 @@ export async function inspect(request: AnalysisRequest, address: string, tools: 
   );
 }
 
-function sentBy(target: Target): Value | undefined {
-  if (target.resource.type !== "helm_release") return manifestOf(target.resource);
-  const { input, majors } = readRelease(target);
-  const computed = computeValues(input, majors[0]);
-  return computed.ok ? computed.values : undefined;
-}
-
 function isLeaf({ path, value }: TreeNode): boolean {
   return (
     path.length > 0 && ("items" in value ? value.items.length === 0 : !("entries" in value) || value.entries.size === 0)
   );
 }
 
-function inspected({ path, value }: TreeNode, { files, resource }: Target): InspectedValue {
+function inspected({ path, value }: TreeNode, { target: { files }, traits }: Subject): InspectedValue {
   const { file, line } = linesOf(files, placeOf(value));
-  const goType =
-    value.kind === "number" && resource.type === "helm_release" ? (value.int64 ? "int64" : "float64") : undefined;
+  const goType = value.kind === "number" && traits.isRendered ? (value.int64 ? "int64" : "float64") : undefined;
   const type = goType ?? ("items" in value ? "list" : "entries" in value ? "map" : value.kind);
   return {
     path: redactText(formatPath(path)),

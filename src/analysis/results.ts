@@ -1,24 +1,18 @@
 import type { Notice, ResourceResult } from "../report/report.ts";
+import { Secrets } from "../resources/secrets.ts";
 import { isRemote } from "../workspace/mount.ts";
-import type { Target } from "./context.ts";
-import { homeOf, linesOf } from "./findings/case.ts";
-import { Secrets } from "./findings/secrets.ts";
-import type { Outcome } from "./outcome.ts";
+import type { Checked } from "./occurrence.ts";
+import { homeOf, linesOf } from "./occurrence.ts";
 import type { Deployment } from "./revision.ts";
 
 const NOTHING_CHECKED = new Set(["manifest-unknown", "internal-error"]);
 
-export interface Checked {
-  readonly target: Target;
-  readonly outcome: Outcome;
-}
-
 /** A result for each instance. Environments in which it ends alike are listed as one. */
 export function resourceResults(checked: readonly Checked[]): ResourceResult[] {
   const results = new Map<string, ResourceResult>();
-  for (const { target, outcome } of checked) {
+  for (const { target, diagnosed } of checked) {
     const { resource, environment, files } = target;
-    const { gap, mended } = outcome;
+    const { unchecked, patched } = diagnosed;
     const { file, line } = linesOf(files, homeOf(target));
     const result: ResourceResult = {
       address: resource.address,
@@ -27,9 +21,9 @@ export function resourceResults(checked: readonly Checked[]): ResourceResult[] {
       line,
       root: resource.rootFolder,
       environments: [],
-      checked: !gap ? "full" : NOTHING_CHECKED.has(gap.code) && !mended ? "skipped" : "partial",
-      reason: gap ? new Secrets(resource).scrubText(gap.reason) : null,
-      reasonCode: gap?.code ?? null,
+      checked: !unchecked ? "full" : NOTHING_CHECKED.has(unchecked.code) && !patched ? "skipped" : "partial",
+      reason: unchecked ? new Secrets(resource).scrubText(unchecked.reason) : null,
+      reasonCode: unchecked?.code ?? null,
     };
     const key = JSON.stringify(result);
     results.set(key, {

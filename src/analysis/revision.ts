@@ -1,16 +1,17 @@
+import { diagnose } from "../diagnose/diagnose.ts";
+import type { Diagnosed, Diagnosis } from "../diagnose/diagnosis.ts";
 import { SourceFiles } from "../edits/source-files.ts";
+import { CrdCatalogue } from "../resources/crd-catalogue.ts";
+import { inputsOf } from "../resources/inputs.ts";
+import { openResource } from "../resources/registry.ts";
+import type { Context, Target } from "../resources/target.ts";
+import { uncheckedAfter } from "../resources/unchecked.ts";
 import { evaluateRoot } from "../terraform/evaluate-root.ts";
 import type { Environment, Evaluation, Root } from "../terraform/model.ts";
 import { findRoots, type RootOptions } from "../terraform/roots.ts";
-import { isEmpty } from "../value/shape.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { inputsOf } from "./change/inputs.ts";
-import type { Context, Target } from "./context.ts";
-import { CrdCatalogue } from "./crd-catalogue.ts";
 import { installedDefinition } from "./installed-definitions.ts";
-import { checkManifestResource } from "./manifest/check-manifest.ts";
-import { canonical, type Fault, gapAfter, type Outcome } from "./outcome.ts";
-import { checkRelease } from "./release/check-release.ts";
+import type { VerdictCache } from "./verdict-cache.ts";
 
 /** A root module in one environment. */
 export interface Deployment extends Pick<Evaluation, "notices" | "reads"> {
@@ -20,31 +21,33 @@ export interface Deployment extends Pick<Evaluation, "notices" | "reads"> {
   readonly targets: readonly Target[];
 }
 
-export type Tools = Omit<Context, "crds">;
+export type Tools = Omit<Context, "crds"> & { readonly verdicts: VerdictCache };
 
 /** One state of the repository: the head, the base, or the head with a fix laid over it. Each part is worked out once. */
 export class Revision {
   readonly workspace: Workspace;
   readonly context: Context;
   readonly #options: RootOptions;
+  readonly #tools: Tools;
   readonly #deployments = new Map<string, Promise<Deployment>>();
-  readonly #outcomes = new WeakMap<Target, Promise<Outcome>>();
-  readonly #firstOutcomes = new Map<string, Promise<Outcome>>();
+  readonly #diagnosed = new WeakMap<Target, Promise<Diagnosed>>();
+  readonly #firstOfItsKind = new Map<string, Promise<Diagnosed>>();
   #roots: Promise<Root[]> | undefined;
   #everyTarget: Promise<Target[]> | undefined;
 
   constructor(workspace: Workspace, options: RootOptions, tools: Tools, crds?: CrdCatalogue) {
     this.workspace = workspace;
     this.#options = options;
+    this.#tools = tools;
     const installed = async (apiVersion: string, kind: string, rootFolder: string) => {
       this.#everyTarget ??= this.#findEveryTarget();
-      return installedDefinition(await this.#everyTarget, apiVersion, kind, rootFolder, this.context);
+      return installedDefinition(await this.#everyTarget, { apiVersion, kind }, rootFolder, this.context);
     };
     this.context = { ...tools, crds: crds ?? new CrdCatalogue(workspace, tools.config.crds, installed) };
   }
 
   withFiles(workspace: Workspace): Revision {
-    return new Revision(workspace, this.#options, this.context, this.context.crds);
+    return new Revision(workspace, this.#options, this.#tools, this.context.crds);
   }
 
   roots(): Promise<Root[]> {
@@ -66,33 +69,37 @@ export class Revision {
     return deployment;
   }
 
-  check(target: Target): Promise<Outcome> {
-    const outcome = this.#outcomes.get(target) ?? this.#checkOnce(target);
-    this.#outcomes.set(target, outcome);
-    return outcome;
+  /** `known` are the diagnoses that the resource had before a fix. */
+  check(target: Target, known?: readonly Diagnosis[]): Promise<Diagnosed> {
+    const diagnosed = this.#diagnosed.get(target) ?? this.#checkOnce(target, known);
+    this.#diagnosed.set(target, diagnosed);
+    return diagnosed;
   }
 
   /** Most environments give a block the same arguments. A fault is traced in each, since its line may be another. */
-  async #checkOnce(target: Target): Promise<Outcome> {
-    const { resource, previous } = target;
+  async #checkOnce(target: Target, known?: readonly Diagnosis[]): Promise<Diagnosed> {
+    const { resource, base } = target;
     const key = JSON.stringify([
       resource.rootFolder,
       resource.address,
       inputsOf(resource),
-      previous && canonical(previous),
+      base && inputsOf(base.target.resource),
     ]);
-    const earlier = this.#firstOutcomes.get(key);
-    if (earlier && (await earlier).faults.length === 0) return earlier;
-    const check = resource.type === "helm_release" ? checkRelease : checkManifestResource;
-    const outcome = check(target, this.context).then(
-      (found) => ({
-        ...found,
-        faults: found.faults.filter((fault) => resource.enabled !== "off" || !comesFromBeingOff(fault)),
-      }),
-      (error: unknown): Outcome => ({ identity: resource.address, faults: [], gap: gapAfter(error), method: "" }),
-    );
-    this.#firstOutcomes.set(key, outcome);
-    return outcome;
+    const earlier = this.#firstOfItsKind.get(key);
+    if (earlier && (await earlier).diagnoses.length === 0) return earlier;
+    const subject = openResource(target, this.context);
+    const diagnosed = this.#tools.verdicts
+      .unlessClean(subject, this.context.crds, () => diagnose(subject, known))
+      .catch(
+        (error): Diagnosed => ({
+          identity: resource.address,
+          diagnoses: [],
+          unchecked: uncheckedAfter(error),
+          method: "",
+        }),
+      );
+    this.#firstOfItsKind.set(key, diagnosed);
+    return diagnosed;
   }
 
   async #evaluate(root: Root, environment: Environment): Promise<Deployment> {
@@ -114,9 +121,4 @@ export class Revision {
       : undefined;
     return (await this.deployments(roots)).flatMap(({ targets }) => targets);
   }
-}
-
-/** A resource that is off mostly has inputs that are null or empty, and that whoever switches it on fills in. */
-function comesFromBeingOff({ suspect }: Fault): boolean {
-  return isEmpty(suspect.subject) || (suspect.rule === "invalid-value" && !suspect.fixes);
 }

@@ -1,8 +1,8 @@
 import { isSkipped } from "../config/skip.ts";
+import type { Target } from "../resources/target.ts";
 import { spanKey } from "../workspace/span.ts";
 import { isWithin } from "../workspace/workspace.ts";
-import type { Target } from "./context.ts";
-import { homeOf } from "./findings/case.ts";
+import { homeOf } from "./occurrence.ts";
 import type { AnalysisRequest } from "./request.ts";
 
 /** Whether a resource was asked about. One that is off is checked as if on, but only if it is off in every environment. */

@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { digestOf } from "./renders.ts";
+import type { Diagnosed } from "../diagnose/diagnosis.ts";
+import { digestOf } from "../digest.ts";
+import type { CrdCatalogue } from "../resources/crd-catalogue.ts";
+import type { OutsideKind, Subject } from "../resources/model.ts";
 
 const MOST_ENTRIES = 20_000;
-
-/** A custom kind in a render whose CRD the chart does not bring, and the digest of the one that was found for it. */
-export type OutsideKind = readonly [apiVersion: string, kind: string, digest: string];
 
 /** Remembers on disk that a release was clean. An entry is named by a digest, and holds no value and no rendered text. */
 export class VerdictCache {
@@ -21,14 +21,34 @@ export class VerdictCache {
     this.#scope = [import.meta.url, statSync(new URL(import.meta.url)).mtimeMs, helmBinary, owner];
   }
 
-  async read(content: unknown): Promise<readonly OutsideKind[] | undefined> {
+  /** Runs the search, unless this very release was found clean before, over this very base. */
+  async unlessClean(subject: Subject, crds: CrdCatalogue, search: () => Promise<Diagnosed>): Promise<Diagnosed> {
+    const digests = await Promise.all(
+      [subject, ...(subject.base ? [subject.base] : [])].map((each) => each.digest?.()),
+    );
+    if (digests.includes(undefined)) return search();
+    const { address, rootFolder } = subject.target.resource;
+    const kinds = await this.#read(digests);
+    const stands = async ([apiVersion, kind, digest]: OutsideKind): Promise<boolean> =>
+      digestOf((await crds.inFiles(apiVersion, kind, rootFolder)) ?? null) === digest;
+    if (kinds && (await Promise.all(kinds.map(stands))).every(Boolean)) {
+      this.hits += 1;
+      return { diagnoses: [], identity: address, method: "rendering the chart", patched: () => subject.read() };
+    }
+    const diagnosed = await search();
+    if (diagnosed.diagnoses.length === 0 && !diagnosed.unchecked)
+      await this.#write(digests, diagnosed.outsideKinds ?? []);
+    return diagnosed;
+  }
+
+  #read(content: unknown): Promise<readonly OutsideKind[] | undefined> {
     return readFile(this.#file(content), "utf8")
       .then(JSON.parse)
       .catch(() => undefined);
   }
 
   /** A cache that cannot be written only costs time, so that is no error. */
-  async write(content: unknown, kinds: readonly OutsideKind[]): Promise<void> {
+  async #write(content: unknown, kinds: readonly OutsideKind[]): Promise<void> {
     this.#hasWritten = true;
     await mkdir(this.#folder, { recursive: true, mode: 0o700 })
       .then(() => writeFile(this.#file(content), JSON.stringify(kinds)))
@@ -39,7 +59,9 @@ export class VerdictCache {
   async trim(): Promise<void> {
     const names = this.#hasWritten ? await readdir(this.#folder).catch(() => []) : [];
     if (names.length <= MOST_ENTRIES) return;
-    await Promise.all(names.slice(0, names.length / 2).map((name) => rm(join(this.#folder, name), { force: true })));
+    await Promise.allSettled(
+      names.slice(0, names.length / 2).map((name) => rm(join(this.#folder, name), { force: true })),
+    );
   }
 
   #file(content: unknown): string {

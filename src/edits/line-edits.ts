@@ -1,7 +1,9 @@
 import { diffArrays } from "diff";
 import { formatHcl } from "../hcl/format.ts";
+import { oncePer } from "../once.ts";
 import type { LineEdit } from "../report/report.ts";
 import { type Edit, editedFiles } from "../workspace/edit.ts";
+import type { Span } from "../workspace/span.ts";
 import { isHclFile, type SourceFiles } from "./source-files.ts";
 
 /** The new text of each edited file: in its own line endings, and as `terraform fmt` prints it if it was so before. */
@@ -12,9 +14,34 @@ export function editedTexts(files: SourceFiles, edits: readonly Edit[]): Map<str
   });
   const texts = editedFiles(files.workspace, inOwnEndings);
   for (const [file, text] of texts) {
-    if (isHclFile(file) && formatHcl(files.text(file)) === files.text(file)) texts.set(file, formatHcl(text));
+    if (!isHclFile(file) || !isFormatted(files)(file)) continue;
+    // Blocks are laid out apart from each other, so the cost does not grow with the rest of the file.
+    const { start, end } = blocksAround(
+      files,
+      edits.flatMap(({ span }) => (span.file === file ? span : [])),
+    );
+    const tail = text.length - (files.text(file).length - end);
+    texts.set(file, text.slice(0, start) + formatHcl(text.slice(start, tail)) + text.slice(tail));
   }
   return texts;
+}
+
+const isFormatted = oncePer((files: SourceFiles) => {
+  const answers = new Map<string, boolean>();
+  return (file: string): boolean => {
+    const answer = answers.get(file) ?? formatHcl(files.text(file)) === files.text(file);
+    answers.set(file, answer);
+    return answer;
+  };
+});
+
+/** From the first top-level block that the spans lie in to the last, or the whole file if one lies in none. */
+function blocksAround(files: SourceFiles, spans: readonly Span[]): { start: number; end: number } {
+  const ranges = spans.map((span) => {
+    const outermost = files.around(span).at(-1);
+    return outermost?.kind === "block" ? files.lines(outermost.span) : { start: 0, end: files.text(span.file).length };
+  });
+  return { start: Math.min(...ranges.map(({ start }) => start)), end: Math.max(...ranges.map(({ end }) => end)) };
 }
 
 /** The fewest whole lines that turn the files into these texts. */

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
+import { overlap } from "../report/lines.ts";
 import type { Finding, Lines } from "../report/report.ts";
 import { isWithin } from "../workspace/workspace.ts";
-import { type Diff, overlap } from "./diff.ts";
+import type { Diff } from "./diff.ts";
 import { couldBeInput } from "./file-kinds.ts";
 
 /** Where a finding's comment goes. */

@@ -1,6 +1,7 @@
+import { overlap } from "../report/lines.ts";
 import type { Finding, Fix, Lines, Report } from "../report/report.ts";
 import { type Anchor, anchorOf } from "./anchor.ts";
-import { type Diff, overlap } from "./diff.ts";
+import type { Diff } from "./diff.ts";
 import { findingMarkdown, fixAsDiff, type Links, placeMarkdown } from "./finding-text.ts";
 import { fenced, inline, paragraphs } from "./markdown.ts";
 import { findingKey, fixKey, keyOf, type Marker, withMarker } from "./marker.ts";

@@ -62,10 +62,6 @@ export function lineNumbers({ line, endLine }: Lines): number[] {
   return Array.from({ length: endLine - line + 1 }, (_, index) => line + index);
 }
 
-export function overlap(a: Lines, b: Lines): boolean {
-  return a.file === b.file && a.line <= b.endLine && b.line <= a.endLine;
-}
-
 function readPatch(file: string, patch: string): FileDiff {
   const diff: FileDiff = { hunks: [], rows: new Map(), changed: [] };
   for (const hunk of patch.split(/\n(?=@@ )/)) {

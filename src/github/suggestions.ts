@@ -1,7 +1,8 @@
 import { diffArrays } from "diff";
 import { printable } from "../output/printable.ts";
+import { overlap } from "../report/lines.ts";
 import type { Finding, Fix, LineEdit, Lines } from "../report/report.ts";
-import { type Diff, lineNumbers, overlap } from "./diff.ts";
+import { type Diff, lineNumbers } from "./diff.ts";
 
 /** Hunks of one fix with at most this many lines between them become one suggestion. */
 const JOINABLE_GAP = 4;

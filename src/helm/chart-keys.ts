@@ -1,3 +1,4 @@
+import { oncePer } from "../once.ts";
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import type { Path } from "../value/value.ts";
 import type { Chart } from "./chart.ts";
@@ -38,6 +39,9 @@ export class ChartKeys {
     return this.#named.get(path.join(".")) ?? new Set();
   }
 }
+
+/** Reading a large chart's templates for their keys is dear, so it is done once. */
+export const keysOf = oncePer((chart: Chart) => new ChartKeys(chart));
 
 function namedKeys(chart: Chart): Map<string, Set<string>> {
   const named = new Map<string, Set<string>>();

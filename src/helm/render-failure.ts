@@ -28,6 +28,11 @@ export function renderFailureOf(stderr: string): RenderFailure {
   return { kind: "template", message, ...(file && { template: file, line: Number(fileLine), expression }) };
 }
 
+/** A chart that Helm cannot load, or that runs into a limit, is not worth a second render. */
+export function dependsOnValues({ kind }: RenderFailure): boolean {
+  return kind !== "chart" && kind !== "limit";
+}
+
 /** The cause is at the end, after the chain of includes. */
 function shorten(text: string): string {
   if (text.length <= MESSAGE_LENGTH) return text;

@@ -5,13 +5,14 @@ import { respell, wrapExpression } from "../edits/value-edits.ts";
 import { textOf, wrapRange } from "../edits/yaml-scalar-edits.ts";
 import { escapeSetValue } from "../helm/set-escape.ts";
 import { code, say } from "../report/phrase.ts";
+import { replaceWith } from "../resources/patch.ts";
 import { scalarText } from "../value/text.ts";
 import type { TreeNode } from "../value/tree.ts";
 import { markerFor } from "../value/unknown.ts";
 import { plainScalarKind } from "../yaml/scalar.ts";
 import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { about, showText } from "./support/describe.ts";
-import { replaceWith, textLike, wants } from "./support/meaning.ts";
+import { textLike, wants } from "./support/meaning.ts";
 
 const IS_SYNTAX = /^[*&!%@`[{]|: | #/;
 const ADVICE = say`Give the value quotes of its own, which the chart then prints.`;
@@ -21,8 +22,7 @@ export const chartDropsQuotes: Rule = {
     const { value } = node;
     const yaml = yamlStep(value);
     const text = yaml?.style === "plain" ? textOf(yaml) : scalarText(value);
-    if (context.resource.type !== "helm_release" || !wants(expected, "string") || !text || value.kind === "unknown")
-      return [];
+    if (!context.traits.isRendered || !wants(expected, "string") || !text || value.kind === "unknown") return [];
     if (text.includes("\n") || (plainScalarKind(text, "helm") === "string" && !IS_SYNTAX.test(text))) return [];
     const quoted = JSON.stringify(text);
     const hypothesis: Hypothesis = {

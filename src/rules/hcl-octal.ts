@@ -4,13 +4,22 @@ import { entryOf } from "../edits/set-entry.ts";
 import { respell, wrapExpression } from "../edits/value-edits.ts";
 import { textOf } from "../edits/yaml-scalar-edits.ts";
 import { code, say } from "../report/phrase.ts";
+import { replaceWith } from "../resources/patch.ts";
 import { number } from "../value/build.ts";
 import type { TreeNode } from "../value/tree.ts";
-import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
+import type { Harm, Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { about, showTyped } from "./support/describe.ts";
-import { patchedFrom, replaceWith, wants } from "./support/meaning.ts";
+import { outsideTextField } from "./support/harm.ts";
+import { patchedFrom, wants } from "./support/meaning.ts";
 
 const OCTAL_MODE = /^0[0-7]{3}$/;
+
+const DEPLOYS_A_MODE: Harm = {
+  shownBy: (differences) =>
+    differences.some(
+      ({ path, patched }) => /^(defaultMode|mode)$/.test(String(path.at(-1))) && typeof patched === "number",
+    ),
+};
 
 export const hclOctal: Rule = {
   inValue(node, context) {
@@ -57,12 +66,7 @@ function hypothesis(node: TreeNode, digits: string, context: RuleContext): Hypot
       ...wrapExpression(files, written, "parseint(", ", 8)", advice),
     ],
     advice,
-    harm: {
-      shownBy: (differences) =>
-        differences.some(
-          ({ path, patched }) => /^(defaultMode|mode)$/.test(String(path.at(-1))) && typeof patched === "number",
-        ),
-    },
+    harm: context.traits.isRendered ? DEPLOYS_A_MODE : outsideTextField(node),
     likely: node.path.at(-1) === "defaultMode",
   };
 }

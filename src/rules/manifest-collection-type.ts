@@ -1,10 +1,11 @@
 import { wrapExpression } from "../edits/value-edits.ts";
 import { code, type Phrase, say } from "../report/phrase.ts";
+import type { Expected } from "../resources/model.ts";
+import { replaceWith } from "../resources/patch.ts";
 import { object, tuple } from "../value/build.ts";
 import type { Value } from "../value/value.ts";
-import type { Expected, Rule } from "./rule.ts";
+import type { Rule } from "./rule.ts";
 import { about } from "./support/describe.ts";
-import { replaceWith } from "./support/meaning.ts";
 
 export const manifestCollectionType: Rule = {
   forMismatch(node, expected, context) {

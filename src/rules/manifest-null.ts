@@ -1,10 +1,10 @@
 import { filterNulls, removeKey } from "../edits/key-edits.ts";
 import type { ProblemCode } from "../kubernetes/problem.ts";
 import { code, type Phrase, say } from "../report/phrase.ts";
+import { replaceWith } from "../resources/patch.ts";
 import { isEmpty } from "../value/shape.ts";
 import type { Rule } from "./rule.ts";
 import { about } from "./support/describe.ts";
-import { replaceWith } from "./support/meaning.ts";
 import { isSpeltOut } from "./wrong-type.ts";
 
 const NULL = code("null");

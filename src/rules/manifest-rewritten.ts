@@ -6,6 +6,8 @@ import { removeKey } from "../edits/key-edits.ts";
 import { respell } from "../edits/value-edits.ts";
 import { DEFAULT_COMPUTED_FIELDS } from "../kubernetes/manifest/check.ts";
 import { code, say } from "../report/phrase.ts";
+import type { Expected } from "../resources/model.ts";
+import { replaceWith } from "../resources/patch.ts";
 import { nullValue, withSensitivity } from "../value/build.ts";
 import { formatPath } from "../value/path.ts";
 import { scalarText } from "../value/text.ts";
@@ -13,9 +15,9 @@ import { fromJson, type TreeNode } from "../value/tree.ts";
 import type { Path } from "../value/value.ts";
 import type { Edit } from "../workspace/edit.ts";
 import { spanKey } from "../workspace/span.ts";
-import type { Expected, Hypothesis, Rule, RuleContext } from "./rule.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { about, show } from "./support/describe.ts";
-import { patchedFrom, replaceWith, textLike } from "./support/meaning.ts";
+import { patchedFrom, textLike } from "./support/meaning.ts";
 import { isSpeltOut } from "./wrong-type.ts";
 
 export const manifestRewritten: Rule = {

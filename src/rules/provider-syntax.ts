@@ -5,95 +5,81 @@ import { shiftLines } from "../edits/yaml-block-edits.ts";
 import type { Attribute, Block } from "../hcl/syntax.ts";
 import { attributeOf } from "../hcl/walk.ts";
 import { code, say } from "../report/phrase.ts";
-import { nullValue, written } from "../value/build.ts";
-import { isEmpty } from "../value/shape.ts";
+import type { ArgumentProblem } from "../resources/model.ts";
+import { nestedType } from "../terraform/modules/module.ts";
 import type { Edit } from "../workspace/edit.ts";
-import type { Span } from "../workspace/span.ts";
-import type { Hypothesis, RuleContext } from "./rule.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { aboutSpan } from "./support/causes.ts";
+import { refusedEntry } from "./support/entries.ts";
 
 const BLOCKS_IN_2 = ["set", "set_list", "set_sensitive", "postrender"];
 
-type Words = Pick<Hypothesis, "cause" | "wrote" | "advice">;
+type Explanation = Pick<Hypothesis, "cause" | "wrote" | "advice"> & { readonly edits: () => Edit[] };
 
-/** Arguments in a form that the provider's schema refuses. The schema is the proof, so there is no experiment. */
-export function providerSyntax({ files, resource }: RuleContext): Hypothesis[] {
-  const { block, helmProvider } = resource;
-  const blocks = block.body.blocks.filter((nested) => BLOCKS_IN_2.includes(nameOf(nested)));
-  const attributes = block.body.attributes.filter(({ name }) => BLOCKS_IN_2.includes(name));
-  const hypotheses: Hypothesis[] = [];
-  if (helmProvider === 3 && blocks[0]) {
-    const name = nameOf(blocks[0]);
-    const words = {
+export const providerSyntax: Rule = {
+  forFailure(failure, context) {
+    if (failure.kind !== "argument") return [];
+    const explanation = EXPLANATIONS[failure.problem.code]?.(context);
+    if (!explanation) return [];
+    const { wrote, cause, advice, edits } = explanation;
+    const fixes = () => offer(advice, edits());
+    return [{ ...aboutSpan(failure.span, wrote), rule: "provider-syntax", path: [], cause, advice, fixes }];
+  },
+
+  forUnreadable: (failure, _, context) =>
+    failure.kind === "set-syntax" ? [] : refusedEntry(failure, "provider-syntax", context),
+};
+
+const EXPLANATIONS: Partial<Record<ArgumentProblem["code"], (context: RuleContext) => Explanation | undefined>> = {
+  "blocks-for-argument"({ files, resource }) {
+    const blocks = resource.block.body.blocks.filter((nested) => BLOCKS_IN_2.includes(nestedType(nested)));
+    const name = blocks[0] ? nestedType(blocks[0]) : "";
+    const ofType = (type: string): Block[] => blocks.filter((nested) => nestedType(nested) === type);
+    return {
       cause: say`provider 3 takes ${code(name)} as an argument, not as blocks`,
       wrote: [code(`${name} { ... }`)],
       advice: say`Write ${code(`${name} = [{ ... }]`)}.`,
+      edits: () => BLOCKS_IN_2.flatMap((type) => toArgument(files, ofType(type))),
     };
-    hypotheses.push(
-      hypothesis(blocks[0].header, words, () =>
-        BLOCKS_IN_2.flatMap((type) =>
-          toArgument(
-            files,
-            blocks.filter((nested) => nameOf(nested) === type),
-          ),
-        ),
-      ),
-    );
-  }
-  if (helmProvider === 2 && attributes[0]) {
-    const { name, nameSpan } = attributes[0];
-    const words = {
+  },
+
+  "argument-for-blocks"({ files, resource }) {
+    const attributes = resource.block.body.attributes.filter(({ name }) => BLOCKS_IN_2.includes(name));
+    const name = attributes[0]?.name ?? "";
+    return {
       cause: say`provider 2 takes ${code(name)} as blocks, not as an argument`,
       wrote: [code(`${name} = ...`)],
       advice: say`Write ${code(`${name} { ... }`)} blocks.`,
+      edits: () => attributes.map((attribute) => toBlocks(files, attribute)),
     };
-    hypotheses.push(hypothesis(nameSpan, words, () => attributes.map((attribute) => toBlocks(files, attribute))));
-  }
-  const values = resource.arguments.get("values");
-  if (values && (values.value.kind === "string" || "entries" in values.value)) {
-    const { value, nameSpan } = values.attribute;
+  },
+
+  "values-not-a-list"({ resource }) {
+    const values = resource.arguments.get("values");
+    if (!values) return undefined;
+    const { value } = values.attribute;
     const [opening, closing] =
       values.value.kind === "string"
         ? ["[", value.kind === "template" && value.syntax === "heredoc" ? "\n]" : "]"]
         : ["[yamlencode(", ")]"];
-    const words = {
+    return {
       cause: say`${code("values")} takes a list of YAML texts`,
       wrote: say`${values.value.kind === "string" ? "one text" : "a map"}`,
       advice: say`Write ${code(`values = ${opening}...${closing.trim()}`)}.`,
+      edits: () => wrap(value.span, opening, closing),
     };
-    hypotheses.push(hypothesis(nameSpan, words, () => wrap(value.span, opening, closing)));
-  }
-  return hypotheses;
-}
+  },
 
-/** The provider skips `set_wo` without a word unless it has a revision. */
-export function ignoredWriteOnly({ files, resource }: RuleContext): Hypothesis[] {
-  const [entries, revision] = ["set_wo", "set_wo_revision"].map((name) => resource.arguments.get(name));
-  if (!entries || revision || isEmpty(entries.value) || entries.value.kind === "unknown") return [];
-  const words = {
-    cause: say`the provider ignores ${code("set_wo")} unless ${code("set_wo_revision")} is set`,
-    wrote: [code("set_wo = ...")],
-    advice: say`Add ${code("set_wo_revision = 1")}, and raise it whenever a value changes.`,
-  };
-  return [
-    hypothesis(entries.attribute.span, words, () => [addAfter(files, entries.attribute, "set_wo_revision = 1", true)]),
-  ];
-}
-
-function hypothesis(span: Span, words: Words, edits: () => Edit[]): Hypothesis {
-  return {
-    rule: "provider-syntax",
-    span,
-    path: [],
-    subject: nullValue(written(span)),
-    patches: [],
-    ...words,
-    fixes: () => offer(words.advice, edits()),
-  };
-}
-
-function nameOf(block: Block): string {
-  return block.type === "dynamic" ? (block.labels[0] ?? "") : block.type;
-}
+  "no-revision"({ files, resource }) {
+    const entries = resource.arguments.get("set_wo");
+    return {
+      cause: say`the provider ignores ${code("set_wo")} unless ${code("set_wo_revision")} is set`,
+      wrote: [code("set_wo = ...")],
+      advice: say`Add ${code("set_wo_revision = 1")}, and raise it whenever a value changes.`,
+      edits: () => (entries ? [addAfter(files, entries.attribute, "set_wo_revision = 1", true)] : []),
+    };
+  },
+};
 
 function deeper(text: string, by: number): string {
   return text.includes("<<") ? text : shiftLines(text, by).trimStart();
@@ -123,7 +109,7 @@ function toArgument(files: SourceFiles, blocks: readonly Block[]): Edit[] {
         ? lists[0]
         : `concat(${lists.join(", ")})`;
   return [
-    { span: first.span, text: `${nameOf(first)} = ${value}` },
+    { span: first.span, text: `${nestedType(first)} = ${value}` },
     ...others.map((block) => removeNode(files, block)),
   ];
 }
@@ -131,7 +117,7 @@ function toArgument(files: SourceFiles, blocks: readonly Block[]): Edit[] {
 function asFor(files: SourceFiles, block: Block): string {
   const [collection, iterator] = [attributeOf(block.body, "for_each"), attributeOf(block.body, "iterator")];
   const content = block.body.blocks.find(({ type }) => type === "content");
-  const name = iterator ? files.slice(iterator.span) : nameOf(block);
+  const name = iterator ? files.slice(iterator.span) : nestedType(block);
   const body = content
     ? files.slice(content.body.span).replace(new RegExp(`\\b${name}\\.(key|value)\\b`, "g"), "$1")
     : "{}";

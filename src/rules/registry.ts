@@ -1,12 +1,15 @@
 import type { ValuesFailure, ValuesInput } from "../helm/model.ts";
+import type { Expected, Failure } from "../resources/model.ts";
 import { type TreeNode, walk } from "../value/tree.ts";
 import { chartDropsQuotes } from "./chart-drops-quotes.ts";
 import { hclOctal } from "./hcl-octal.ts";
+import { immutableField } from "./immutable-field.ts";
 import { invalidValue } from "./invalid-value.ts";
 import { manifestCollectionType } from "./manifest-collection-type.ts";
 import { manifestNull } from "./manifest-null.ts";
 import { manifestRewritten } from "./manifest-rewritten.ts";
-import type { Expected, Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { providerSyntax } from "./provider-syntax.ts";
+import type { Cause, Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { setCollection } from "./set-collection.ts";
 import { setEmptyList } from "./set-empty-list.ts";
 import { setForcedString } from "./set-forced-string.ts";
@@ -18,8 +21,10 @@ import { setParentShape } from "./set-parent-shape.ts";
 import { setTypeCoercion } from "./set-type-coercion.ts";
 import { setValueEscaping } from "./set-value-escaping.ts";
 import { silentTypes } from "./support/silent-types.ts";
+import { templateInterpolation } from "./template-interpolation.ts";
 import { terraformCoercion } from "./terraform-coercion.ts";
 import { unknownField } from "./unknown-field.ts";
+import { unreadKey } from "./unread-key.ts";
 import { valuesNotYaml } from "./values-not-yaml.ts";
 import { wrongShape } from "./wrong-shape.ts";
 import { wrongType } from "./wrong-type.ts";
@@ -55,6 +60,10 @@ const RULES: readonly Rule[] = [
   wrongShape,
   wrongType,
   chartDropsQuotes,
+  unreadKey,
+  templateInterpolation,
+  providerSyntax,
+  immutableField,
 ];
 
 export function hypothesesInInput({ entries, documents }: ValuesInput, context: RuleContext): Hypothesis[] {
@@ -81,7 +90,20 @@ export function hypothesesForUnreadable(
   return RULES.flatMap((rule) => rule.forUnreadable?.(failure, input, context) ?? []);
 }
 
-/** Suspects of a type that nothing refuses. `rendered` is the rendered text, if there is one. */
+export function hypothesesInChartValues(context: RuleContext): Hypothesis[] {
+  const { chart } = context;
+  return chart ? RULES.flatMap((rule) => rule.inChartValues?.(chart, context) ?? []) : [];
+}
+
+export function hypothesesForFailure(failure: Failure, context: RuleContext): Hypothesis[] {
+  return RULES.flatMap((rule) => rule.forFailure?.(failure, context) ?? []);
+}
+
+export function hypothesesForCause(failure: Failure, cause: Cause, context: RuleContext): Hypothesis[] {
+  return RULES.flatMap((rule) => rule.forCause?.(failure, cause, context) ?? []);
+}
+
+/** Hypotheses of a type that nothing refuses. `rendered` is the rendered text, if there is one. */
 export function hypothesesOfSilentTypes(context: RuleContext, rendered: string | undefined): Hypothesis[] {
   return [...walk(context.root)].flatMap((node) =>
     silentTypes(node, context)

@@ -1,48 +1,64 @@
 import type { Candidate } from "../edits/candidate.ts";
 import type { SourceFiles } from "../edits/source-files.ts";
+import type { Chart } from "../helm/chart.ts";
 import type { ValuesFailure, ValuesInput } from "../helm/model.ts";
-import type { ProblemCode } from "../kubernetes/problem.ts";
 import type { Phrase } from "../report/phrase.ts";
 import type { RuleName } from "../report/rule-names.ts";
+import type { Difference } from "../resources/differences.ts";
+import type { Expected, Failure, Traits } from "../resources/model.ts";
+import type { Patch } from "../resources/patch.ts";
 import type { ResourceInstance } from "../terraform/model.ts";
-import type { Shape } from "../value/shape.ts";
 import type { TreeNode } from "../value/tree.ts";
-import type { Json, JsonObject, Path, SetEntry, StringValue, Value } from "../value/value.ts";
+import type { JsonObject, Path, SetEntry, StringValue, Value } from "../value/value.ts";
 import type { Span } from "../workspace/span.ts";
 
-/** A rule only names hypotheses. The analysis decides by experiment which of them is guilty. */
+/** A rule only offers hypotheses. diagnose/ decides by experiment which of them holds. */
 export interface Rule {
   /** Where what arrives differs from what was written, whatever the chart wants. */
   readonly inEntry?: (entry: SetEntry, context: RuleContext) => Hypothesis[];
   readonly inDocument?: (document: StringValue, context: RuleContext) => Hypothesis[];
   readonly inValue?: (node: TreeNode, context: RuleContext) => Hypothesis[];
-  /** Why a value is not what the chart or Kubernetes needs. */
+  /** What a chart may ignore, once nothing else is wrong. */
+  readonly inChartValues?: (chart: Chart, context: RuleContext) => Hypothesis[];
+  /** Why a value is not what the chart or Kubernetes expects. */
   readonly forMismatch?: (node: TreeNode, expected: Expected, context: RuleContext) => Hypothesis[];
-  /** Why the provider cannot compute the values at all. */
+  /** Why a text or an entry cannot be read. */
   readonly forUnreadable?: (failure: ValuesFailure, input: ValuesInput, context: RuleContext) => Hypothesis[];
+  /** For a failure that names its own line, and so needs no experiment. */
+  readonly forFailure?: (failure: Failure, context: RuleContext) => Hypothesis[];
+  /** The words for a failure that no hypothesis explains, once bisection has found its cause. */
+  readonly forCause?: (failure: Failure, cause: Cause, context: RuleContext) => Hypothesis[];
 }
 
 export interface RuleContext {
   readonly files: SourceFiles;
   readonly resource: ResourceInstance;
+  readonly traits: Traits;
   /** The release's values, or the manifest. */
   readonly root: Value;
-  /** The chart's defaults, if there is a chart. */
+  readonly chart?: Chart;
+  /** The chart's defaults. */
   readonly defaults?: JsonObject;
+  /** What was deployed before the change. */
+  readonly base?: { readonly root: Value; readonly chart?: Chart };
 }
 
-export interface Expected {
-  readonly code: ProblemCode;
-  readonly shapes: readonly Shape[];
-  readonly allowed?: readonly Json[];
-  readonly stored?: Json;
-}
+export type Cause =
+  | { readonly kind: "value"; readonly node: TreeNode }
+  /** The base had a value at the path. `near` is what stands where it stood. */
+  | { readonly kind: "removed"; readonly path: Path; readonly near: TreeNode }
+  /** No value brings the failure about. `near` is where one would go. */
+  | { readonly kind: "missing"; readonly near: TreeNode }
+  /** The base's chart took these values. */
+  | { readonly kind: "upgrade" }
+  /** A line of a chart in the repository. */
+  | { readonly kind: "template"; readonly span: Span };
 
 export interface Hypothesis {
   readonly rule: RuleName;
   /** Where the comment goes. */
   readonly span: Span;
-  /** Its place in the values or the manifest, as far as that is known. */
+  /** Its place in the values or the manifest, as far as that is known. The finding's fingerprint is made from it. */
   readonly path: Path;
   /** The value whose journey it is about. */
   readonly subject: Value;
@@ -50,7 +66,7 @@ export interface Hypothesis {
   readonly cause: Phrase;
   readonly wrote: Phrase;
   readonly arrives?: Phrase;
-  /** What the author meant. The hypothesis is guilty if this alone removes the problem. */
+  /** What the author meant. The hypothesis holds if this alone removes the failure. */
   readonly patches: readonly Patch[];
   /** Edits that should have the effect of the patches, the best first. */
   readonly fixes?: () => Candidate[];
@@ -58,31 +74,32 @@ export interface Hypothesis {
   readonly advice: Phrase;
   /** The text that must be in the object after the patch, for a patch that could deploy something else. */
   readonly deploys?: string;
-  /** How a render would show that it does harm although the apply passes. */
+  /** How experiments would show that it does harm although the apply passes. */
   readonly harm?: Harm;
   /** Nearly always wrong, and harmless to mend, so worth a warning even with no chart to render. */
   readonly likely?: boolean;
+  /** It says which value is refused, and nothing of what is wrong with it. */
+  readonly isVague?: boolean;
+  /** It quotes a key, and never the value below it. */
+  readonly isAboutKey?: boolean;
+  /** Its fix also gives the values beside this one their own types back. */
+  readonly restoresTypes?: boolean;
+  /** The other things that the author may have meant. If one of them holds too, neither is offered. */
+  readonly rivals?: readonly Hypothesis[];
 }
-
-export type Patch =
-  | { readonly kind: "value"; readonly path: Path; readonly value: Value | undefined }
-  | { readonly kind: "move"; readonly from: Path; readonly to: Path }
-  | { readonly kind: "entry"; readonly entry: SetEntry; readonly replacement: SetEntry | undefined }
-  | { readonly kind: "document"; readonly document: Value; readonly replacement: readonly Value[] }
-  | { readonly kind: "last-document"; readonly path: Path; readonly value: Value }
-  | { readonly kind: "computed-field"; readonly field: string };
 
 export interface Harm {
   /** Spares the experiment where the rendered text already shows that there is no harm. */
   readonly possible?: (rendered: string) => boolean;
+  /** Judges what the patches change in the objects. */
   readonly shownBy: (differences: readonly Difference[]) => boolean;
+  /** Other experiments that must come out as they say. */
+  readonly controls?: readonly Control[];
+  /** The same patches must change what the base deploys. */
+  readonly matteredInBase?: boolean;
 }
 
-/** A field that differs between the render as written and the patched one. */
-export interface Difference {
-  readonly kind: string;
-  readonly name: string;
-  readonly path: Path;
-  readonly written: Json | undefined;
-  readonly patched: Json | undefined;
+export interface Control {
+  readonly patches: readonly Patch[];
+  readonly outcome: "accepted" | "refused" | "no-effect";
 }

@@ -5,11 +5,12 @@ import { authoredSyntax, entryOf } from "../edits/set-entry.ts";
 import { setType } from "../edits/set-type-edits.ts";
 import { respell } from "../edits/value-edits.ts";
 import { code, say } from "../report/phrase.ts";
+import { replaceWith } from "../resources/patch.ts";
 import type { SetEntry, Value } from "../value/value.ts";
 import type { Rule, RuleContext } from "./rule.ts";
 import { about, show, showTyped } from "./support/describe.ts";
 import { entryPath, valueSource } from "./support/entries.ts";
-import { asNeeded, replaceWith } from "./support/meaning.ts";
+import { asNeeded } from "./support/meaning.ts";
 
 export const setForcedString: Rule = {
   forMismatch(node, expected, context) {

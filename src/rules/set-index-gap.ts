@@ -2,13 +2,13 @@ import { offer } from "../edits/candidate.ts";
 import { moveKey } from "../edits/key-edits.ts";
 import { entryOf, entryPlace } from "../edits/set-entry.ts";
 import { say } from "../report/phrase.ts";
+import { replaceWith } from "../resources/patch.ts";
 import { jsonAt, samePath } from "../value/path.ts";
 import { childrenOf, type TreeNode } from "../value/tree.ts";
 import type { Rule } from "./rule.ts";
 import { show } from "./support/describe.ts";
 import { entryPath } from "./support/entries.ts";
 import { ANY_CHANGE } from "./support/harm.ts";
-import { replaceWith } from "./support/meaning.ts";
 
 export const setIndexGap: Rule = {
   inValue(node, context) {

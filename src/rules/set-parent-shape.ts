@@ -32,9 +32,7 @@ export const setParentShape: Rule = {
         subject: isBlank ? parent : entry.name,
         cause: say`${code(entry.argument)} cannot put ${show(entry.name)} below ${noun(parent)}`,
         wrote: say`${show(parent)} at ${excerpt(formatPath(path))}`,
-        patches: isBlank
-          ? [{ kind: "last-document", path, value: empty }]
-          : [{ kind: "entry", entry, replacement: undefined }],
+        patches: isBlank ? [{ kind: "last-document", path, value: empty }] : [{ kind: "leave-out", part: entry }],
         fixes: () => (isBlank ? respell(context.files, { path, value: parent }, empty, remedy) : []),
         advice: isBlank ? remedy : say`Give ${excerpt(formatPath(path))} one shape in all places that set it.`,
       },

@@ -2,12 +2,13 @@ import { moveToValues } from "../edits/move-to-values.ts";
 import { entryOf } from "../edits/set-entry.ts";
 import { setType } from "../edits/set-type-edits.ts";
 import { code, say } from "../report/phrase.ts";
+import { replaceWith } from "../resources/patch.ts";
 import { scalarText } from "../value/text.ts";
 import { mapLeaves } from "../value/tree.ts";
 import type { Rule } from "./rule.ts";
 import { about, noun, show, showTyped } from "./support/describe.ts";
 import { entryPath, valueSource } from "./support/entries.ts";
-import { replaceWith, textLike, wants } from "./support/meaning.ts";
+import { textLike, wants } from "./support/meaning.ts";
 
 export const setTypeCoercion: Rule = {
   forMismatch(node, expected, context) {

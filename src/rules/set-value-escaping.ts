@@ -10,7 +10,7 @@ import type { SetEntry, StringValue } from "../value/value.ts";
 import { contains } from "../workspace/span.ts";
 import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { showTyped } from "./support/describe.ts";
-import { aboutEntry, changeEntry, entryPath, retext } from "./support/entries.ts";
+import { aboutEntry, changeEntry, entryPath, refusedEntry, retext } from "./support/entries.ts";
 import { ANY_CHANGE, substitutes } from "./support/harm.ts";
 
 const SET_LIST = /^\{(?![{"\s]).*\}$/s;
@@ -25,6 +25,9 @@ export const setValueEscaping: Rule = {
       return [...paddedItems(entry, value, context), ...splitFlags(entry, value, context)];
     return [...unescaped(entry, value, context), ...ownQuotes(entry, value, context)];
   },
+
+  forUnreadable: (failure, _, context) =>
+    failure.kind === "set-syntax" ? refusedEntry(failure, "set-value-escaping", context) : [],
 };
 
 function hypothesis(

@@ -5,14 +5,17 @@ import type { RefusedInterpolation } from "../terraform/model.ts";
 import { string, written } from "../value/build.ts";
 import { excerpt } from "../value/excerpt.ts";
 import type { Value } from "../value/value.ts";
-import type { Hypothesis, RuleContext } from "./rule.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { noun } from "./support/describe.ts";
 
-/** A `${...}` that Terraform cannot turn into text. Its own evaluation is the proof, so there is no experiment. */
-export function templateInterpolation(
-  { span, expression, value }: RefusedInterpolation,
-  context: RuleContext,
-): Hypothesis[] {
+export const templateInterpolation: Rule = {
+  forFailure(failure, context) {
+    const refused = failure.kind === "evaluation" ? failure.evaluation.interpolation : undefined;
+    return refused ? hypotheses(refused, context) : [];
+  },
+};
+
+function hypotheses({ span, expression, value }: RefusedInterpolation, context: RuleContext): Hypothesis[] {
   const source = context.files.slice(span);
   const base = { rule: "template-interpolation", span, path: [], wrote: excerpt(source), patches: [] } as const;
   if (!value) {

@@ -4,17 +4,19 @@ import type { SourceFiles } from "../edits/source-files.ts";
 import { callWith } from "../edits/value-edits.ts";
 import type { ExpressionOf } from "../hcl/syntax.ts";
 import { code, say } from "../report/phrase.ts";
+import type { Expected } from "../resources/model.ts";
+import { replaceWith } from "../resources/patch.ts";
 import { scalarText } from "../value/text.ts";
 import { type TreeNode, walk } from "../value/tree.ts";
 import type { Converter, OriginOf, Value } from "../value/value.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { contains, type Span, sameSpan } from "../workspace/span.ts";
-import type { Expected, Hypothesis, Rule, RuleContext } from "./rule.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { about, show, showText, showTyped } from "./support/describe.ts";
-import { asNeeded, patchedFrom, replaceWith, textLike, wants } from "./support/meaning.ts";
+import { asNeeded, patchedFrom, textLike, wants } from "./support/meaning.ts";
 
 const CONVERTERS: Record<Converter, string> = {
-  conditional: "the conditional, whose two results expected one type,",
+  conditional: "the conditional, whose two results need one type,",
   variable: "the variable's type",
   function: "the function, whose result holds only one type,",
   argument: "the argument's type",
@@ -50,6 +52,7 @@ function madeString(node: TreeNode, expected: Expected, context: RuleContext): H
   const shared = {
     ...about(node, context),
     rule: "terraform-coercion",
+    restoresTypes: true,
     span: place(node.value, conversion, context.files),
     cause: say`${CONVERTERS[conversion.by]} turns ${show(conversion.was)} into a string`,
     wrote: showTyped(conversion.was),

@@ -1,13 +1,13 @@
 import { offer } from "../edits/candidate.ts";
 import { moveKey } from "../edits/key-edits.ts";
 import { say } from "../report/phrase.ts";
+import { replaceWith } from "../resources/patch.ts";
 import { excerpt } from "../value/excerpt.ts";
 import { formatPath, jsonAt } from "../value/path.ts";
 import { nodeAt } from "../value/tree.ts";
 import type { Path } from "../value/value.ts";
 import type { Hypothesis, Rule } from "./rule.ts";
 import { keyPlace, show } from "./support/describe.ts";
-import { replaceWith } from "./support/meaning.ts";
 import { nearNames } from "./support/near-names.ts";
 
 export const unknownField: Rule = {

@@ -1,20 +1,53 @@
 import { offer } from "../edits/candidate.ts";
 import { moveKey, unwrapKey } from "../edits/key-edits.ts";
-import type { ChartKeys } from "../helm/chart-keys.ts";
+import type { Chart } from "../helm/chart.ts";
+import { ChartKeys, keysOf } from "../helm/chart-keys.ts";
 import { type Phrase, say } from "../report/phrase.ts";
+import { replaceWith } from "../resources/patch.ts";
 import { excerpt } from "../value/excerpt.ts";
 import { formatPath, jsonAt } from "../value/path.ts";
 import { isEmpty } from "../value/shape.ts";
 import { childrenOf, descend, nodeAt, type TreeNode } from "../value/tree.ts";
 import { hasMarker } from "../value/unknown.ts";
 import type { Path } from "../value/value.ts";
-import type { Hypothesis, RuleContext } from "./rule.ts";
+import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { keyPlace } from "./support/describe.ts";
-import { replaceWith } from "./support/meaning.ts";
+import { ANY_CHANGE } from "./support/harm.ts";
 import { nearNames } from "./support/near-names.ts";
 
+const MOST_TARGETS = 4;
+
+export const unreadKey: Rule = {
+  inChartValues: (chart, context) => [...slips(keysOf(chart), context), ...lostKeys(chart, context)],
+};
+
+/** A key is a slip if the render is the same without it, and exactly one nearby key would change the render. */
+function slips(keys: ChartKeys, context: RuleContext): Hypothesis[] {
+  return strayKeys({ path: [], value: context.root }, keys).flatMap((node) => {
+    const nearby = nearbyKeys(node, keys, context).map((target) => misplacedKey(node, target, context));
+    const controls = [{ patches: replaceWith(node.path, undefined), outcome: "no-effect" }] as const;
+    const all = (nearby.length > 0 ? nearby : needlessParent(node, keys, context)).map((hypothesis) => ({
+      ...hypothesis,
+      harm: { ...ANY_CHANGE, controls },
+    }));
+    return all.length > MOST_TARGETS ? [] : all.map((own, index) => ({ ...own, rivals: all.slice(index + 1) }));
+  });
+}
+
+/** The keys that had an effect with the base's chart, and have none with this one. */
+function lostKeys(chart: Chart, context: RuleContext): Hypothesis[] {
+  const { base } = context;
+  if (!base?.chart || base.chart.files.digest === chart.files.digest) return [];
+  const { root, chart: old } = base;
+  // A template can name a key only to say that it was removed, so the new chart's defaults alone count.
+  const declared = new ChartKeys({ ...chart, templates: () => new Map() });
+  return strayKeys({ path: [], value: context.root }, declared)
+    .filter(({ path }) => nodeAt(root, path) && keysOf(old).has(path))
+    .map((stray) => lostKey(stray, old.version, context));
+}
+
 /** The topmost keys that the chart names nowhere. It may read them all the same, so only a render can accuse one. */
-export function strayKeys(node: TreeNode, keys: ChartKeys): TreeNode[] {
+function strayKeys(node: TreeNode, keys: ChartKeys): TreeNode[] {
   if (!("entries" in node.value) || keys.declaredBelow(node.path).length === 0) return [];
   return childrenOf(node).flatMap((child) => {
     if (keys.has(child.path)) return strayKeys(child, keys);
@@ -23,7 +56,7 @@ export function strayKeys(node: TreeNode, keys: ChartKeys): TreeNode[] {
 }
 
 /** The unset keys that a stray one may be a slip for: another spelling in its parent, or one level up or down. */
-export function nearbyKeys({ path, value, ...rest }: TreeNode, keys: ChartKeys, context: RuleContext): Path[] {
+function nearbyKeys({ path, value, ...rest }: TreeNode, keys: ChartKeys, context: RuleContext): Path[] {
   const [parent, name] = [path.slice(0, -1), String(path.at(-1))];
   if (isSwitchedOff(parent, context)) return [];
   const siblings = keys.below(parent);
@@ -57,6 +90,7 @@ function unread(node: TreeNode, cause: Phrase, context: RuleContext): Omit<Hypot
   const wrote = excerpt(formatPath(node.path));
   return {
     rule: "unread-key",
+    isAboutKey: true,
     span: keyPlace(node, context),
     path: node.path,
     subject: node.key ?? node.value,
@@ -65,7 +99,7 @@ function unread(node: TreeNode, cause: Phrase, context: RuleContext): Omit<Hypot
   };
 }
 
-export function misplacedKey(node: TreeNode, to: Path, context: RuleContext): Hypothesis {
+function misplacedKey(node: TreeNode, to: Path, context: RuleContext): Hypothesis {
   const advice = say`Write it as ${excerpt(formatPath(to))}.`;
   return {
     ...unread(
@@ -80,7 +114,7 @@ export function misplacedKey(node: TreeNode, to: Path, context: RuleContext): Hy
 }
 
 /** A map around keys that all belong one level up, as when a subchart's values are copied from its parent's. */
-export function needlessParent(node: TreeNode, keys: ChartKeys, context: RuleContext): Hypothesis[] {
+function needlessParent(node: TreeNode, keys: ChartKeys, context: RuleContext): Hypothesis[] {
   const parent = node.path.slice(0, -1);
   const moves = childrenOf(node).map(
     ({ path }) => ({ kind: "move", from: path, to: [...parent, ...path.slice(-1)] }) as const,
@@ -100,14 +134,17 @@ export function needlessParent(node: TreeNode, keys: ChartKeys, context: RuleCon
   ];
 }
 
-export function lostKey(node: TreeNode, oldVersion: string, context: RuleContext): Hypothesis {
+function lostKey(stray: TreeNode, oldVersion: string, context: RuleContext): Hypothesis {
+  const leaves = [...descend(stray)].filter(({ value }) => !("entries" in value));
+  const node = leaves.length === 1 ? (leaves[0] ?? stray) : stray;
   return {
     ...unread(
       node,
       say`the chart read ${excerpt(formatPath(node.path))} in version ${oldVersion}, and no longer does`,
       context,
     ),
-    patches: replaceWith(node.path, undefined),
+    patches: replaceWith(stray.path, undefined),
+    harm: { shownBy: (differences) => differences.length === 0, matteredInBase: true },
     advice: say`Look in the chart's upgrade notes for the key that replaces it.`,
   };
 }

@@ -3,6 +3,7 @@ import { offer } from "../edits/candidate.ts";
 import { findStep, placeOf } from "../edits/journey.ts";
 import { callWith, wrapExpression } from "../edits/value-edits.ts";
 import { code, say } from "../report/phrase.ts";
+import type { Patch } from "../resources/patch.ts";
 import { written } from "../value/build.ts";
 import { toJson } from "../value/tree.ts";
 import type { StringValue, Value } from "../value/value.ts";
@@ -18,7 +19,10 @@ export const valuesNotYaml: Rule = {
     const document = input.documents[failure.document];
     if (!document) return [];
     const { replacement, ...explanation } = explain(document, context);
-    const patches = [{ kind: "document", document, replacement: replacement ? [replacement] : [] }] as const;
+    const isLost = !replacement && failure.kind !== "null-document";
+    const patches: Patch[] = isLost
+      ? [{ kind: "leave-out", part: document }]
+      : [{ kind: "document", document, replacement: replacement ? [replacement] : [] }];
     return [
       {
         rule: "values-not-yaml",

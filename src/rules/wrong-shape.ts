@@ -5,15 +5,15 @@ import { moveToValues } from "../edits/move-to-values.ts";
 import { authoredSyntax, entryOf } from "../edits/set-entry.ts";
 import { respell } from "../edits/value-edits.ts";
 import { say } from "../report/phrase.ts";
+import { replaceWith } from "../resources/patch.ts";
 import { object, tuple } from "../value/build.ts";
-import type { Shape } from "../value/shape.ts";
 import { isCollection, isEmpty, shapeOf } from "../value/shape.ts";
 import type { TreeNode } from "../value/tree.ts";
 import { markerFor } from "../value/unknown.ts";
 import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
-import { about, noun, show } from "./support/describe.ts";
-import { entryPath } from "./support/entries.ts";
-import { defaultShape, patchedFrom, replaceWith, textLike } from "./support/meaning.ts";
+import { about } from "./support/describe.ts";
+import { defaultShape, patchedFrom, textLike } from "./support/meaning.ts";
+import { mismatch } from "./support/refused.ts";
 import type { Reshaping } from "./support/reshape/reshaping.ts";
 import { reshapings } from "./support/reshape/reshapings.ts";
 
@@ -35,7 +35,7 @@ export const wrongShape: Rule = {
   forMismatch(node, expected, context) {
     const shape = shapeOf(node.value);
     const wanted = expected.shapes.filter((other) => other !== shape && (isCollection(other) || isCollection(shape)));
-    if (node.value.kind === "null" && context.resource.type === "kubernetes_manifest") return [];
+    if (node.value.kind === "null" && context.traits.convertsScalars) return [];
     return wanted.flatMap((other) =>
       reshapings(node, other, context).map((reshaping) => ({
         ...mismatch(node, other, context),
@@ -46,19 +46,6 @@ export const wrongShape: Rule = {
     );
   },
 };
-
-export function mismatch(node: TreeNode, wanted: Shape, context: RuleContext): Omit<Hypothesis, "patches"> {
-  const other = isCollection(wanted) ? `a ${wanted}` : "a single value";
-  const entry = entryOf(node.value);
-  const isMadeByName = entry && entryPath(entry).length > node.path.length;
-  return {
-    ...about(node, context),
-    ...(isMadeByName && { wrote: show(entry.name) }),
-    rule: "wrong-shape",
-    cause: say`this is ${noun(node.value)} where ${other} is needed`,
-    advice: say`Write ${other} here.`,
-  };
-}
 
 function fixes(node: TreeNode, { value, remedy, fixes: own }: Reshaping, { files }: RuleContext): Candidate[] {
   const entry = entryOf(node.value);

@@ -4,10 +4,11 @@ import { entryOf } from "../edits/set-entry.ts";
 import { retype } from "../edits/value-edits.ts";
 import { interpolationsIn } from "../edits/yaml-scalar-edits.ts";
 import { code, say } from "../report/phrase.ts";
+import { replaceWith } from "../resources/patch.ts";
 import type { TreeNode } from "../value/tree.ts";
 import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { about, noun, show } from "./support/describe.ts";
-import { asNeeded, replaceWith } from "./support/meaning.ts";
+import { asNeeded } from "./support/meaning.ts";
 
 export const wrongType: Rule = {
   forMismatch(node, expected, context) {

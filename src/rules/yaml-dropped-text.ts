@@ -13,7 +13,7 @@ import { lineAt, spliced, stringOf } from "./support/yaml-lines.ts";
 
 export const yamlDroppedText: Rule = {
   inDocument: (document, context) =>
-    context.resource.type === "helm_release" ? [...unreadRest(document), ...repeatedKeys(document, context)] : [],
+    context.traits.isRendered ? [...unreadRest(document), ...repeatedKeys(document, context)] : [],
 };
 
 /** The last of two equal keys wins whole, where two documents would be merged. */

@@ -2,14 +2,17 @@ import { yamlStep } from "../edits/journey.ts";
 import { retype } from "../edits/value-edits.ts";
 import { interpolationsIn, quoteScalar, spanOf, textOf } from "../edits/yaml-scalar-edits.ts";
 import { say } from "../report/phrase.ts";
+import type { Expected } from "../resources/model.ts";
+import { replaceWith } from "../resources/patch.ts";
 import type { OriginOf, Value } from "../value/value.ts";
-import type { Expected, Rule } from "./rule.ts";
+import type { Rule } from "./rule.ts";
 import { about, noun, show, showText, showTyped } from "./support/describe.ts";
-import { ANY_CHANGE } from "./support/harm.ts";
-import { asNeeded, replaceWith, textLike, wants } from "./support/meaning.ts";
+import { ANY_CHANGE, inTextField } from "./support/harm.ts";
+import { asNeeded, textLike, wants } from "./support/meaning.ts";
 
 export const yamlScalarType: Rule = {
-  inValue({ key, path }, { files }) {
+  inValue(node, { files, traits }) {
+    const { key, path } = node;
     const yaml = key && yamlStep(key);
     const text = yaml?.style === "plain" ? textOf(yaml) : undefined;
     if (
@@ -31,7 +34,7 @@ export const yamlScalarType: Rule = {
         patches: [{ kind: "move", from: path, to: [...path.slice(0, -1), text] }],
         fixes: () => quoteScalar(files, yaml),
         advice: say`Put the key in quotes.`,
-        harm: ANY_CHANGE,
+        harm: traits.isRendered ? ANY_CHANGE : inTextField(node, { mayTakeMore: false }),
       },
     ];
   },

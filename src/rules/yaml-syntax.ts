@@ -142,7 +142,7 @@ function unexplained(document: StringValue, line: YamlRange, message: string): H
   return {
     ...about(content),
     cause: say`this text is not valid YAML (${message})`,
-    patches: [{ kind: "document", document, replacement: [] }],
+    patches: [{ kind: "leave-out", part: document }],
     advice: textOf(line).startsWith("---")
       ? say`Read several documents with ${code("provider::kubernetes::manifest_decode_multi")}, and give each its own instance with ${code("for_each")}.`
       : say`Check the indentation and the quotes of this line and its neighbours.`,

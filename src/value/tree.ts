@@ -38,6 +38,11 @@ export function nodeAt(root: Value, path: Path): TreeNode | undefined {
   return node;
 }
 
+/** The node at the path, or else the deepest one on the way there. */
+export function nearestNode(root: Value, path: Path): TreeNode {
+  return nodeAt(root, path) ?? nearestNode(root, path.slice(0, -1));
+}
+
 export function valueAt(root: Value, path: Path): Value | undefined {
   return nodeAt(root, path)?.value;
 }

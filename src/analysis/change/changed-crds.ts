@@ -1,11 +1,11 @@
+import { digestOf } from "../../digest.ts";
 import { Schemas } from "../../kubernetes/schemas.ts";
 import { LimitError } from "../../limits.ts";
+import { DEFINES_A_KIND } from "../../resources/crd-catalogue.ts";
+import { openResource } from "../../resources/registry.ts";
+import type { Target } from "../../resources/target.ts";
 import { readText, type Workspace } from "../../workspace/workspace.ts";
-import type { Target } from "../context.ts";
-import { DEFINES_A_KIND } from "../crd-catalogue.ts";
 import { installedDefinition } from "../installed-definitions.ts";
-import { typeOfManifest } from "../manifest/read-manifest.ts";
-import { digestOf } from "../renders.ts";
 import type { Revision } from "../revision.ts";
 
 /** The custom resources whose CRD is changed: in one of the files, or by one of the resources. */
@@ -26,7 +26,7 @@ export async function withChangedCrd(
     const [was, is] = await Promise.all(
       sides.map(async ({ revision: { context }, installers }) => [
         inFiles && (await context.crds.inFiles(apiVersion, kind, rootFolder))?.spec,
-        (await installedDefinition(installers, apiVersion, kind, rootFolder, context))?.spec,
+        (await installedDefinition(installers, { apiVersion, kind }, rootFolder, context))?.spec,
       ]),
     );
     return digestOf(was) !== digestOf(is);
@@ -35,7 +35,7 @@ export async function withChangedCrd(
   const answers = new Map<string, boolean>();
   const found: Target[] = [];
   for (const target of targets) {
-    const { apiVersion, kind } = typeOfManifest(target.resource);
+    const { apiVersion, kind } = openResource(target, head.context).objectType?.() ?? {};
     if (!apiVersion || !kind || Schemas.builtIn().knows(apiVersion, kind)) continue;
     const key = JSON.stringify([apiVersion, kind, inFiles && target.resource.rootFolder]);
     if (!answers.has(key)) answers.set(key, await isChanged(apiVersion, kind, target.resource.rootFolder));

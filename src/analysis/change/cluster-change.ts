@@ -1,6 +1,6 @@
 import { diffObjects } from "../../kubernetes/diff.ts";
 import type { ResourceChange } from "../../report/report.ts";
-import { Secrets } from "../findings/secrets.ts";
+import { Secrets } from "../../resources/secrets.ts";
 import type { Revision } from "../revision.ts";
 import { deployedBy } from "./deployed.ts";
 import type { Pair } from "./reach.ts";

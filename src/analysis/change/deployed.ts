@@ -1,16 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { sensitiveMarker } from "../../kubernetes/secrecy.ts";
-import { replaceWith } from "../../rules/support/meaning.ts";
+import { plainText } from "../../report/phrase.ts";
+import type { KubeObject, Unchecked } from "../../resources/model.ts";
+import { replaceWith } from "../../resources/patch.ts";
+import { openResource } from "../../resources/registry.ts";
+import { namesSecret } from "../../resources/secrets.ts";
+import { type Context, knownText, type Target } from "../../resources/target.ts";
+import { uncheckedAfter } from "../../resources/unchecked.ts";
 import { object, string, withSensitivity } from "../../value/build.ts";
-import { isJsonObject } from "../../value/path.ts";
 import { scalarText } from "../../value/text.ts";
-import { toJson, valueAt } from "../../value/tree.ts";
+import { valueAt } from "../../value/tree.ts";
 import type { JsonObject, Path, Value } from "../../value/value.ts";
-import { type Context, knownText, type Target } from "../context.ts";
-import { namesSecret } from "../findings/secrets.ts";
-import { manifestOf } from "../manifest/read-manifest.ts";
-import { gapAfter } from "../outcome.ts";
-import { renderedAsWritten } from "../release/open-inquiry.ts";
 
 /** A marker changes with its secret, so that the diff can say so. The salt keeps it from telling anything else. */
 const SALT = randomUUID();
@@ -20,37 +20,29 @@ export type Deployed =
       readonly objects: JsonObject[];
       readonly again: () => Promise<JsonObject[] | undefined>;
       readonly reason?: undefined;
+      readonly code?: undefined;
     }
-  | { readonly objects?: undefined; readonly reason: string };
+  | (Unchecked & { readonly objects?: undefined });
 
 /** The objects of a resource, made with a marker for each sensitive value, so that none can show in any encoding. */
 export function deployedBy(target: Target | undefined, context: Context): Promise<Deployed> {
-  return deploy(target, context).catch(gapAfter);
+  return deploy(target, context).catch(uncheckedAfter);
 }
 
 async function deploy(target: Target | undefined, context: Context): Promise<Deployed> {
-  const none = async (): Promise<undefined> => undefined;
-  if (!target || target.resource.enabled === "off") return { objects: [], again: none };
-  if (target.resource.type !== "helm_release") {
-    const manifest = manifestOf(target.resource);
-    const json = manifest && toJson(masked(manifest));
-    return isJsonObject(json)
-      ? { objects: [json], again: none }
-      : { reason: "The manifest is known only at apply, or cannot be read." };
+  if (!target || target.resource.enabled === "off") return { objects: [], again: async () => undefined };
+  const subject = openResource(target, context);
+  const values = subject.read();
+  const { objects, again, unchecked, failures } = await subject.simulate(values ? replaceWith([], masked(values)) : []);
+  if (objects) {
+    const bodies = (some: readonly KubeObject[] | undefined) => some?.map(({ body }) => body);
+    return {
+      objects: objects.map(({ body }) => body),
+      again: async () => bodies(await again?.().catch(() => undefined)),
+    };
   }
-  const inquiry = await renderedAsWritten(target, context, (values) => replaceWith([], masked(values)));
-  if (!("trial" in inquiry)) return inquiry;
-  const { laboratory, trial } = inquiry;
-  const render = async (again: boolean): Promise<JsonObject[] | undefined> => {
-    const result = await laboratory.render(trial.values, trial.standIns, again);
-    return result.ok
-      ? result.objects.filter(({ hooks }) => hooks.length === 0 || laboratory.release.runsHooks).map(({ body }) => body)
-      : undefined;
-  };
-  const objects = await render(false);
-  return objects
-    ? { objects, again: () => render(true).catch(() => undefined) }
-    : { reason: "The chart did not render." };
+  const refusal = failures.findLast((failure) => failure.refusal)?.refusal;
+  return unchecked ?? { code: "render-failed", reason: `${refusal?.label} ${plainText(refusal?.text ?? [])}.` };
 }
 
 export function masked(value: Value, path: Path = []): Value {

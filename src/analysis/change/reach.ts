@@ -1,10 +1,11 @@
 import { posix } from "node:path";
-import { knownText, type Target } from "../context.ts";
-import { findChartFiles } from "../release/find-chart.ts";
+import { inputsOf } from "../../resources/inputs.ts";
+import { openResource } from "../../resources/registry.ts";
+import type { Target } from "../../resources/target.ts";
+import { foldersAbove } from "../../terraform/files.ts";
 import type { Base } from "../request.ts";
 import type { Deployment, Revision } from "../revision.ts";
 import { withChangedCrd } from "./changed-crds.ts";
-import { inputsOf } from "./inputs.ts";
 
 /** A resource that a change reaches, before and after. One side is absent if it was added or removed. */
 export interface Pair {
@@ -19,7 +20,7 @@ export async function reachedBy(base: Base, head: Revision, old: Revision): Prom
   const changed = [...new Set([...paths, ...appeared.flatMap(foldersAbove)])];
   const deployments = await head.deployments();
   const mayDiffer = ({ reads, targets }: Deployment): boolean =>
-    changed.some((path) => reads.has(path)) || targets.some(hasLocalChart);
+    changed.some((path) => reads.has(path)) || targets.some((target) => openResource(target, head.context).localChart);
   const current = new Set(deployments.map(({ root }) => root.folder));
   const removed =
     paths.length > 0 ? (await old.roots()).map(({ folder }) => folder).filter((folder) => !current.has(folder)) : [];
@@ -52,10 +53,6 @@ async function paired(folders: ReadonlySet<string>, base: Base, head: Revision, 
   return [...pairs, ...[...left.values()].map((before) => ({ before }))];
 }
 
-function foldersAbove(path: string): string[] {
-  return path === "." ? [] : [posix.dirname(path), ...foldersAbove(posix.dirname(path))];
-}
-
 /** With a base, a renamed root module gets the place that it has now. */
 function placeOf({ resource, environment }: Target, base?: Base): string {
   const file = (resource.calls[0] ?? resource.block).span.file;
@@ -67,19 +64,14 @@ function placeOf({ resource, environment }: Target, base?: Base): string {
   ]);
 }
 
-function hasLocalChart({ resource, charts }: Target): boolean {
-  const [chart, repository] = ["chart", "repository"].map(
-    (name) => knownText(resource.arguments.get(name)?.value) ?? "",
-  );
-  return (
-    chart !== "" &&
-    [chart, `${repository}/${chart}`].some((path) => path && charts.kind(posix.join(resource.rootFolder, path)))
-  );
-}
-
 async function differs({ before, after }: Pair, old: Revision, head: Revision): Promise<boolean> {
   if (!before || !after || inputsOf(before.resource) !== inputsOf(after.resource)) return true;
-  if (!hasLocalChart(after) && !hasLocalChart(before)) return false;
-  const [was, is] = await Promise.all([findChartFiles(before, old.context), findChartFiles(after, head.context)]);
-  return was.found?.digest !== is.found?.digest;
+  const charts = [openResource(before, old.context), openResource(after, head.context)].map((each) =>
+    each.localChart?.(),
+  );
+  // A chart that cannot be read counts as changed, so that its resource says why.
+  return Promise.all(charts).then(
+    ([was, is]) => was !== is,
+    () => true,
+  );
 }

@@ -1,10 +1,15 @@
 import { authoredSyntax, entryPlace } from "../../edits/set-entry.ts";
+import type { ValuesFailure } from "../../helm/model.ts";
 import { parseSetName } from "../../helm/set-parser.ts";
 import type { Phrase } from "../../report/phrase.ts";
+import { say } from "../../report/phrase.ts";
+import type { RuleName } from "../../report/rule-names.ts";
+import type { Patch } from "../../resources/patch.ts";
 import { string, withSensitivity } from "../../value/build.ts";
+import { isKnown } from "../../value/unknown.ts";
 import type { Path, SetEntry, StringValue, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
-import type { Patch, RuleContext } from "../rule.ts";
+import type { Hypothesis, RuleContext } from "../rule.ts";
 import { show } from "./describe.ts";
 
 export function entryPath(entry: SetEntry): Path {
@@ -19,6 +24,20 @@ export function aboutEntry(
   const subject =
     entry.argument === "set" || entry.argument === "set_list" ? entry.value : withSensitivity(entry.value, true);
   return { span: entryPlace(files, entry, "value"), path: entryPath(entry), subject, wrote: show(subject) };
+}
+
+/** The last hypothesis for an entry that the provider cannot read. A stand-in in it may be the cause, so it needs none. */
+export function refusedEntry(failure: ValuesFailure, rule: RuleName, context: RuleContext): Hypothesis[] {
+  if (!("entry" in failure) || !isKnown(failure.entry.name) || !isKnown(failure.entry.value)) return [];
+  return [
+    {
+      ...aboutEntry(failure.entry, context),
+      rule,
+      cause: say`the provider cannot read this entry (${failure.message})`,
+      patches: [{ kind: "leave-out", part: failure.entry }],
+      advice: say`Check the entry's name, value and type.`,
+    },
+  ];
 }
 
 /** Other text with the same journey, so that a second fault of the entry is still traced to its line. */

@@ -1,5 +1,10 @@
+import type { Difference } from "../../resources/differences.ts";
+import { replaceWith } from "../../resources/patch.ts";
+import { tuple } from "../../value/build.ts";
+import type { TreeNode } from "../../value/tree.ts";
 import type { Json } from "../../value/value.ts";
-import type { Difference, Harm } from "../rule.ts";
+import type { Control, Harm } from "../rule.ts";
+import { textLike } from "./meaning.ts";
 
 export const ANY_CHANGE: Harm = { shownBy: (differences) => differences.length > 0 };
 
@@ -29,6 +34,18 @@ export function prints(garble: string): Harm {
     possible: (rendered) => rendered.includes(garble),
     shownBy: (differences) => differences.some((field) => holds(field, field.written) && !holds(field, field.patched)),
   };
+}
+
+/** A manifest has no render to show harm. A lost spelling does harm in a field of text, which is one that takes any. */
+export function inTextField({ path, value }: TreeNode, { mayTakeMore }: { mayTakeMore: boolean }): Harm | undefined {
+  if (path.includes("resources")) return undefined;
+  const text: Control = { patches: replaceWith(path, textLike(value, "text")), outcome: "accepted" };
+  const list: Control = { patches: replaceWith(path, tuple([], value.origin)), outcome: "refused" };
+  return { ...ANY_CHANGE, controls: mayTakeMore ? [text] : [text, list] };
+}
+
+export function outsideTextField({ path, value }: TreeNode): Harm {
+  return { ...ANY_CHANGE, controls: [{ patches: replaceWith(path, textLike(value, "text")), outcome: "refused" }] };
 }
 
 /** Whether a patch would itself put a printed Go value into an object. */

@@ -1,9 +1,10 @@
+import type { Expected } from "../../resources/model.ts";
 import { bool, number, string, withSensitivity, written } from "../../value/build.ts";
 import { jsonAt } from "../../value/path.ts";
 import { type Shape, shapeOfJson } from "../../value/shape.ts";
 import { scalarText } from "../../value/text.ts";
 import type { Origin, Path, StringValue, Value } from "../../value/value.ts";
-import type { Expected, Patch, RuleContext } from "../rule.ts";
+import type { RuleContext } from "../rule.ts";
 
 /** The origin of what a patch puts in place of a value. It has no journey for a rule to question. */
 export function patchedFrom(value: Value): Origin {
@@ -12,10 +13,6 @@ export function patchedFrom(value: Value): Origin {
 
 export function textLike(value: Value, text: string): StringValue {
   return withSensitivity(string(text, patchedFrom(value)), value.sensitive === true);
-}
-
-export function replaceWith(path: Path, value: Value | undefined): Patch[] {
-  return [{ kind: "value", path, value }];
 }
 
 export function wants(expected: Expected, ...shapes: Shape[]): boolean {

@@ -1,11 +1,12 @@
 import { numberLiteral, yamlStep } from "../../edits/journey.ts";
 import { interpolationsIn, textOf } from "../../edits/yaml-scalar-edits.ts";
+import type { Expected } from "../../resources/model.ts";
 import type { Shape } from "../../value/shape.ts";
 import { scalarText } from "../../value/text.ts";
 import type { TreeNode } from "../../value/tree.ts";
 import type { Value } from "../../value/value.ts";
-import type { Expected, Harm, RuleContext } from "../rule.ts";
-import { CHANGES_BEHAVIOUR, prints, substitutes } from "./harm.ts";
+import type { Harm, RuleContext } from "../rule.ts";
+import { ANY_CHANGE, CHANGES_BEHAVIOUR, inTextField, prints, substitutes } from "./harm.ts";
 import { defaultShape, holdsStrings } from "./meaning.ts";
 
 /** A type that a value may need although nothing refuses it, and how a render would show that. */
@@ -18,9 +19,12 @@ export interface SilentType {
 const NAMES_A_VERSION = /(tag|version|release|revision|image|commit|sha|id|account|password|pin|code)$/i;
 
 export function silentTypes(node: TreeNode, context: RuleContext): SilentType[] {
-  return [truthyFalse(node, context), changedText(node, context), ...goPrints(node)].filter(
-    (found) => found !== undefined,
-  );
+  return [
+    truthyFalse(node, context),
+    changedText(node, context),
+    unrenderedLabel(node, context),
+    ...goPrints(node),
+  ].filter((found) => found !== undefined);
 }
 
 function expecting(shapes: Shape[], harm: Harm, likely = false): SilentType {
@@ -29,8 +33,7 @@ function expecting(shapes: Shape[], harm: Harm, likely = false): SilentType {
 
 /** A template takes every string that is not empty for true. */
 function truthyFalse({ value, path }: TreeNode, context: RuleContext): SilentType | undefined {
-  if (value.kind !== "string" || !/^(false|no|off)$/i.test(value.value) || context.resource.type !== "helm_release")
-    return undefined;
+  if (value.kind !== "string" || !/^(false|no|off)$/i.test(value.value) || !context.traits.isRendered) return undefined;
   if (!/^false$/i.test(value.value) && defaultShape(context, path) !== "boolean") return undefined;
   const meantAsText = holdsStrings(path.at(-2)) || path.at(-1) === "value" || defaultShape(context, path) === "string";
   return meantAsText ? undefined : expecting(["boolean"], CHANGES_BEHAVIOUR);
@@ -44,7 +47,7 @@ function changedText(node: TreeNode, context: RuleContext): SilentType | undefin
   const arrived = scalarText(value);
   if (arrived === undefined || value.kind === "unknown") return undefined;
   const isName = NAMES_A_VERSION.test(String(path.at(-1))) || holdsStrings(path.at(-2));
-  const exponent = context.resource.type === "helm_release" ? goExponent(value) : undefined;
+  const exponent = context.traits.isRendered ? goExponent(value) : undefined;
   if (exponent && exponent !== written) return expecting(["string"], prints(exponent), isName);
   if (!written || written.toLowerCase() === arrived || written.includes("\n") || /mode$/i.test(String(path.at(-1))))
     return undefined;
@@ -56,7 +59,19 @@ function changedText(node: TreeNode, context: RuleContext): SilentType | undefin
   if ((isDeliberate && !isName && !wasString) || (value.kind === "string" && yaml && !/^\d{4}-/.test(written)))
     return undefined;
   if (value.kind === "bool" && defaultShape(context, path) === "boolean") return undefined;
-  return expecting(["string"], substitutes(arrived, written, { inQuotes: isName }), isName && value.kind !== "bool");
+  const likely = isName && value.kind !== "bool";
+  const harm = context.traits.isRendered
+    ? substitutes(arrived, written, { inQuotes: isName })
+    : inTextField(node, { mayTakeMore: likely });
+  return harm && expecting(["string"], harm, likely);
+}
+
+/** With no chart to render, the key's name is all that shows where Kubernetes takes only strings. */
+function unrenderedLabel({ path, value, key }: TreeNode, { traits, chart }: RuleContext): SilentType | undefined {
+  if (!traits.isRendered || chart || !key || !holdsStrings(path.at(-2))) return undefined;
+  // A switch such as `podLabels.enabled` or `metadataLabels.create` is the chart's own, and no label.
+  const isLabel = (value.kind === "bool" || value.kind === "number") && !/^(enabled?|create)$/.test(key.value);
+  return isLabel ? expecting(["string"], ANY_CHANGE, true) : undefined;
 }
 
 /** From a million up, a template prints a float64 with an exponent. */

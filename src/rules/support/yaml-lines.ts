@@ -1,9 +1,9 @@
 import { rangeIn, type YamlRange } from "../../edits/yaml-scalar-edits.ts";
+import type { Patch } from "../../resources/patch.ts";
 import { string, withSensitivity, written } from "../../value/build.ts";
 import { joinTexts, sliceText } from "../../value/text.ts";
 import type { Piece, StringValue } from "../../value/value.ts";
 import { locate } from "../../yaml/locate.ts";
-import type { Patch } from "../rule.ts";
 
 /** An interpolation of a YAML text, and its range there. */
 export interface Insertion extends YamlRange {

@@ -1,0 +1,156 @@
+import type { Config } from "../config/config.ts";
+import { digestOf } from "../digest.ts";
+import { stepsOf } from "../edits/journey.ts";
+import type { VerifiedFix } from "../fixes/fixes.ts";
+import type { Group } from "../fixes/proposal.ts";
+import { overlap } from "../report/lines.ts";
+import { code, type Phrase, plainText, say } from "../report/phrase.ts";
+import type { Finding, JourneyRow, Lines, Severity } from "../report/report.ts";
+import { namesSecret, Secrets } from "../resources/secrets.ts";
+import { scalarText } from "../value/text.ts";
+import { isRemote } from "../workspace/mount.ts";
+import { positionAt } from "../workspace/span.ts";
+import {
+  fingerprintOf,
+  gravity,
+  homeOf,
+  linesOf,
+  type Occurrence,
+  type Occurrences,
+  severityOf,
+  spanOf,
+} from "./occurrence.ts";
+
+const MOST_LINES = 7;
+const APPLY = code("terraform apply");
+
+/** The findings as the report has them: by file and line, each with its fix and as grave as the settings allow. */
+export function findingsOf(
+  groups: readonly Occurrences[],
+  fixes: ReadonlyMap<Group, VerifiedFix>,
+  { rules }: Config,
+): Finding[] {
+  const findings = groups.map((group) => findingOf(group, fixes.get(group)));
+  const seen = new Set<string>();
+  return findings
+    .sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
+    .map((finding) => {
+      // Two folders can deploy a release of one name with one fault.
+      const fingerprint = seen.has(finding.fingerprint)
+        ? digestOf([finding.fingerprint, finding.file, finding.resource]).slice(0, 16)
+        : finding.fingerprint;
+      seen.add(fingerprint);
+      return { ...finding, fingerprint, severity: capped(finding.severity, rules[finding.rule]) };
+    });
+}
+
+export function capped(severity: Severity, setting: Severity | "off" | undefined): Severity {
+  return setting && setting !== "off" && gravity(setting) < gravity(severity) ? setting : severity;
+}
+
+function findingOf(occurrences: Occurrences, verified: VerifiedFix | undefined): Finding {
+  const [occurrence] = occurrences;
+  const { target, diagnosis, diagnosed } = occurrence;
+  const secrets = new Secrets(target.resource);
+  const isSecret = isUnmarkedSecret(occurrence);
+  const scrub = (phrase: Phrase): Phrase => secrets.scrub(isSecret ? withoutValue(phrase, occurrence) : phrase);
+
+  const span = spanOf(occurrence);
+  const whole = linesOf(target.files, span);
+  const lines = { ...whole, endLine: Math.min(whole.endLine, whole.line + MOST_LINES - 1) };
+  const text = target.files.text(span.file);
+  const title = scrub(titleOf(occurrence));
+  const journey = journeyOf(occurrence).map(({ label, text }) => ({ label, text: scrub(text) }));
+  const shown = [lines, ...(verified?.fix.edits ?? [])];
+  const secretSpans = [
+    ...occurrences.flatMap((each) => new Secrets(each.target.resource).spans),
+    ...(isSecret
+      ? stepsOf(diagnosis.hypothesis.subject)
+          .slice(-1)
+          .map((step) => step.span)
+      : []),
+  ];
+  return {
+    rule: diagnosis.hypothesis.rule,
+    severity: severityOf(occurrence),
+    ...lines,
+    column: positionAt(text, span.start).column,
+    endColumn: positionAt(
+      text,
+      span.start + text.slice(span.start, span.end).split("\n").slice(0, MOST_LINES).join("\n").trimEnd().length,
+    ).column,
+    resource: target.resource.address,
+    message: [plainText(title), ...journey.map(({ label, text }) => `${label} ${plainText(text)}.`)].join(" "),
+    title,
+    journey,
+    remedy: scrub(verified?.words ?? diagnosis.hypothesis.advice),
+    evidence: say`${verified ? "Checked" : "Found"} by ${diagnosed.method}${verified ? " with this change" : ""}.`,
+    fix: verified?.fix ?? null,
+    environments: [...new Set(occurrences.map((each) => each.target.environment))].filter((name) => name !== "").sort(),
+    related: relatedTo(occurrence, lines),
+    sensitiveSource: secretSpans.some((secret) => shown.some((range) => overlap(range, linesOf(target.files, secret)))),
+    fingerprint: occurrences.map(fingerprintOf).sort()[0] ?? "",
+  };
+}
+
+/** A value that nothing marks as sensitive, but whose place shows it to be secret. A switch or a key is none. */
+function isUnmarkedSecret({ diagnosed, diagnosis: { hypothesis } }: Occurrence): boolean {
+  const isSecretData = diagnosed.identity.startsWith("Secret ") && hypothesis.path[0] === "data";
+  const isSwitch = /^(true|false|yes|no|on|off)$/i.test(scalarText(hypothesis.subject) ?? "");
+  return (isSecretData || namesSecret(hypothesis.path)) && !isSwitch && !hypothesis.isAboutKey;
+}
+
+/** Every quoted value goes, in whatever spelling. Paths and names of functions stay. */
+function withoutValue(phrase: Phrase, { diagnosis: { hypothesis } }: Occurrence): Phrase {
+  const quoted = [...hypothesis.wrote, ...(hypothesis.arrives ?? [])].flatMap((part) =>
+    typeof part === "string" ? [] : part.code,
+  );
+  const isValue = (text: string): boolean =>
+    /^["'{[\d]/.test(text) || quoted.some((own) => text.includes(own.replace(/^"(.+)"$/, "$1")));
+  return phrase.map((part) => (typeof part !== "string" && isValue(part.code) ? "a secret" : part));
+}
+
+function titleOf({ target, diagnosis }: Occurrence): Phrase {
+  const { cause } = diagnosis.hypothesis;
+  if (diagnosis.effect === "silent") return say`This applies, but deploys something else: ${cause}.`;
+  if (diagnosis.effect === "unproven") return say`This is probably not what was meant: ${cause}.`;
+  if (diagnosis.effect === "note") return say`This may have no effect: ${cause}.`;
+  if (target.resource.enabled === "off") return say`${APPLY} will fail once this resource is switched on: ${cause}.`;
+  return say`${APPLY} ${diagnosis.doubt ? "may" : "will"} fail: ${cause}.`;
+}
+
+function journeyOf({ diagnosis, diagnosed }: Occurrence): JourneyRow[] {
+  const { wrote, arrives } = diagnosis.hypothesis;
+  const receiver = diagnosed.isRendered ? "Helm receives" : "It is sent as";
+  return [
+    { label: "You wrote", text: wrote },
+    ...(arrives ? [{ label: receiver, text: arrives }] : []),
+    ...(diagnosis.row ? [diagnosis.row] : []),
+    ...(diagnosis.doubt ? [{ label: "Not proven", text: say`as ${diagnosis.doubt}` }] : []),
+    ...(diagnosis.effect === "unproven"
+      ? [{ label: "Not proven", text: say`with the chart. ${diagnosed.unchecked?.reason.replace(/\.$/, "") ?? ""}` }]
+      : []),
+  ];
+}
+
+function relatedTo({ target, diagnosis }: Occurrence, own: Lines): Lines[] {
+  const { resource, files } = target;
+  const steps = stepsOf(diagnosis.hypothesis.subject);
+  const inserted = steps
+    .flatMap((step) => (step.step === "yaml" ? step.document.pieces : []))
+    .flatMap((piece) =>
+      piece.kind === "inserted" && overlap(own, linesOf(files, piece.span)) ? stepsOf(piece.value) : [],
+    );
+  const spans = [
+    ...[...steps, ...inserted].map(({ span }) => span),
+    ...["version", "chart"]
+      .flatMap((name) => resource.arguments.get(name)?.value ?? [])
+      .flatMap((value) => stepsOf(value).map(({ span }) => span)),
+    ...[resource.block, ...resource.calls.toReversed()].map(({ span }) => span),
+    homeOf(target),
+  ];
+  const all = spans.filter(({ file }) => file !== "" && !isRemote(file)).map((span) => linesOf(files, span));
+  return [...new Map(all.map((lines) => [JSON.stringify(lines), lines])).values()]
+    .filter((lines) => JSON.stringify(lines) !== JSON.stringify(own))
+    .slice(0, 16);
+}

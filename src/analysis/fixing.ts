@@ -1,0 +1,57 @@
+import { SourceFiles } from "../edits/source-files.ts";
+import type { Codebase, VerifiedFix } from "../fixes/fixes.ts";
+import type { Group } from "../fixes/proposal.ts";
+import type { Edited } from "../fixes/verifier.ts";
+import { inputsOf } from "../resources/inputs.ts";
+import { openResource } from "../resources/registry.ts";
+import type { Target } from "../resources/target.ts";
+import { overlay } from "../workspace/edit.ts";
+import type { Checked } from "./occurrence.ts";
+import type { AnalysisRequest } from "./request.ts";
+import type { Revision } from "./revision.ts";
+
+/** Hands the head to fixes/, which is loaded only when there is something to mend. */
+export async function fixesFor(
+  groups: readonly Group[],
+  checked: readonly Checked[],
+  head: Revision,
+  { base, skipSyntaxGate = false }: AnalysisRequest,
+): Promise<Map<Group, VerifiedFix>> {
+  if (groups.length === 0) return new Map();
+  const deployments = await head.deployments();
+  // One that was checked knows its base, and a fix is an update of that too.
+  const checkedAs = new Map(checked.map(({ target }) => [target.resource, target]));
+  const asChecked = (target: Target): Target => checkedAs.get(target.resource) ?? target;
+
+  const edited: Codebase["edited"] = async (texts, wanted) => {
+    const fixed = head.withFiles(overlay(head.workspace, texts));
+    const changes = new Map<Target, Edited>();
+    for (const before of deployments.filter(({ reads }) => [...texts.keys()].some((file) => reads.has(file)))) {
+      const after = await fixed.deployment(before.root, before.environment);
+      if (after.notices.length > before.notices.length || after.targets.length !== before.targets.length)
+        return undefined;
+      for (const [index, old] of before.targets.map(asChecked).entries()) {
+        const next = after.targets[index];
+        if (next?.resource.address !== old.resource.address) return undefined;
+        if (!wanted.has(old) && inputsOf(next.resource) === inputsOf(old.resource)) continue;
+        changes.set(old, {
+          subject: openResource(old, head.context),
+          before: await head.check(old),
+          after: (known) => fixed.check({ ...next, charts: old.charts, base: old.base }, known),
+        });
+      }
+    }
+    return changes;
+  };
+  const { verifiedFixes } = await import("../fixes/fixes.ts");
+  return verifiedFixes(groups, {
+    files: new SourceFiles(head.workspace),
+    targets: deployments.flatMap(({ targets }) => targets.map(asChecked)),
+    edited,
+    isInDiff: ({ file, line, endLine }) =>
+      base?.changes
+        .find(({ path }) => path === file)
+        ?.hunks?.some((hunk) => hunk.line <= line && endLine <= hunk.endLine) ?? false,
+    skipSyntaxGate,
+  });
+}

@@ -1,0 +1,68 @@
+import { type Diagnosed, type Diagnosis, keyOf } from "../diagnose/diagnosis.ts";
+import { digestOf } from "../digest.ts";
+import type { SourceFiles } from "../edits/source-files.ts";
+import type { Lines, Severity } from "../report/report.ts";
+import type { Target } from "../resources/target.ts";
+import { isRemote } from "../workspace/mount.ts";
+import { positionAt, type Span } from "../workspace/span.ts";
+
+export interface Checked {
+  readonly target: Target;
+  readonly diagnosed: Diagnosed;
+}
+
+/** A diagnosis in one resource instance. */
+export interface Occurrence extends Checked {
+  readonly diagnosis: Diagnosis;
+}
+
+/** The occurrences of one rule on one line, which become one finding. The gravest comes first. */
+export type Occurrences = readonly [Occurrence, ...Occurrence[]];
+
+const GRAVITY: Record<Severity, number> = { note: 0, warning: 1, error: 2 };
+
+export function gravity(severity: Severity): number {
+  return GRAVITY[severity];
+}
+
+export function occurrencesIn(checked: Checked): Occurrence[] {
+  return checked.diagnosed.diagnoses.map((diagnosis) => ({ ...checked, diagnosis }));
+}
+
+export function severityOf({ target, diagnosis: { effect, doubt } }: Occurrence): Severity {
+  if (effect === "note") return "note";
+  return effect === "fails" && !doubt && target.resource.enabled !== "off" ? "error" : "warning";
+}
+
+export function fingerprintOf({ diagnosed, diagnosis }: Occurrence): string {
+  return digestOf([diagnosed.identity, keyOf(diagnosis.hypothesis)]).slice(0, 16);
+}
+
+/** The resource's own header; or, if it lies in a fetched module, that of the call which leads there. */
+export function homeOf({ resource }: Target): Span {
+  return (
+    [...resource.calls, resource.block].findLast(({ span }) => !isRemote(span.file))?.header ?? resource.block.header
+  );
+}
+
+export function spanOf({ target, diagnosis }: Occurrence): Span {
+  const { span } = diagnosis.hypothesis;
+  return isRemote(span.file) || span.file === "" ? homeOf(target) : span;
+}
+
+export function linesOf(files: SourceFiles, { file, start, end }: Span): Lines {
+  const text = files.text(file);
+  const last = start + text.slice(start, end).trimEnd().length;
+  return { file, line: positionAt(text, start).line, endLine: positionAt(text, last).line };
+}
+
+export function byLine(occurrences: readonly Occurrence[]): Occurrences[] {
+  const groups = new Map<string, Occurrences>();
+  for (const occurrence of occurrences.toSorted((a, b) => gravity(severityOf(b)) - gravity(severityOf(a)))) {
+    const { file, line } = linesOf(occurrence.target.files, spanOf(occurrence));
+    const key = JSON.stringify([occurrence.diagnosis.hypothesis.rule, file, line]);
+    const others = groups.get(key);
+    groups.set(key, others ? [...others, occurrence] : [occurrence]);
+  }
+  return [...groups.values()];
+}

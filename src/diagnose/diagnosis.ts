@@ -1,0 +1,37 @@
+import { type Phrase, plainText } from "../report/phrase.ts";
+import type { JourneyRow } from "../report/report.ts";
+import type { Failure, Simulation } from "../resources/model.ts";
+import type { Hypothesis } from "../rules/rule.ts";
+import { unmarked } from "../value/canonical.ts";
+import type { Value } from "../value/value.ts";
+
+/** A hypothesis that holds. */
+export interface Diagnosis {
+  readonly hypothesis: Hypothesis;
+  /** `unproven`: it is nearly always wrong, but there was no chart to show it. */
+  readonly effect: "fails" | "silent" | "unproven" | "note";
+  /** Why an apply could pass after all, which makes a warning of an error. */
+  readonly doubt?: Phrase;
+  /** Who refuses and why, or what is deployed. */
+  readonly row?: JourneyRow;
+  /** Only as much as is needed later, so that no render stays in memory. */
+  readonly failure?: Pick<Failure, "stage" | "hidesMore">;
+}
+
+/** What the search gave for one resource instance. */
+export interface Diagnosed extends Pick<Simulation, "unchecked" | "identity" | "method" | "outsideKinds"> {
+  readonly diagnoses: readonly Diagnosis[];
+  readonly isRendered?: boolean;
+  /** The values or the manifest with every patch, unless a part is lost. A right fix leaves them as they are. */
+  readonly patched?: () => Value | undefined;
+}
+
+/** Names a diagnosis within its resource, without its position. Fingerprints are made from it, so it never changes. */
+export function keyOf({ rule, path, wrote }: Hypothesis): string {
+  return JSON.stringify([rule, path.length > 0 ? path.map(unmarked) : plainText(wrote)]);
+}
+
+/** Tells apart the hypotheses of one rule about one value. */
+export function meaningOf(hypothesis: Hypothesis): string {
+  return `${keyOf(hypothesis)} ${plainText(hypothesis.advice)}`;
+}

@@ -1,0 +1,38 @@
+import { LRUCache } from "lru-cache";
+import { digestOf } from "../digest.ts";
+import { LIMITS, LimitError } from "../limits.ts";
+import { helmInput } from "./input.ts";
+import type { Render, RenderRequest } from "./model.ts";
+import { Renderer } from "./renderer.ts";
+
+/** A parsed render takes about ten times its text, and only the last few are asked for again. */
+const CACHED_CHARACTERS = 4 * 2 ** 20;
+
+/** Renders each distinct request once. They are kept in memory only, since they can hold Secrets. */
+export class Renders {
+  count = 0;
+  readonly #renderer: Renderer;
+  readonly #cache = new LRUCache<string, Render, RenderRequest>({
+    maxSize: CACHED_CHARACTERS,
+    ignoreFetchAbort: true,
+    sizeCalculation: (render) => (render.ok ? render.objects.reduce((size, { text }) => size + text.length, 1) : 1000),
+    fetchMethod: (_key, _stale, { context }) => this.#run(context),
+  });
+
+  constructor(helmBinary: string) {
+    this.#renderer = new Renderer(helmBinary);
+  }
+
+  /** `again` asks for a second, independent render of the same request, which shows what is random. */
+  render(request: RenderRequest, again = false): Promise<Render> {
+    const key = digestOf([{ ...request, values: helmInput(request.values) }, again]);
+    return this.#cache.forceFetch(key, { context: request });
+  }
+
+  #run(request: RenderRequest): Promise<Render> {
+    if (this.count >= LIMITS.rendersPerReview)
+      throw new LimitError(`One review may render ${LIMITS.rendersPerReview} times`);
+    this.count += 1;
+    return this.#renderer.render(request);
+  }
+}

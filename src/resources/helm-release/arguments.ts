@@ -1,0 +1,122 @@
+import { isHolder } from "../../edits/hcl-edits.ts";
+import { stepsOf } from "../../edits/journey.ts";
+import type { ComputedValues, ValuesInput } from "../../helm/model.ts";
+import type { ProviderMajor, ResourceInstance } from "../../terraform/model.ts";
+import { nullValue, string, withSensitivity } from "../../value/build.ts";
+import { scalarText } from "../../value/text.ts";
+import { holdsSensitive, toJson } from "../../value/tree.ts";
+import { isMarker } from "../../value/unknown.ts";
+import type { SetArgument, SetEntry, Value } from "../../value/value.ts";
+import type { Span } from "../../workspace/span.ts";
+import type { Unchecked } from "../model.ts";
+import { isSet, type Target } from "../target.ts";
+
+const SET_ARGUMENTS: readonly SetArgument[] = ["set", "set_list", "set_sensitive", "set_wo"];
+
+export interface Release {
+  readonly name: string;
+  readonly namespace: string;
+  readonly input: ValuesInput;
+  /** Both, newest first, if nothing settles it. */
+  readonly majors: readonly [ProviderMajor, ...ProviderMajor[]];
+  readonly runsHooks: boolean;
+  readonly isPostRendered: boolean;
+  /** A whole list of entries is known only at apply. */
+  readonly hasUnknownEntries: boolean;
+}
+
+export function readRelease(target: Target): Release {
+  const { resource } = target;
+  const text = (name: string): string | undefined => {
+    const value = resource.arguments.get(name)?.value;
+    return value && scalarText(value);
+  };
+  const lists = SET_ARGUMENTS.filter((name) => name !== "set_wo" || text("set_wo_revision") !== undefined).map(
+    (argument) => entriesOf(target, argument),
+  );
+  const postrender = resource.arguments.get("postrender")?.value;
+  return {
+    name: text("name") ?? "release",
+    namespace: text("namespace") ?? "default",
+    input: { documents: documentsOf(resource), entries: lists.flat().filter((entry) => entry !== undefined) },
+    majors: majorsOf(resource),
+    runsHooks: !isSet(resource, "disable_webhooks"),
+    isPostRendered:
+      resource.blocks.some(({ type }) => type === "postrender") ||
+      (postrender !== undefined && postrender.kind !== "null"),
+    hasUnknownEntries: lists.flat().includes(undefined),
+  };
+}
+
+/** What a render of the release does not show. */
+export function unseenPart(
+  { hasUnknownEntries, isPostRendered }: Release,
+  { values, unknownDocuments }: ComputedValues & { ok: true },
+): Unchecked | undefined {
+  if (isPostRendered)
+    return {
+      code: "post-renderer",
+      reason: "Its post-renderer is never run, so the objects were checked as the chart renders them.",
+    };
+  const keys = [...values.entries.keys()];
+  const isAllUnknown = keys.every(isMarker) && (unknownDocuments.length > 0 || hasUnknownEntries || keys.length > 0);
+  if (!isAllUnknown) return undefined;
+  return {
+    code: "values-unknown",
+    reason: "Its values are known only at apply, so the chart was rendered with its defaults.",
+  };
+}
+
+export function isWhollyUnknown(document: Value): boolean {
+  return document.kind === "unknown" || (document.kind === "string" && isMarker(document.value.trim()));
+}
+
+function majorsOf({ helmProvider, block, arguments: given }: ResourceInstance): Release["majors"] {
+  if (helmProvider) return [helmProvider];
+  if (block.body.blocks.some(({ type, labels }) => /^set/.test(type === "dynamic" ? (labels[0] ?? "") : type)))
+    return [2];
+  const isJson = block.span.file.endsWith(".json");
+  return !isJson && SET_ARGUMENTS.some((name) => given.has(name)) ? [3] : [3, 2];
+}
+
+function documentsOf(resource: ResourceInstance): Value[] {
+  const values = resource.arguments.get("values")?.value;
+  if (!values || values.kind === "null") return [];
+  if ("items" in values) return [...values.items];
+  // The provider refuses a lone text or map, which provider-syntax reports. What it holds is checked all the same.
+  return [
+    "entries" in values
+      ? withSensitivity(string(JSON.stringify(toJson(values)), values.origin), holdsSensitive(values))
+      : values,
+  ];
+}
+
+/** Undefined stands for entries that are unknown. */
+function entriesOf({ resource, files }: Target, argument: SetArgument): (SetEntry | undefined)[] {
+  const fromBlocks = resource.blocks
+    .filter(({ type }) => type === argument)
+    .map((block) => entry(argument, block.block.span, (name) => block.arguments.get(name)?.value));
+  const list = resource.arguments.get(argument)?.value;
+  if (!list || list.kind === "null") return fromBlocks;
+  if (!("items" in list)) return [...fromBlocks, undefined];
+  const fromList = list.items.flatMap((item) => {
+    if (!("entries" in item)) return item.kind === "null" ? [] : [undefined];
+    const spans = stepsOf(item).map(({ span }) => span);
+    const span =
+      spans.length === 1 ? spans[0] : spans.find((candidate) => isHolder(files.expressionAt(candidate)?.expression));
+    return [entry(argument, span ?? item.origin.span, (name) => item.entries.get(name)?.value)];
+  });
+  return [...fromBlocks, ...fromList];
+}
+
+function entry(argument: SetArgument, span: Span, field: (name: string) => Value | undefined): SetEntry | undefined {
+  const [name, type] = [field("name"), field("type")];
+  if (name?.kind !== "string" || type?.kind === "unknown") return undefined;
+  return {
+    argument,
+    span,
+    name,
+    value: field("value") ?? nullValue(name.origin),
+    type: type?.kind === "string" ? type : undefined,
+  };
+}

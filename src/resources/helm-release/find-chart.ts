@@ -1,0 +1,66 @@
+import { posix } from "node:path";
+import { type Chart, loadChart } from "../../helm/chart.ts";
+import type { ChartFiles } from "../../helm/model.ts";
+import { isKnown } from "../../value/unknown.ts";
+import type { Unchecked } from "../model.ts";
+import { type Context, isSet, knownText, type Target } from "../target.ts";
+
+export type Found<Thing> =
+  | { readonly found: Thing; readonly unchecked?: undefined }
+  | { readonly found?: undefined; readonly unchecked: Unchecked };
+
+export async function findChartFiles(
+  { resource, charts }: Target,
+  { sources }: Pick<Context, "sources">,
+): Promise<Found<ChartFiles>> {
+  const given = (["chart", "version", "repository"] as const).map((name) => ({
+    name,
+    value: resource.arguments.get(name)?.value,
+  }));
+  const [chart, version, repository] = given.map(({ value }) =>
+    value && isKnown(value) ? knownText(value) : undefined,
+  );
+  const open = given.find(({ value }) => value && !isKnown(value))?.name;
+  const unknown: Unchecked = {
+    code: "chart-unknown",
+    reason: `The chart was not rendered, because its \`${open ?? "chart"}\` is known only at apply.`,
+  };
+  if (chart === undefined || open === "version") return { unchecked: unknown };
+
+  const flags = { devel: isSet(resource, "devel"), dependencyUpdate: isSet(resource, "dependency_update") };
+  const fetched = await sources.chart({
+    chart,
+    version: version || undefined,
+    repository: repository || undefined,
+    ...flags,
+    workspace: charts,
+    rootFolder: resource.rootFolder,
+  });
+  if (fetched.ok) return { found: fetched.files };
+  if (open) return { unchecked: unknown };
+  const isSecret = given.some(({ value }) => value?.sensitive);
+  return {
+    unchecked: {
+      code: "chart-unavailable",
+      reason: isSecret ? "The chart could not be read from its source, which is sensitive." : fetched.reason,
+    },
+  };
+}
+
+export async function openChart(files: ChartFiles): Promise<Found<Chart>> {
+  try {
+    return { found: await loadChart(files) };
+  } catch (error) {
+    return { unchecked: { code: "chart-unavailable", reason: error instanceof Error ? error.message : String(error) } };
+  }
+}
+
+export function hasLocalChart({ resource, charts }: Target): boolean {
+  const [chart, repository] = ["chart", "repository"].map(
+    (name) => knownText(resource.arguments.get(name)?.value) ?? "",
+  );
+  return (
+    chart !== "" &&
+    [chart, `${repository}/${chart}`].some((path) => path && charts.kind(posix.join(resource.rootFolder, path)))
+  );
+}

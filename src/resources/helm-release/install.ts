@@ -1,0 +1,113 @@
+import type { Chart } from "../../helm/chart.ts";
+import type { Render, RenderedObject } from "../../helm/model.ts";
+import { checkValuesSchema } from "../../helm/schema.ts";
+import { checkObject } from "../../kubernetes/check-object.ts";
+import { doesHarm, type Problem } from "../../kubernetes/problem.ts";
+import type { Value } from "../../value/value.ts";
+import type { Failure, Simulation, Unchecked } from "../model.ts";
+import type { Context } from "../target.ts";
+import type { Release } from "./arguments.ts";
+import { fieldFailure, schemaFailure, templateFailure } from "./failures.ts";
+import { ReleaseSchemas } from "./schemas.ts";
+import { type StandIns, settledStandIns, withStandIns } from "./stand-ins.ts";
+
+export type Installed = Pick<Simulation, "failures" | "objects" | "again" | "unchecked" | "outsideKinds">;
+
+/** What helmproof cannot know, and takes to be so unless an experiment says otherwise. */
+export interface Assumptions {
+  readonly standIns: StandIns;
+  readonly kubeVersion?: string;
+  readonly apiVersions: readonly string[];
+}
+
+/** What Helm does with a release's values: the `schema`, `render` and `admit` stages. */
+export class Installer {
+  readonly release: Release;
+  readonly chart: Chart;
+  readonly #context: Context;
+  readonly #schemas: ReleaseSchemas;
+  readonly #problemsByText = new Map<string, readonly Problem[]>();
+  #assumptions: Promise<Assumptions> | undefined;
+
+  constructor(release: Release, chart: Chart, rootFolder: string, context: Context) {
+    this.release = release;
+    this.chart = chart;
+    this.#context = context;
+    this.#schemas = new ReleaseSchemas(chart, rootFolder, context);
+  }
+
+  /** Settled with the first values, so that all experiments on the release share them. */
+  assumptions(values: Value): Promise<Assumptions> {
+    const { version: kubeVersion, apiVersions } = this.#context.config.kubernetes;
+    const failureWith = async (standIns: StandIns): Promise<Failure | undefined> => {
+      const render = await this.#render(values, { standIns, kubeVersion, apiVersions });
+      return render.ok ? undefined : templateFailure(render.failure, this.chart, values);
+    };
+    this.#assumptions ??= settledStandIns(values, failureWith).then((standIns) => ({
+      standIns,
+      kubeVersion,
+      apiVersions,
+    }));
+    return this.#assumptions;
+  }
+
+  async install(values: Value, otherwise?: Partial<Assumptions>): Promise<Installed> {
+    const assumptions = { ...(await this.assumptions(values)), ...otherwise };
+    const [render, schema] = await Promise.all([this.#render(values, assumptions), this.#checkSchema(values)]);
+    if (!render.ok) {
+      const { failure } = render;
+      return failure.kind === "limit"
+        ? { failures: schema.failures, unchecked: { code: "limit", reason: failure.message } }
+        : { failures: [...schema.failures, templateFailure(failure, this.chart, values)] };
+    }
+    const objects = this.#thatRun(render.objects);
+    return {
+      failures: [...schema.failures, ...(await this.#admit(objects))],
+      objects,
+      again: async () => {
+        const second = await this.#render(values, assumptions, true);
+        return second.ok ? this.#thatRun(second.objects) : undefined;
+      },
+      unchecked: schema.unchecked,
+      outsideKinds: this.#schemas.outsideKinds,
+    };
+  }
+
+  #render(values: Value, { standIns, ...cluster }: Assumptions, again = false): Promise<Render> {
+    const { name, namespace } = this.release;
+    const request = { chart: this.chart.files, name, namespace, ...cluster };
+    return this.#context.renders.render({ ...request, values: withStandIns(values, this.chart, standIns) }, again);
+  }
+
+  #thatRun(objects: readonly RenderedObject[]): RenderedObject[] {
+    return objects.filter(({ hooks }) => hooks.length === 0 || this.release.runsHooks);
+  }
+
+  /** If the provider is not settled, a failure must hold under each. */
+  async #checkSchema(values: Value): Promise<{ failures: Failure[]; unchecked?: Unchecked }> {
+    let kept: Failure[] | undefined;
+    let reason: string | undefined;
+    for (const major of this.release.majors) {
+      const { problems, unusable } = await checkValuesSchema(this.chart, values, major);
+      reason ??= unusable && `The chart's values.schema.json was not checked: ${unusable}.`;
+      const found = problems.map(schemaFailure);
+      kept = kept?.filter(({ key }) => found.some((other) => other.key === key)) ?? found;
+      if (kept.length === 0) break;
+    }
+    return { failures: kept ?? [], unchecked: reason ? { code: "schema-unknown", reason } : undefined };
+  }
+
+  async #admit(objects: readonly RenderedObject[]): Promise<Failure[]> {
+    const installed = objects.filter(({ hooks }) => hooks.length === 0 || hooks.some((hook) => /-install$/.test(hook)));
+    const schemas = await this.#schemas.for(installed);
+    const sender = this.release.majors[0] === 2 ? "helm2" : "helm3";
+    return installed
+      .filter(({ kind }) => kind !== "CustomResourceDefinition")
+      .flatMap((object) => {
+        const problems =
+          this.#problemsByText.get(object.text) ?? checkObject(object.body, schemas, { sender }).filter(doesHarm);
+        this.#problemsByText.set(object.text, problems);
+        return problems.map((problem) => fieldFailure(object, problem));
+      });
+  }
+}

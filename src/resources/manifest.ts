@@ -1,0 +1,169 @@
+import { type Problem, problemKey } from "../kubernetes/problem.ts";
+import { Schemas } from "../kubernetes/schemas.ts";
+import { once } from "../once.ts";
+import { type Phrase, say } from "../report/phrase.ts";
+import { isJsonObject, samePath } from "../value/path.ts";
+import { nearestNode, toJson, valueAt } from "../value/tree.ts";
+import { hasMarker, isKnown } from "../value/unknown.ts";
+import type { JsonObject, Path, Value } from "../value/value.ts";
+import { admissionOf } from "./admission.ts";
+import { DEFINES_A_KIND, defines } from "./crd-catalogue.ts";
+import { evaluationOf } from "./evaluation.ts";
+import {
+  CLOSE,
+  type Failure,
+  type KubeObject,
+  type ObjectType,
+  type Simulation,
+  type Subject,
+  type Traits,
+  type Unchecked,
+} from "./model.ts";
+import { type Patch, patchedValues } from "./patch.ts";
+import { type Context, knownText, type Target } from "./target.ts";
+import { updateFailures } from "./update.ts";
+
+const UNKNOWN: Unchecked = { code: "manifest-unknown", reason: "The manifest, or its kind, is known only at apply." };
+const UNKNOWN_LINES: Unchecked = {
+  code: "manifest-unknown",
+  reason: "Some lines of the manifest are known only at apply.",
+};
+
+/** What the `read` stage makes of a resource's arguments. */
+export interface ReadManifest {
+  readonly manifest?: Value;
+  /** The YAML text that it was read from, if any. */
+  readonly text?: Value;
+  readonly hasUnknownLines?: boolean;
+  readonly failure?: Failure;
+}
+
+/** A resource that sends one object. Its kinds differ in how they read it, and in what their provider does to it. */
+export abstract class ManifestSubject implements Subject {
+  abstract readonly traits: Traits;
+
+  constructor(
+    readonly target: Target,
+    protected readonly context: Context,
+    readonly base?: Subject,
+  ) {}
+
+  protected abstract readPatched(patches: readonly Patch[]): ReadManifest;
+  protected abstract admit(manifest: Value, schemas: Schemas, patches: readonly Patch[]): Problem[];
+
+  async simulate(patches: readonly Patch[]): Promise<Simulation> {
+    const { resource } = this.target;
+    const evaluation = evaluationOf(resource, patches);
+    const { manifest: written, text, hasUnknownLines, failure } = this.readPatched(patches);
+    const values = written && patchedValues(written, patches);
+    const early = {
+      failures: [...evaluation.failures, ...(failure ? [failure] : [])],
+      input: { documents: text ? [text] : [], entries: [] },
+      identity: resource.address,
+      method: "reading the YAML",
+    };
+    // A patch may change the name, and the resource is still the one that was written.
+    const head = written && "entries" in written ? written : values;
+    const type = head && typeOf(head);
+    if (!values || !head || !type) {
+      const isRefused = values?.kind === "string" && !hasMarker(values.value);
+      const refused = isRefused ? [failureOf(NOT_A_MAP, objectOf(values))] : [];
+      const failures = [
+        ...early.failures,
+        ...refused.map((each) => ({ ...each, refusal: undefined, hidesMore: true })),
+      ];
+      return { ...early, failures, values, isIncomplete: true, unchecked: evaluation.unchecked ?? UNKNOWN };
+    }
+
+    const schemas = await this.#schemasFor(type);
+    const object = objectOf(values);
+    // Lines that are unknown may hold the field that seems to be missing.
+    const problems = this.admit(values, schemas, patches).filter(
+      ({ code }) => !hasUnknownLines || code !== "missing-field",
+    );
+    const updates = await updateFailures(this.target, this.base, { objects: [object] });
+    return {
+      ...early,
+      failures: [...early.failures, ...problems.map((problem) => failureOf(problem, object)), ...updates],
+      values,
+      isIncomplete: evaluation.unchecked !== undefined,
+      objects: [object],
+      unchecked: evaluation.unchecked ?? unknownSchema(type, schemas) ?? (hasUnknownLines ? UNKNOWN_LINES : undefined),
+      identity: `${type.kind} ${nameOf(head)}`,
+      method: `validating the ${type.kind}`,
+    };
+  }
+
+  async doubt(failure: Failure, { values }: Simulation, knownCause?: Path): Promise<Phrase | undefined> {
+    if (failure.kind !== "value" || !values || knownCause) return undefined;
+    return isKnown(nearestNode(values, failure.path).value)
+      ? undefined
+      : say`it may depend on a value that is known only at apply`;
+  }
+
+  abstract read(): Value | undefined;
+
+  objectType(): ObjectType | undefined {
+    const manifest = this.read();
+    return manifest && typeOf(manifest);
+  }
+
+  async definitionOf({ apiVersion, kind }: ObjectType): Promise<JsonObject | undefined> {
+    const manifest = DEFINES_A_KIND.test(this.objectType()?.kind ?? "") ? this.read() : undefined;
+    const definition = manifest && toJson(manifest);
+    return defines(definition, apiVersion, kind) ? definition : undefined;
+  }
+
+  async #schemasFor({ apiVersion, kind }: ObjectType): Promise<Schemas> {
+    const builtIn = Schemas.builtIn(this.context.config.kubernetes.version);
+    if (builtIn.knows(apiVersion, kind)) return builtIn;
+    const definition = await this.context.crds.find(apiVersion, kind, this.target.resource.rootFolder);
+    return definition ? builtIn.withCrds([definition]) : builtIn;
+  }
+}
+
+const NOT_A_MAP: Problem = { code: "wrong-type", outcome: "fails", path: [], needs: "a map", shapes: ["map"] };
+
+function failureOf(problem: Problem, object: KubeObject): Failure {
+  return {
+    ...admissionOf(problem, object),
+    kind: "value",
+    key: problemKey(problem),
+    // A provider that cannot convert a collection never looks inside.
+    hidesMore: /^(map-for-object|list-for-tuple|typed-collection)$/.test(problem.code),
+    closeness: (node) => (samePath(node.path, problem.path) ? 2 * CLOSE : 0),
+  };
+}
+
+function unknownSchema({ apiVersion, kind }: ObjectType, schemas: Schemas): Unchecked | undefined {
+  if (schemas.knows(apiVersion, kind)) return undefined;
+  return {
+    code: "schema-unknown",
+    reason: `No CRD was found for ${kind} of ${apiVersion}, so only its metadata was checked.`,
+  };
+}
+
+function typeOf(manifest: Value): ObjectType | undefined {
+  const [apiVersion, kind] = ["apiVersion", "kind"].map((key) => knownText(valueAt(manifest, [key])));
+  return apiVersion && kind && !hasMarker(`${apiVersion} ${kind}`) ? { apiVersion, kind } : undefined;
+}
+
+function nameOf(manifest: Value): string {
+  return knownText(valueAt(manifest, ["metadata", "name"])) ?? "(known after apply)";
+}
+
+function objectOf(manifest: Value): KubeObject {
+  const body = once(() => toJson(manifest));
+  return {
+    template: "",
+    kind: typeOf(manifest)?.kind ?? "",
+    name: nameOf(manifest),
+    get text() {
+      return JSON.stringify(body());
+    },
+    get body() {
+      const json = body();
+      return isJsonObject(json) ? json : {};
+    },
+  };
+}

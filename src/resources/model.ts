@@ -1,0 +1,159 @@
+import type { Chart } from "../helm/chart.ts";
+import type { RenderFailure, ValuesFailure, ValuesInput } from "../helm/model.ts";
+import type { ProblemCode } from "../kubernetes/problem.ts";
+import type { Phrase } from "../report/phrase.ts";
+import type { JourneyRow, ReasonCode, ResourceType } from "../report/report.ts";
+import type { EvaluationFailure } from "../terraform/model.ts";
+import type { Shape } from "../value/shape.ts";
+import type { TreeNode } from "../value/tree.ts";
+import type { Json, JsonObject, Path, Value } from "../value/value.ts";
+import type { Span } from "../workspace/span.ts";
+import type { Patch } from "./patch.ts";
+import type { Context, Target } from "./target.ts";
+
+/** One kind of resource. Each has a folder here, and a line in registry.ts. */
+export interface ResourceKind {
+  readonly type: ResourceType;
+  /** Costs nothing until the subject is asked. `base` is the same resource before the change. */
+  open(target: Target, context: Context, base?: Subject): Subject;
+}
+
+/** One resource instance, ready for experiments. */
+export interface Subject {
+  readonly target: Target;
+  readonly base?: Subject;
+  readonly traits: Traits;
+  /** Does what `apply` does, with these patches laid over what was written. */
+  simulate(patches: readonly Patch[]): Promise<Simulation>;
+  /** Why a real apply may get past a failure, as a clause. Undefined if the failure is proven. */
+  doubt(failure: Failure, simulation: Simulation, knownCause?: Path): Promise<Phrase | undefined>;
+  /** The values or the manifest as written, if they can be read. */
+  read(): Value | undefined;
+  /** The CRD or ConstraintTemplate of a kind, if this resource installs it. */
+  definitionOf(type: ObjectType): Promise<JsonObject | undefined>;
+  /** What a manifest says that it is. */
+  objectType?(): ObjectType | undefined;
+  chart?(): Promise<Chart | undefined>;
+  /** The digest of a chart that lies in the repository. Absent if the resource names none. */
+  readonly localChart?: () => Promise<string | undefined>;
+  /** Stands for all that the verdict depends on. Undefined if the verdict may not be remembered. */
+  digest?(): Promise<string | undefined>;
+}
+
+/** What a rule may know of the way that values take. */
+export interface Traits {
+  /** They go through a chart's templates. */
+  readonly isRendered: boolean;
+  /** The provider leaves nulls out, and gives each scalar the type of its field. */
+  readonly convertsScalars: boolean;
+}
+
+export interface ObjectType {
+  readonly apiVersion: string;
+  readonly kind: string;
+}
+
+export interface Simulation {
+  /** In the order of their stages. */
+  readonly failures: readonly Failure[];
+  /** The texts and entries that the values are read from. */
+  readonly input: ValuesInput;
+  /** The values or the manifest, with their unknowns. Absent if they cannot be read. */
+  readonly values?: Value;
+  /** A failure has cost a part of the values. */
+  readonly isIncomplete?: boolean;
+  readonly chart?: Chart;
+  /** What is deployed. Absent if the apply does not get that far, or that cannot be told. */
+  readonly objects?: readonly KubeObject[];
+  /** The objects of a second, independent run, which shows what is random. */
+  readonly again?: () => Promise<readonly KubeObject[] | undefined>;
+  readonly unchecked?: Unchecked;
+  /** Names the resource by what it deploys, which stays when its code moves. */
+  readonly identity: string;
+  /** Completes "Checked by ...", such as "rendering metrics-server 3.13.1". */
+  readonly method: string;
+  readonly outsideKinds?: readonly OutsideKind[];
+}
+
+/** A custom kind in a render whose CRD the chart does not bring, and the digest of the one that was found for it. */
+export type OutsideKind = readonly [apiVersion: string, kind: string, digest: string];
+
+export interface KubeObject {
+  /** The chart's template that made it. Empty for a manifest. */
+  readonly template: string;
+  readonly text: string;
+  readonly kind: string;
+  readonly name: string;
+  readonly body: JsonObject;
+}
+
+/** Why a resource was not checked in full. */
+export interface Unchecked {
+  readonly code: ReasonCode;
+  readonly reason: string;
+}
+
+/** What `apply` does, in its order. `plan` is the provider's check of the arguments, and of the chart that they name. */
+export const STAGES = ["evaluate", "plan", "read", "schema", "render", "admit", "update"] as const;
+
+export type Stage = (typeof STAGES)[number];
+
+/** Something that stops the apply, or that is silently not deployed. */
+export type Failure = FailureDetail & {
+  readonly stage: Stage;
+  /** Equal for one failure in two simulations. It leaves out the names and indexes that a patch may move. */
+  readonly key: string;
+  /** The apply passes all the same. */
+  readonly isSilent?: boolean;
+  /** What shows once this is gone was there before. */
+  readonly hidesMore?: boolean;
+  /** Who refuses, and why. */
+  readonly refusal?: JourneyRow;
+  /** A doubt that no experiment can lift, which leaves it a warning. */
+  readonly doubt?: Phrase;
+  /** How much speaks for a value being behind it. It only orders the experiments, and proves nothing. */
+  readonly closeness?: (node: TreeNode) => number;
+  /** The line that it comes from, if that is in a chart of the repository. `old` is the base's chart. */
+  readonly source?: (old: Chart | undefined) => Span | undefined;
+  /** The value that the chart asks for where it stops. */
+  readonly reads?: () => Path;
+};
+
+export type FailureDetail =
+  /** Terraform's own. */
+  | { readonly kind: "evaluation"; readonly evaluation: EvaluationFailure }
+  /** An argument or a block of the resource. */
+  | { readonly kind: "argument"; readonly problem: ArgumentProblem; readonly span: Span }
+  /** A text or a `set` entry that cannot be read. `isPast` tells whether a later simulation reads further. */
+  | {
+      readonly kind: "unreadable";
+      readonly unreadable: ValuesFailure;
+      readonly input: ValuesInput;
+      readonly isPast: (after: Simulation) => boolean;
+    }
+  /** At a path of the values or the manifest themselves. */
+  | { readonly kind: "value"; readonly path: Path; readonly expected: Expected }
+  | { readonly kind: "template"; readonly render: RenderFailure }
+  /** At a path of an object that a chart made. */
+  | { readonly kind: "field"; readonly path: Path; readonly expected: Expected; readonly object: KubeObject }
+  /** A field that differs from the base's, and that an update cannot change. */
+  | { readonly kind: "immutable"; readonly path: Path; readonly object: KubeObject };
+
+export type ArgumentProblem = {
+  readonly code: "blocks-for-argument" | "argument-for-blocks" | "values-not-a-list" | "no-revision";
+};
+
+/** What would fit where a value was refused. */
+export interface Expected {
+  readonly code: ProblemCode;
+  readonly shapes: readonly Shape[];
+  readonly allowed?: readonly Json[];
+  readonly stored?: Json;
+}
+
+/** A closeness from which a value is the refused field's own, or is named where a template stops. */
+export const CLOSE = 4;
+
+export function countOf({ failures }: Pick<Simulation, "failures">, { key }: Pick<Failure, "key">): number {
+  return failures.filter((failure) => failure.key === key).length;
+}

@@ -1,0 +1,36 @@
+import type { Config } from "../config/config.ts";
+import type { SourceFiles } from "../edits/source-files.ts";
+import type { Renders } from "../helm/renders.ts";
+import type { Sources } from "../sources/sources.ts";
+import type { ResourceInstance } from "../terraform/model.ts";
+import type { Value } from "../value/value.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { CrdCatalogue } from "./crd-catalogue.ts";
+
+/** One resource instance in one environment. */
+export interface Target {
+  readonly resource: ResourceInstance;
+  readonly environment: string;
+  readonly files: SourceFiles;
+  /** Where local charts are read from. A fix never edits one, so this stays the same under an overlay. */
+  readonly charts: Workspace;
+  /** The same resource before the change, which makes this an update. */
+  readonly base?: { readonly target: Target; readonly context: Context };
+}
+
+/** What the simulations of one revision share. */
+export interface Context {
+  readonly config: Config;
+  readonly sources: Sources;
+  readonly renders: Renders;
+  readonly crds: CrdCatalogue;
+}
+
+export function knownText(value: Value | undefined): string | undefined {
+  return value?.kind === "string" || value?.kind === "number" ? value.value.toString() : undefined;
+}
+
+export function isSet(resource: ResourceInstance, name: string): boolean {
+  const value = resource.arguments.get(name)?.value;
+  return (value?.kind === "bool" || value?.kind === "string") && String(value.value) === "true";
+}

@@ -1,0 +1,9 @@
+import { LimitError } from "../limits.ts";
+import type { Unchecked } from "./model.ts";
+
+/** One resource that cannot be checked does not stop the others. A bug's message could hold a value, so it is not passed on. */
+export function uncheckedAfter(error: unknown): Unchecked {
+  if (error instanceof LimitError) return { code: "limit", reason: error.message.replace(/\.?$/, ".") };
+  if (process.env.HELMPROOF_DEBUG) throw error;
+  return { code: "internal-error", reason: "helmproof failed on this resource. HELMPROOF_DEBUG=1 shows why." };
+}

@@ -1,0 +1,63 @@
+import { immutableChanges } from "../kubernetes/immutable.ts";
+import { LimitError } from "../limits.ts";
+import { say } from "../report/phrase.ts";
+import type { ResourceInstance } from "../terraform/model.ts";
+import { canonical } from "../value/canonical.ts";
+import { jsonAt } from "../value/path.ts";
+import { isReplacedOnTrigger } from "./inputs.ts";
+import type { Failure, KubeObject, Simulation, Subject } from "./model.ts";
+import { isSet, type Target } from "./target.ts";
+
+/** The base as it is written. Undefined if it deploys nothing, or passes a limit. */
+export async function deployedBase(base: Subject | undefined): Promise<Simulation | undefined> {
+  if (!base || base.target.resource.enabled === "off") return undefined;
+  try {
+    return await base.simulate([]);
+  } catch (error) {
+    if (error instanceof LimitError) return undefined;
+    throw error;
+  }
+}
+
+/** The `update` stage: the fields that differ from the base's, although an update cannot change them. */
+export async function updateFailures(
+  { resource }: Target,
+  base: Subject | undefined,
+  { objects, again }: Pick<Simulation, "objects" | "again">,
+): Promise<Failure[]> {
+  if (!objects || !base || resource.enabled === "off" || isReplaced(base.target.resource, resource)) return [];
+  const failures = changesBetween((await deployedBase(base))?.objects ?? [], objects);
+  if (failures.length === 0) return failures;
+  const random = new Set(changesBetween(objects, (await again?.()) ?? []).map(({ key }) => key));
+  return failures.filter(({ key }) => !random.has(key));
+}
+
+function isReplaced(was: ResourceInstance, is: ResourceInstance): boolean {
+  const differs = (name: string): boolean => {
+    const [left, right] = [was, is].map((resource) => resource.arguments.get(name)?.value);
+    return (left && canonical(left)) !== (right && canonical(right));
+  };
+  return differs("name") || differs("namespace") || isReplacedOnTrigger(is) || isSet(is, "force_new");
+}
+
+function changesBetween(before: readonly KubeObject[], after: readonly KubeObject[]): Failure[] {
+  // CRDs have no such field, and are most of a large render.
+  const compared = (objects: readonly KubeObject[]) =>
+    objects.filter(({ kind }) => kind !== "CustomResourceDefinition");
+  const identity = ({ kind, name, body }: KubeObject): string =>
+    JSON.stringify([kind, name, jsonAt(body, ["metadata", "namespace"])]);
+  const old = new Map(compared(before).map((object) => [identity(object), object]));
+  return compared(after).flatMap((object) => {
+    const was = old.get(identity(object));
+    return (was ? immutableChanges(was.body, object.body) : []).map(
+      (path): Failure => ({
+        kind: "immutable",
+        stage: "update",
+        key: `update ${identity(object)} ${path}`,
+        path,
+        object,
+        doubt: say`it holds only where the base is what is deployed`,
+      }),
+    );
+  });
+}
