@@ -9,7 +9,7 @@ export interface Confinement {
 
 export type Outcome =
   | { readonly kind: "done"; readonly stdout: string }
-  | { readonly kind: "failed"; readonly stderr: string }
+  | { readonly kind: "failed"; readonly stdout: string; readonly stderr: string }
   | { readonly kind: "limit"; readonly message: string };
 
 const STDERR_BYTES = 512 * 1024;
@@ -56,7 +56,7 @@ export function runConfined(
       else if (signal) resolve({ kind: "limit", message: `helm was ended by ${signal}` });
       else if (code === 2 && /^(?:fatal error|runtime(?:\/cgo)?): /m.test(stderr())) {
         resolve({ kind: "limit", message: `helm needed more than ${renderMemoryBytes / MIB} MiB of memory` });
-      } else resolve({ kind: "failed", stderr: stderr() });
+      } else resolve({ kind: "failed", stdout: stdout(), stderr: stderr() });
     });
   });
 }

@@ -10,7 +10,8 @@ import { allNodes } from "./chart-node.ts";
 import { enabledPart } from "./coalesce.ts";
 import { type Confinement, runConfined } from "./confine.ts";
 import { helmInput } from "./input.ts";
-import type { Render, RenderRequest } from "./model.ts";
+import { LINT_KUBE_VERSION, lintFailuresOf, withLintCopy } from "./lint.ts";
+import type { Render, RenderFailure, RenderRequest } from "./model.ts";
 import { renderFailureOf } from "./render-failure.ts";
 import { renderedObjectsOf } from "./rendered-objects.ts";
 
@@ -41,10 +42,41 @@ export class Renderer {
       if (outcome.kind === "done") return { ok: true, objects: renderedObjectsOf(outcome.stdout) };
       return { ok: false, failure: outcome.kind === "limit" ? outcome : renderFailureOf(outcome.stderr) };
     } catch (error) {
-      if (!(error instanceof Error) || error instanceof TypeError) throw error;
-      return { ok: false, failure: { kind: error instanceof LimitError ? "limit" : "chart", message: error.message } };
+      return { ok: false, failure: failureOf(error) };
     }
   }
+
+  /**
+   * What stops a plan with `lint = true`, apart from the chart's schema. The providers give the linter only the chart
+   * and the values, so the rest of the request has no bearing. A failure of kind `limit` proves nothing.
+   */
+  async lint({ chart: files, values }: RenderRequest): Promise<RenderFailure[]> {
+    try {
+      const chart = await loadChart(files);
+      const { stdin, flags } = helmInput(values);
+      return await this.#slot(() =>
+        withLintCopy(chart, async (folder) => {
+          const outcome = await runConfined([this.#binary, ...lintArguments(folder, flags)], stdin, this.#limits);
+          if (outcome.kind === "done") return [];
+          return outcome.kind === "limit" ? [outcome] : lintFailuresOf(outcome, folder, chart.name);
+        }),
+      );
+    } catch (error) {
+      // A copy that cannot be written says nothing about the chart.
+      if (error instanceof Error && "syscall" in error) throw error;
+      return [failureOf(error)];
+    }
+  }
+}
+
+function failureOf(error: unknown): RenderFailure {
+  if (!(error instanceof Error) || error instanceof TypeError) throw error;
+  return { kind: error instanceof LimitError ? "limit" : "chart", message: error.message };
+}
+
+function lintArguments(folder: string, valueFlags: readonly string[]): string[] {
+  const flags = [`--kube-version=${LINT_KUBE_VERSION}`, "--skip-schema-validation", "--values=-", ...valueFlags];
+  return withinLimit(["lint", ...flags, "--", resolve(folder)]);
 }
 
 /** Each flag is one word with its value, and the rest follows `--`, so that no input is ever read as a flag. */
@@ -53,7 +85,7 @@ async function templateArguments(request: RenderRequest, valueFlags: readonly st
   if (`${name}${namespace}${kubeVersion}`.includes("\0"))
     throw new Error("The name or namespace holds a NUL character.");
   const apis = [...builtInApiVersions(), ...apiVersions, ...(await crdApiVersions(request))];
-  const words = [
+  return withinLimit([
     "template",
     `--namespace=${namespace || "default"}`,
     `--kube-version=${kubeVersion}`,
@@ -66,7 +98,10 @@ async function templateArguments(request: RenderRequest, valueFlags: readonly st
     "--",
     name,
     resolve(chart.path),
-  ];
+  ]);
+}
+
+function withinLimit(words: string[]): string[] {
   if (Buffer.byteLength(words.join(" ")) > LIMITS.renderArgumentBytes) {
     throw new LimitError(`The flags for helm take more than ${LIMITS.renderArgumentBytes} bytes.`);
   }
