@@ -71,6 +71,9 @@ function readPart(document: StringValue, dialect: Dialect, start: number, limit:
   // As a comment, a line of unknowns ends a scalar that goes on below it.
   const blanked = attempt(document, dialect, start, limit, " ");
   if (blanked.result.ok) return blanked;
+  // The encoding of an unknown may be any number of keys.
+  const encoded = attempt(document, dialect, start, limit, " ", true);
+  if (encoded.result.ok) return encoded;
   // An unknown may be empty at apply, and then a fault that needs its marker is none.
   const emptied = string(
     replaceMarkers(text, () => ""),
@@ -87,9 +90,10 @@ function attempt(
   start: number,
   limit: number,
   fill: "#" | " ",
+  quoted = false,
 ): { result: YamlResult; end: number } {
   const text = document.value.slice(0, limit);
-  const lines = unknownLinesOf(text, start);
+  const lines = unknownLinesOf(text, start, quoted);
   try {
     const layout = maskLines(text, lines, fill);
     const { root, end } = parseDocument(fill === "#" ? text : layout, layout, start);
@@ -99,6 +103,14 @@ function attempt(
     return { result: { ok: true, value, hasUnknownLines: builder.skippedLines || lostText }, end };
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
-    return { result: { ok: false, message: error.message, offset: error.offset }, end: limit };
+    return { result: { ok: false, message: error.message, offset: pastBlankLines(text, error.offset) }, end: limit };
   }
+}
+
+/** The parser counts the blank lines above a node as a part of it, though they are never at fault. */
+function pastBlankLines(text: string, offset: number): number {
+  const lineStart = offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
+  const content = text.slice(lineStart).search(/[^ \r\n]/);
+  const isOnBlankLine = content > 0 && text.slice(offset, lineStart + content).includes("\n");
+  return isOnBlankLine ? lineStart + content : offset;
 }

@@ -7,10 +7,14 @@ export interface UnknownLine {
   readonly column: number;
 }
 
-export function unknownLinesOf(text: string, from: number): UnknownLine[] {
+const BARE_WORDS = /^([ \t]*)(\w+(?:[ \t]+\w+)*)(?:[ \t]+#.*|[ \t]*)$/gm;
+const BARE_WORDS_OR_QUOTED = /^([ \t]*)(\w+(?:[ \t]+\w+)*|"\w+")(?:[ \t]+#.*|[ \t]*)$/gm;
+
+/** `quoted` counts an unknown in quotes too, which is how `yamlencode` and `jsonencode` write one. */
+export function unknownLinesOf(text: string, from: number, quoted = false): UnknownLine[] {
   if (!hasMarker(text)) return [];
-  return [...text.slice(from).matchAll(/^([ \t]*)(\w+(?:[ \t]+\w+)*)(?:[ \t]+#.*|[ \t]*)$/gm)]
-    .filter(([, , words = ""]) => replaceMarkers(words, () => "").trim() === "")
+  return [...text.slice(from).matchAll(quoted ? BARE_WORDS_OR_QUOTED : BARE_WORDS)]
+    .filter(([, , words = ""]) => hasMarker(words) && /^[\s"]*$/.test(replaceMarkers(words, () => "")))
     .map(({ index, 1: indent = "", 2: words = "" }) => {
       const start = from + index + indent.length;
       return { start, end: start + words.length, column: indent.length };

@@ -172,3 +172,15 @@ describe("loadYamlDocuments", () => {
     expect(() => loadYamlDocuments("a: hunter2: x")).toThrow(/^(?!.*hunter2).*colon/s);
   });
 });
+
+test("an error is at the text at fault, not at the blank lines above it", () => {
+  const text = "a:\n  - 'x'\n  \n\n  oops\n";
+  expect(read(text).offset).toBe(text.indexOf("oops"));
+});
+
+test.each(['a: 1\n"?"\n', 'a:\n  b: 1\n  "?"\n', '"?"\n\n"?"\n'])(
+  "an encoded unknown may be more keys in %j",
+  (text) => {
+    expect(read(text.replaceAll("?", markerFor("x")))).toMatchObject({ ok: true, hasUnknownLines: true });
+  },
+);
