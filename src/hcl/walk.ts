@@ -63,6 +63,14 @@ export function constantText(expression: Expression | undefined): string | undef
   return texts.length === expression.parts.length ? texts.join("") : undefined;
 }
 
+/** The text of a reference such as `helm.west` or `var.image.tag`, bare or in quotes. */
+export function dottedName(expression: Expression | undefined): string | undefined {
+  if (expression?.kind === "variable") return expression.name;
+  if (expression?.kind !== "member") return constantText(expression);
+  const target = dottedName(expression.target);
+  return target && `${target}.${expression.name}`;
+}
+
 export function attributeOf(body: Body, name: string): Expression | undefined {
   return body.attributes.find((attribute) => attribute.name === name)?.value;
 }

@@ -4,22 +4,30 @@ import { childPath, type Workspace } from "../workspace/workspace.ts";
 import { Budget } from "./expressions/budget.ts";
 import { Files } from "./files.ts";
 import { rootInputs } from "./layout/inputs.ts";
+import { isExample, isLibrary } from "./layout/library.ts";
 import { TerragruntFile } from "./layout/terragrunt.ts";
 import { terragruntSource } from "./layout/terragrunt-paths.ts";
 import type { Environment, Evaluation, ModuleFetcher, Root } from "./model.ts";
 import { ModuleInstance } from "./modules/instance.ts";
+import { OpenDefaults } from "./modules/open-defaults.ts";
 import { helmProviderMajor } from "./modules/provider-major.ts";
 import { resourcesOf } from "./modules/resources.ts";
 import { ModuleLoader } from "./modules/tree.ts";
 
 const LOCK_FILE = ".terraform.lock.hcl";
 
+export interface EvaluationOptions {
+  readonly fetchModule: ModuleFetcher;
+  /** Puts an unknown in the place of each placeholder default, and of each empty default of a library module. */
+  readonly openDefaults?: boolean;
+}
+
 /** The resources to check that a root module has in one environment. Only what they need is evaluated. */
 export async function evaluateRoot(
   workspace: Workspace,
   root: Root,
   environment: Environment,
-  { fetchModule }: { readonly fetchModule: ModuleFetcher },
+  { fetchModule, openDefaults = false }: EvaluationOptions,
 ): Promise<Evaluation> {
   const files = new Files(workspace);
   const lockFiles = [posix.dirname(environment.terragrunt ?? childPath(root.folder, LOCK_FILE)), root.folder].map(
@@ -31,12 +39,16 @@ export async function evaluateRoot(
   const folder = (unit && (await fetchedFolder(unit, loader))) ?? root.folder;
   const node = await loader.load(folder);
   const inputs = rootInputs(files, { ...environment, environment: unit?.inputs() });
-  const run = { files, budget: new Budget(), folder };
+  const run = { files, budget: new Budget(), folder, isTerragrunt: unit !== undefined };
+  let library: boolean | undefined;
   const deployment = {
     run,
     workspace: environment.workspace,
     hasGeneratedFiles: unit !== undefined,
     moduleInstances: 0,
+    defaults: new OpenDefaults(openDefaults),
+    isExample: isExample(node.module, environment),
+    isLibrary: () => (library ??= isLibrary(files.workspace, node.module, environment)),
   };
   const lockFile = lockFiles.find((path) => files.find(path));
   const helmProvider = helmProviderMajor(lockFile === undefined ? undefined : files.parse(lockFile), loader.modules);
@@ -44,7 +56,8 @@ export async function evaluateRoot(
     ...each,
     helmProvider,
   }));
-  return { resources, notices: files.notices, files: files.workspace, reads: files.reads };
+  const hasOpenDefaults = deployment.defaults.wasRead;
+  return { resources, notices: files.notices, files: files.workspace, reads: files.reads, hasOpenDefaults };
 }
 
 /** Where a Terragrunt unit's module lies, if it comes from another host. */

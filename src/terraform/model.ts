@@ -32,6 +32,8 @@ export interface Evaluation {
   readonly files: Workspace;
   /** The real path of every file that was read or looked for, and of every folder that was listed. */
   readonly reads: ReadonlySet<string>;
+  /** Whether a placeholder default, or an empty default of a library module, was read. See `openDefaults`. */
+  readonly hasOpenDefaults: boolean;
 }
 
 export type ProviderMajor = 2 | 3;
@@ -48,6 +50,10 @@ export interface ResourceInstance extends EvaluatedBody {
   readonly enabled: "on" | "off" | "unknown";
   /** The helm provider's major, if the lock file or the constraints settle it. */
   readonly helmProvider?: ProviderMajor;
+  /** In its `count` or `for_each`, a calling module's, or the `for_each` of one of its `dynamic` blocks. */
+  readonly failure?: EvaluationFailure;
+  /** For a release: the `experiments`, and nothing else, of its provider configuration, if that has any. */
+  readonly provider?: EvaluatedBody;
 }
 
 export interface EvaluatedBody {
@@ -60,7 +66,7 @@ export interface EvaluatedBody {
 
 export interface EvaluatedArgument {
   readonly attribute: Attribute;
-  /** Unknown where evaluation failed. */
+  /** Unknown where evaluation failed. It can be known despite a failure, in a part of a local that it does not use. */
   readonly value: Value;
   readonly failure?: EvaluationFailure;
 }
@@ -71,11 +77,24 @@ export interface NestedBlock extends EvaluatedBody {
   readonly dynamic?: { readonly block: Block; readonly element: Value };
 }
 
-/** Terraform itself would stop here. */
+/** Terraform itself would stop here: certainly, if there is no `doubt`. */
 export interface EvaluationFailure extends Diagnostic {
+  /** Why Terraform might not stop: one of `DOUBTS`, a clause that completes "Not proven, as ...". */
+  readonly doubt?: string;
+  /** It comes with a doubt, which is `DOUBTS.missingFile` if the file is all that is in doubt. */
+  readonly missingFile?: MissingFile;
   /** The text that `yamldecode` or `manifest_decode` refused, and the offset in it. */
   readonly yaml?: { readonly document: Value; readonly offset: number };
   readonly interpolation?: RefusedInterpolation;
+}
+
+export interface MissingFile {
+  /** The workspace path that was looked for. */
+  readonly path: string;
+  /** The string that the function was given. */
+  readonly argument: Value;
+  /** The folder of the module in which the call is written. */
+  readonly moduleFolder: string;
 }
 
 /** A `${...}` that gives no text. It has no value if it names a variable that its template file was not given. */

@@ -2,8 +2,10 @@ import { posix } from "node:path";
 import { markerFor } from "../../value/unknown.ts";
 import type { Span } from "../../workspace/span.ts";
 import { filesBelow } from "../../workspace/workspace.ts";
+import { DOUBTS } from "../doubts.ts";
 import { resolvePath } from "../files.ts";
 import type { CallSite } from "../functions/call.ts";
+import { noteMissingFile } from "./missing-file.ts";
 import { renderTemplate } from "./render-template.ts";
 import { identityOf, type Scope } from "./scope.ts";
 import { writtenText } from "./template.ts";
@@ -28,6 +30,7 @@ export function callSite(span: Span, scope: Scope): CallSite {
     readFile: (path) => {
       const file = findToRead(path);
       const text = file && files.text(file);
+      if (text?.startsWith("\0")) scope.failures.guess ??= DOUBTS.encrypted;
       return file && text !== undefined ? writtenText(text, { file, start: 0, end: text.length }, "plain") : undefined;
     },
     readBytes: (path) => {
@@ -36,6 +39,7 @@ export function callSite(span: Span, scope: Scope): CallSite {
       budget.charge(bytes?.length ?? 0);
       return bytes;
     },
+    noteMissingFile: (call) => noteMissingFile(call, scope),
     fileExists: (path) => {
       const file = find(path);
       return isOutside(path) ? undefined : file !== undefined && files.workspace.kind(file) === "file";

@@ -4,6 +4,7 @@ import { BOOL } from "../../value/type.ts";
 import { isKnown } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
+import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
 import { callFunction } from "../functions/call.ts";
 import { readConstraint } from "../types/constraint.ts";
@@ -40,27 +41,41 @@ function evaluateConvert({ arguments: [given, type, extra], span }: ExpressionOf
 
 /** Terraform waits while any part of a result is unknown. Only a result that is unknown as a whole could still fail. */
 function evaluateTry({ arguments: choices, span }: ExpressionOf<"call">, scope: Scope): Value {
+  let last: EvaluationError | undefined;
   for (const choice of choices) {
     const value = attempt(choice, scope);
-    if (value?.kind === "unknown") return markedLike(unknownAt(span, scope), value);
-    if (value) return passed(value, span);
+    if (value instanceof EvaluationError) {
+      last = value;
+      continue;
+    }
+    if (value.kind === "unknown") return markedLike(unknownAt(span, scope), value);
+    if (choice !== choices.at(-1) && mayFailLater(choice, value)) scope.failures.guess ??= DOUBTS.unknown;
+    return passed(value, span);
   }
-  throw new EvaluationError("None of the arguments of try succeeds.", span);
+  throw new EvaluationError(`None of the arguments of try succeeds.${last ? ` ${last.message}` : ""}`, span);
+}
+
+/** A collection that is built here from unknowns may yet give way to the next argument, which has another shape. */
+function mayFailLater({ kind }: Expression, value: Value): boolean {
+  return kind !== "member" && kind !== "index" && ("items" in value || "entries" in value) && !isKnown(value);
 }
 
 function evaluateCan({ arguments: [choice, extra], span }: ExpressionOf<"call">, scope: Scope): Value {
   if (!choice || extra) throw new EvaluationError("The function can takes one argument.", span);
   const value = attempt(choice, scope);
-  if (value && !isKnown(scope.run.budget.admit(value))) return unknownAt(span, scope, BOOL);
-  return bool(value !== undefined, written(span));
+  if (value instanceof EvaluationError) return bool(false, written(span));
+  if (!isKnown(scope.run.budget.admit(value))) return unknownAt(span, scope, BOOL);
+  return bool(true, written(span));
 }
 
-function attempt(expression: Expression, scope: Scope): Value | undefined {
+function attempt(expression: Expression, scope: Scope): Value | EvaluationError {
   try {
     return evaluate(expression, { ...scope, strict: true });
   } catch (error) {
     if (!(error instanceof EvaluationError)) throw error;
     scope.run.budget.spend(SLOW_STEP);
-    return undefined;
+    // If Terraform does not fail here, it goes on with another value.
+    scope.failures.guess ??= error.details.doubt;
+    return error;
   }
 }

@@ -3,12 +3,14 @@ import { passed, withSensitivity } from "../../value/build.ts";
 import { holdsSensitive } from "../../value/tree.ts";
 import { ANY, type Type } from "../../value/type.ts";
 import type { Value } from "../../value/value.ts";
+import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
 import { convert } from "../types/convert.ts";
-import { holdsUntyped, withDoubt } from "../types/doubt.ts";
+import { hasSureType, holdsUntyped, isUntyped, withDoubt } from "../types/doubt.ts";
 import { typeOf } from "../types/type-of.ts";
 import { unify } from "../types/unify.ts";
 import { evaluate, evaluatePart } from "./evaluate.ts";
+import { Failures } from "./failures.ts";
 import { truthOf } from "./operand.ts";
 import { markedLike, type Scope, unknownAt } from "./scope.ts";
 
@@ -17,21 +19,28 @@ export function evaluateConditional(expression: ExpressionOf<"conditional">, sco
   const condition = evaluate(expression.condition, scope);
   const truth = truthOf(condition, expression.condition.span);
   // Terraform ignores what fails in a branch that is not taken, but its type still counts.
-  const aside: Scope = { ...scope, strict: false, failures: new Map() };
+  const aside: Scope = { ...scope, strict: false, failures: new Failures(scope.failures) };
   const branch = (source: Expression, taken: boolean) =>
     scope.run.budget.admit(taken ? evaluate(source, scope) : evaluatePart(source, aside));
   const [first, second] = [branch(whenTrue, truth === true), branch(whenFalse, truth === false)];
   // What failed has no type for Terraform either, so it casts no doubt on the other branch.
-  const [yes = first, no = second] = aside.failures.size > 0 ? [] : withDoubt([first, second]);
+  const [yes = first, no = second] = aside.failures.isEmpty ? withDoubt([first, second]) : [];
   const type = commonType(yes, no);
   if (!type && !holdsUntyped(yes) && !holdsUntyped(no)) {
-    throw new EvaluationError("The two results of this conditional have types that do not fit together.", span);
+    const isSure = aside.failures.isEmpty && !aside.failures.guess && hasSureType(yes) && hasSureType(no);
+    const message = "The two results of this conditional have types that do not fit together.";
+    throw new EvaluationError(message, span, isSure ? {} : { doubt: DOUBTS.type });
   }
   if (truth === undefined || !type) {
     const result = unknownAt(span, scope, type);
     return [condition, yes, no].some(holdsSensitive) ? withSensitivity(result, true) : result;
   }
-  return markedLike(passed(convert(truth ? yes : no, type, { span, by: "conditional" }), span), condition);
+  const [chosen, other] = truth ? [yes, no] : [no, yes];
+  // If the other result is a set, Terraform makes this one a set too.
+  if (chosen.kind === "tuple" && chosen.items.length > 0 && isUntyped(other) && aside.failures.isEmpty) {
+    scope.failures.guess ??= DOUBTS.type;
+  }
+  return markedLike(passed(convert(chosen, type, { span, by: "conditional" }), span), condition);
 }
 
 function commonType(yes: Value, no: Value): Type | undefined {

@@ -3,7 +3,9 @@ import { number, written } from "../../value/build.ts";
 import { markerFor } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
+import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
+import { hasSureKind } from "../types/doubt.ts";
 import { fingerprint, sortedEntries } from "../types/order.ts";
 import { describeKind } from "../types/type-of.ts";
 import { bind, type Scope } from "./scope.ts";
@@ -17,7 +19,10 @@ export interface Element {
 export function loopElements(collection: Value, span: Span): readonly Element[] | undefined {
   if (collection.kind === "unknown") return undefined;
   if ("entries" in collection) return sortedEntries(collection);
-  if (!("items" in collection)) throw new EvaluationError(`A loop cannot run over ${describeKind(collection)}.`, span);
+  if (!("items" in collection)) {
+    const doubt = hasSureKind(collection) ? undefined : DOUBTS.unknown;
+    throw new EvaluationError(`A loop cannot run over ${describeKind(collection)}.`, span, { doubt });
+  }
   return collection.items.map((value, index) => ({
     key: collection.kind === "set" ? value : number(index, written(span)),
     value,

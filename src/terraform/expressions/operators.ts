@@ -5,11 +5,13 @@ import { holdsSensitive } from "../../value/tree.ts";
 import { BOOL, NUMBER } from "../../value/type.ts";
 import type { Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
+import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
 import { calculate } from "../types/arithmetic.ts";
 import { equals } from "../types/equals.ts";
 import { SLOW_STEP } from "./budget.ts";
 import { evaluate } from "./evaluate.ts";
+import { doubting } from "./failure.ts";
 import { operand, truthOf } from "./operand.ts";
 import { markedLike, type Scope, unknownAt } from "./scope.ts";
 
@@ -25,8 +27,8 @@ export function evaluateUnary(expression: ExpressionOf<"unary">, scope: Scope): 
 
 export function evaluateBinary(expression: ExpressionOf<"binary">, scope: Scope): Value {
   const { operator, span } = expression;
+  if (operator === "&&" || operator === "||") return evaluateLogic(expression, scope);
   const left = evaluate(expression.left, scope);
-  if (operator === "&&" || operator === "||") return evaluateLogic(expression, left, scope);
   const right = evaluate(expression.right, scope);
   if (operator === "==" || operator === "!=") {
     const sides = [scope.run.budget.admit(left), scope.run.budget.admit(right)];
@@ -40,19 +42,31 @@ export function evaluateBinary(expression: ExpressionOf<"binary">, scope: Scope)
   }
   scope.run.budget.spend(SLOW_STEP);
   const result = a && b && calculate(operator, a, b);
-  if (result?.isNaN()) throw new EvaluationError("This operation has no result.", span);
+  if (result?.isNaN())
+    throw new EvaluationError("This operation has no result.", span, { doubt: DOUBTS.implementation });
   return markedLike(result ? number(result, written(span)) : unknownAt(span, scope, NUMBER), left, right);
 }
 
 /** One side can settle it, as in Terraform 1.12 and later: `false && x` is false whatever `x` is. */
-function evaluateLogic(expression: ExpressionOf<"binary">, left: Value, scope: Scope): Value {
+function evaluateLogic(expression: ExpressionOf<"binary">, scope: Scope): Value {
   const { span } = expression;
   const settling = expression.operator === "||";
-  const first = truthOf(left, expression.left.span);
+  // Either side can settle it, and then Terraform forgives what fails on the other.
+  const [left, first] = doubting(DOUBTS.shortCircuit, scope, (inner) => logicOperand(expression.left, inner));
   if (first === settling) return markedLike(bool(settling, written(span)), left);
-  const right = evaluate(expression.right, scope);
-  const second = truthOf(right, expression.right.span);
+  const [right, second] =
+    first === undefined
+      ? doubting(DOUBTS.shortCircuit, scope, (inner) => logicOperand(expression.right, inner))
+      : logicOperand(expression.right, scope);
   return markedLike(asBool(first === undefined && second !== settling ? undefined : second, span, scope), left, right);
+}
+
+function logicOperand(expression: Expression, scope: Scope): [value: Value, truth: boolean | undefined] {
+  const value = evaluate(expression, scope);
+  if (value.kind === "null") {
+    throw new EvaluationError("This is null, but must be a bool.", expression.span, { doubt: DOUBTS.version });
+  }
+  return [value, truthOf(value, expression.span)];
 }
 
 function numberOf(value: Value, { span }: Expression): Decimal | undefined {

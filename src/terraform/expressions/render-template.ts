@@ -49,6 +49,7 @@ function namesOf(variables: Value): Names {
   const entries = "entries" in variables ? variables.entries : undefined;
   const doubt = variables.kind === "unknown" ? variables.marker : [...(entries?.keys() ?? [])].find(hasMarker);
   return {
+    known: () => (variables.sensitive ? [] : (entries?.keys() ?? [])),
     resolve: ({ name }) => {
       const value = entries?.get(name)?.value ?? (doubt && unknown(`${doubt}.${name}`, variables.origin));
       return value ? { value: markedLike(value, variables), used: 0 } : undefined;

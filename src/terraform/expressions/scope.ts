@@ -3,9 +3,9 @@ import type { Type } from "../../value/type.ts";
 import { unknown } from "../../value/unknown.ts";
 import type { UnknownValue, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
-import type { EvaluationError } from "../error.ts";
 import type { Files } from "../files.ts";
 import { type Budget, SLOW_STEP } from "./budget.ts";
+import { Failures } from "./failures.ts";
 
 /** What all expressions of one evaluation share. */
 export interface Run {
@@ -13,6 +13,7 @@ export interface Run {
   readonly budget: Budget;
   /** The folder that relative paths start in. */
   readonly folder: string;
+  readonly isTerragrunt?: boolean;
 }
 
 /** The name at the start of a traversal, and the keys that follow it, such as `var` and `["tags", "team"]`. */
@@ -31,6 +32,8 @@ export interface Resolved {
 /** What names mean in a module, or in a Terragrunt file. */
 export interface Names {
   resolve(reference: Reference, scope: Scope): Resolved | undefined;
+  /** The names that a mistyped one may mean. */
+  known?(): Iterable<string>;
   /** Functions beyond Terraform's own. */
   call?(name: string, args: readonly Value[], span: Span, scope: Scope): Value | undefined;
 }
@@ -50,14 +53,17 @@ export interface Scope {
   readonly identity: string;
   /** Inside `try` or `can`, where a failure must be thrown. */
   readonly strict: boolean;
-  /** The failures that became unknowns, by their markers. */
-  readonly failures: Map<string, EvaluationError>;
+  readonly failures: Failures;
+  /** Why Terraform may never evaluate what is in this scope. */
+  readonly doubt?: string;
+  /** The folder of the module that the expression is written in. */
+  readonly moduleFolder?: string;
 }
 
 export const NO_NAMES: Names = { resolve: () => undefined };
 
 export function newScope(run: Run, names: Names = NO_NAMES, identity = ""): Scope {
-  return { run, names, identity, strict: false, failures: new Map() };
+  return { run, names, identity, strict: false, failures: new Failures() };
 }
 
 export function bind(scope: Scope, name: string | undefined, value: Value): Scope {

@@ -1,10 +1,12 @@
 import type { ExpressionOf, TemplatePart, TextSyntax } from "../../hcl/syntax.ts";
+import { dottedName } from "../../hcl/walk.ts";
 import { passed, string, written } from "../../value/build.ts";
 import { joinTexts, type Text } from "../../value/text.ts";
 import { STRING } from "../../value/type.ts";
 import type { StringValue, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
 import { EvaluationError } from "../error.ts";
+import { describeKind } from "../types/type-of.ts";
 import { evaluate } from "./evaluate.ts";
 import { tolerate } from "./failure.ts";
 import { loopElements, loopScope } from "./loop.ts";
@@ -60,9 +62,13 @@ function printable(
     return value;
   } catch (error) {
     const isUndefinedName = syntax === "template" && expression.kind === "variable";
-    if (error instanceof EvaluationError && (value || isUndefinedName))
-      error.interpolation = { span, expression: expression.span, value };
-    throw error;
+    if (!(error instanceof EvaluationError && (value || isUndefinedName))) throw error;
+    const subject = dottedName(expression) ?? "this value";
+    const message = value
+      ? `A template cannot print ${subject}, which is ${describeKind(value.kind === "unknown" ? value.type : value)}.`
+      : error.message;
+    const interpolation = { span, expression: expression.span, value };
+    throw new EvaluationError(message, error.span, { ...error.details, interpolation });
   }
 }
 

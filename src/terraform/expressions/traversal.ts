@@ -9,6 +9,8 @@ import { EvaluationError } from "../error.ts";
 import { describeKind, typeOf } from "../types/type-of.ts";
 import { evaluate } from "./evaluate.ts";
 import { turnScope } from "./loop.ts";
+import { missingElement, type Step } from "./missing-element.ts";
+import { nearNameHint } from "./near-name.ts";
 import { operand, textOf } from "./operand.ts";
 import { bind, markedLike, type Reference, type Resolved, type Scope, unknownAt } from "./scope.ts";
 
@@ -18,18 +20,20 @@ const SPLAT_ITEM = "*";
 /** Evaluates all of `a.b[c].d` as one step of a value's journey. */
 export function evaluateTraversal(expression: Expression, scope: Scope): Value {
   const { span } = expression;
-  const keys: Value[] = [];
+  const steps: { step: Step; key: Value }[] = [];
   let start = expression;
   for (; start.kind === "member" || start.kind === "index"; start = start.target) {
-    keys.unshift(start.kind === "member" ? string(start.name, written(span)) : evaluate(start.key, scope));
+    const key = start.kind === "member" ? string(start.name, written(span)) : evaluate(start.key, scope);
+    steps.unshift({ step: start, key });
   }
+  const keys = steps.map(({ key }) => key);
   const { value, used } =
     start.kind === "variable" || start.kind === "splat-item"
       ? resolve({ name: start.kind === "variable" ? start.name : SPLAT_ITEM, keys, span }, scope)
       : { value: evaluate(start, scope), used: 0 };
-  const found = keys
+  const found = steps
     .slice(used)
-    .reduce((outer, key) => markedLike(elementAt(outer, key, span, scope), outer, key), value);
+    .reduce((outer, { step, key }) => markedLike(elementAt(outer, key, step, span, scope), outer, key), value);
   return passed(found, span);
 }
 
@@ -55,23 +59,29 @@ function resolve(reference: Reference, scope: Scope): Resolved {
     if (binding.name === reference.name) return { value: binding.value, used: 0 };
   }
   const resolved = scope.names.resolve(reference, scope);
-  if (!resolved) throw new EvaluationError(`There is no variable named ${reference.name}.`, reference.span);
-  return resolved;
+  if (resolved) return resolved;
+  const { name, span } = reference;
+  throw new EvaluationError(
+    `There is no variable named ${name}.${nearNameHint(name, () => scope.names.known?.() ?? [], scope)}`,
+    span,
+  );
 }
 
-function elementAt(outer: Value, key: Value, span: Span, scope: Scope): Value {
+function elementAt(outer: Value, key: Value, step: Step, span: Span, scope: Scope): Value {
   const name = scalarText(key);
   if (name === undefined) throw new EvaluationError(`An index cannot be ${describeKind(key)}.`, span);
-  const standIn = (identity: string, type: Type) => unknown(`${identity}.${name}`, written(span), type);
-  if (outer.kind === "unknown") return standIn(outer.marker, elementType(outer.type, name, span));
-  if (outer.kind === "set" || !("items" in outer || "entries" in outer)) {
-    throw new EvaluationError(`Terraform cannot take an attribute or an element of ${describeKind(outer)}.`, span);
+  if (outer.kind === "unknown") {
+    const type = elementType(outer.type, name);
+    if (!type) throw missingElement(outer, step, scope);
+    return unknown(`${outer.marker}.${name}`, written(span), type);
   }
+  if (outer.kind === "set" || !("items" in outer || "entries" in outer)) throw missingElement(outer, step, scope);
+  if ("items" in outer && step.kind === "member") throw missingElement(outer, step, scope);
   const found = "items" in outer ? itemAt(outer, key, span) : outer.entries.get(textOf(key, span).value)?.value;
   // A sensitive key marks a copy of all that it finds.
   if (found) return key.sensitive ? scope.run.budget.admit(found) : found;
   if (!isKnown(key) || hasUnknownKeys(outer, scope)) return unknownAt(span, scope, outer.element);
-  throw new EvaluationError(`This ${outer.kind} has no such ${"items" in outer ? "index" : "key"}.`, span);
+  throw missingElement(outer, step, scope);
 }
 
 function itemAt(sequence: Sequence, key: Value, span: Span): Value | undefined {
@@ -85,10 +95,10 @@ function hasUnknownKeys(collection: Sequence | Mapping, scope: Scope): boolean {
   return [...collection.entries.keys()].some(hasMarker);
 }
 
-function elementType(type: Type, name: string, span: Span): Type {
+function elementType(type: Type, name: string): Type | undefined {
   if (type.kind === "any" || hasMarker(name)) return "element" in type ? type.element : ANY;
   if (type.kind === "list" || type.kind === "map") return type.element;
-  const found = type.kind === "tuple" ? type.elements[Number(name)] : "attributes" in type && type.attributes.get(name);
-  if (!found) throw new EvaluationError(`This ${type.kind} has no such attribute or element.`, span);
-  return found;
+  if (type.kind === "tuple") return type.elements[Number(name)];
+  if (type.kind !== "object") return undefined;
+  return type.attributes.get(name) ?? ([...type.attributes.keys()].some(hasMarker) ? ANY : undefined);
 }

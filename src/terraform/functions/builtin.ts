@@ -2,8 +2,10 @@ import type { Decimal } from "decimal.js";
 import { string } from "../../value/build.ts";
 import type { Text } from "../../value/text.ts";
 import type { Type } from "../../value/type.ts";
+import { isKnown } from "../../value/unknown.ts";
 import type { OriginOf, Sequence, StringValue, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
+import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
 import { convert } from "../types/convert.ts";
 
@@ -14,6 +16,8 @@ export interface CallSite {
   readonly identity: string;
   readFile(path: string): StringValue | undefined;
   readBytes?(path: string): Buffer | undefined;
+  /** Says that the file which the first argument names could not be read. */
+  noteMissingFile?(call: Call): void;
   fileExists(path: string): boolean | undefined;
   /** Every file below the folder, at any depth, relative to it. */
   listFiles(folder: string): string[] | undefined;
@@ -21,6 +25,9 @@ export interface CallSite {
   /** Counts characters or elements that are about to be built, and throws once there are too many. */
   charge(size: number): void;
 }
+
+/** Go's parsers, or a provider's own code, decide what these accept, and helmproof follows them only closely. */
+const APPROXIMATED = /^(?:cidr|time|text(?:en|de)code|provider::|(?:csvdecode|formatdate|uuidv5|fileset|log|pow)$)/;
 
 /** One call of a function, and the ways to make its result. */
 export class Call {
@@ -32,9 +39,15 @@ export class Call {
     this.origin = { step: "call", name, arguments: args, span: site.span };
   }
 
-  /** `reason` continues a sentence that starts with the function's name. */
-  error(reason: string, yaml?: EvaluationError["yaml"]): EvaluationError {
-    return new EvaluationError(`${this.origin.name}() ${reason}.`, this.site.span, yaml);
+  /** `reason` continues a sentence that starts with the function's name. An unknown argument casts a doubt on it. */
+  error(reason: string): EvaluationError {
+    if (APPROXIMATED.test(this.origin.name)) return this.refusal(reason, { doubt: DOUBTS.implementation });
+    return this.refusal(reason, this.origin.arguments.every(isKnown) ? {} : { doubt: DOUBTS.unknown });
+  }
+
+  /** An error that stays whatever the unknowns among the arguments turn out to be. */
+  refusal(reason: string, details?: EvaluationError["details"]): EvaluationError {
+    return new EvaluationError(`${this.origin.name}() ${reason}.`, this.site.span, details);
   }
 
   convert(value: Value, type: Type, inferred = false): Value {

@@ -1,9 +1,11 @@
 import { Decimal } from "decimal.js";
 import { bool, number, withSensitivity } from "../../value/build.ts";
 import { holdsSensitive } from "../../value/tree.ts";
-import { ANY } from "../../value/type.ts";
+import { ANY, type Type } from "../../value/type.ts";
 import { unknown } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
+import { DOUBTS } from "../doubts.ts";
+import { EvaluationError } from "../error.ts";
 import { type Builtin, Call, type CallSite, type Result } from "./builtin.ts";
 import { BUILTINS } from "./catalogue.ts";
 
@@ -25,16 +27,29 @@ function run(builtin: Builtin, call: Call): Result {
   const { parameters, rest } = builtin;
   const args = call.origin.arguments;
   const wrongCount = (): Error =>
-    call.error(`takes ${rest ? "at least " : ""}${parameters.length} argument${parameters.length === 1 ? "" : "s"}`);
+    call.refusal(`takes ${rest ? "at least " : ""}${parameters.length} argument${parameters.length === 1 ? "" : "s"}`);
   if (args.length < parameters.length) throw wrongCount();
   const read = args.map((value, index) => {
     const parameter = parameters[index] ?? rest;
     if (!parameter) throw wrongCount();
-    if (value.kind === "null" && !parameter.nullable) throw call.error(`cannot take null as argument ${index + 1}`);
-    return parameter.read(call.convert(value, parameter.type), call);
+    if (value.kind === "null" && !parameter.nullable) {
+      // Newer versions of go-cty let `contains` search for a null.
+      const doubt = call.origin.name === "contains" && index === 1 ? DOUBTS.version : undefined;
+      throw call.refusal(`cannot take null as argument ${index + 1}`, { doubt });
+    }
+    return parameter.read(converted(value, parameter.type, index, call), call);
   });
   if (read.includes(undefined)) return undefined;
   return builtin.run(call, ...read.slice(0, parameters.length), read.slice(parameters.length));
+}
+
+function converted(value: Value, type: Type, index: number, call: Call): Value {
+  try {
+    return call.convert(value, type);
+  } catch (error) {
+    if (!(error instanceof EvaluationError)) throw error;
+    throw call.refusal(`cannot take argument ${index + 1}. ${error.message.slice(0, -1)}`, error.details);
+  }
 }
 
 function toValue(result: NonNullable<Result>, call: Call): Value {

@@ -27,7 +27,7 @@ export const FILE_FUNCTIONS: Builtins = {
   ...Object.fromEntries(Object.entries(DIGESTS).map(([name, hash]) => [`file${name}`, readingBytes(hash)])),
   ...keepingMarks({
     templatefile: define([filePath, mapping], ANY, (call, path, variables) =>
-      render(call, call.site.readFile(path), variables),
+      render(call, found(call, call.site.readFile(path)), variables),
     ),
     templatestring: define([whollyKnown(tracedText), mapping], STRING, (call, template, variables) => {
       const result = render(call, template, variables);
@@ -43,7 +43,7 @@ export const FILE_FUNCTIONS: Builtins = {
   }),
   dirname: define([knownText], STRING, (_, path) => clean(path.slice(0, path.lastIndexOf("/") + 1))),
   file: define([filePath], STRING, (call, path) => {
-    const text = call.site.readFile(path);
+    const text = found(call, call.site.readFile(path));
     return text && call.handOn(text);
   }),
   filebase64: readingBytes((bytes) => bytes.toString("base64")),
@@ -57,9 +57,14 @@ function clean(path: string): string {
   return posix.normalize(path).replace(/(?<=.)\/$/, "");
 }
 
+function found<Content>(call: Call, content: Content | undefined): Content | undefined {
+  if (content === undefined) call.site.noteMissingFile?.(call);
+  return content;
+}
+
 function readingBytes(describe: (bytes: Buffer) => string): Builtin {
   return define([filePath], STRING, (call, path) => {
-    const bytes = call.site.readBytes?.(path);
+    const bytes = found(call, call.site.readBytes?.(path));
     return bytes && describe(bytes);
   });
 }

@@ -32,7 +32,7 @@ function lookup(call: Call, map: Mapping, key: string, defaults: Value[]): Value
   const found = map.entries.get(key)?.value;
   if (found) return call.handOn(found);
   if ([...map.entries.keys()].some(hasMarker)) return undefined;
-  if (!fallback) throw call.error("found no such key, and has no default");
+  if (!fallback) throw call.refusal("found no such key, and has no default");
   return call.handOn(fallback);
 }
 

@@ -2,8 +2,9 @@ import type { Decimal } from "decimal.js";
 import { ANY, NUMBER, STRING, type Type } from "../../value/type.ts";
 import { hasMarker, isKnown } from "../../value/unknown.ts";
 import type { Mapping, Sequence, StringValue, Value } from "../../value/value.ts";
+import { hasSureKind } from "../types/doubt.ts";
 import { describeKind } from "../types/type-of.ts";
-import type { Parameter } from "./builtin.ts";
+import type { Call, Parameter } from "./builtin.ts";
 
 export const STRINGS: Type = { kind: "list", element: STRING };
 export const ANY_LIST: Type = { kind: "list", element: ANY };
@@ -47,7 +48,7 @@ export const sequence: Parameter<Sequence> = {
   type: ANY,
   read(value, call) {
     if (value.kind === "unknown") return undefined;
-    if (!("items" in value)) throw call.error(`needs a list, not ${describeKind(value)}`);
+    if (!("items" in value)) throw wrongKind(call, "a list", value);
     return value;
   },
 };
@@ -65,10 +66,15 @@ export const mapping: Parameter<Mapping> = {
   type: ANY,
   read(value, call) {
     if (value.kind === "unknown") return undefined;
-    if (!("entries" in value)) throw call.error(`needs a map or an object, not ${describeKind(value)}`);
+    if (!("entries" in value)) throw wrongKind(call, "a map or an object", value);
     return value;
   },
 };
+
+function wrongKind(call: Call, wanted: string, value: Value): Error {
+  const reason = `needs ${wanted}, not ${describeKind(value)}`;
+  return hasSureKind(value) ? call.refusal(reason) : call.error(reason);
+}
 
 export function listOf(element: Type): Parameter<Sequence> {
   return { ...sequence, type: { kind: "list", element } };

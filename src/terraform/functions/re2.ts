@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { LRUCache } from "lru-cache";
 import type { RE2JS } from "re2js";
+import { DOUBTS } from "../doubts.ts";
 import type { Call } from "./builtin.ts";
 
 /** Where each group starts and ends, the whole match first. A group that took no part is at -1. */
@@ -20,7 +21,9 @@ export function compilePattern(call: Call, source: string): RE2JS {
     compiled.set(source, pattern);
     return pattern;
   } catch (error) {
-    throw error instanceof RE2JSException ? call.error("was given an invalid pattern") : error;
+    throw error instanceof RE2JSException
+      ? call.refusal("was given an invalid pattern", { doubt: DOUBTS.implementation })
+      : error;
   }
 }
 

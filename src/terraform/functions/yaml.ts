@@ -1,7 +1,10 @@
 import { mapLeaves } from "../../value/tree.ts";
 import { ANY, STRING } from "../../value/type.ts";
+import { hasMarker } from "../../value/unknown.ts";
 import type { StringValue, Value } from "../../value/value.ts";
 import { readYaml, type YamlResult } from "../../yaml/read.ts";
+import { unknownLinesOf } from "../../yaml/unknown-lines.ts";
+import { DOUBTS } from "../doubts.ts";
 import { numberText } from "../types/number.ts";
 import { sortedEntries } from "../types/order.ts";
 import { type Builtins, type Call, define, keepingMarks } from "./builtin.ts";
@@ -23,9 +26,21 @@ export const YAML_FUNCTIONS: Builtins = keepingMarks({
   yamlencode: define([anything], STRING, (call, value) => encodeYaml(call, value, TERRAFORM)),
 });
 
+/** An unknown may mend the text if it fills a line above the error, or stands on the error's line or next to it. */
+function doubtAbout(text: string, offset: number): string | undefined {
+  if (!/^[ \t\ufeff]*[^#\s]/m.test(text)) return DOUBTS.version;
+  const near = [...text.slice(0, offset).split("\n").slice(-2), ...text.slice(offset).split("\n", 2)];
+  const mayMend = near.some(hasMarker) || unknownLinesOf(text, 0, true).some(({ start }) => start < offset);
+  return mayMend ? DOUBTS.unknown : undefined;
+}
+
 /** Undefined if unknown lines may add to the document. */
 export function decoded(call: Call, document: StringValue, result: YamlResult): Value | undefined {
-  if (!result.ok) throw call.error(`cannot read this YAML: ${result.message}`, { document, offset: result.offset });
+  if (!result.ok) {
+    const { message, offset } = result;
+    const doubt = doubtAbout(document.value, offset);
+    throw call.refusal(`cannot read this YAML: ${message}`, { yaml: { document, offset }, doubt });
+  }
   // A null that was encoded comes back with its origin, but its type is lost in the text.
   return result.hasUnknownLines
     ? undefined

@@ -5,6 +5,7 @@ import { fromJson, toJson } from "../../value/tree.ts";
 import { STRING } from "../../value/type.ts";
 import { hasMarker, unknown } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
+import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
 import { evaluatePart } from "../expressions/evaluate.ts";
 import { markedLike, NO_NAMES } from "../expressions/scope.ts";
@@ -48,7 +49,9 @@ function fromFlag(text: string, variable: Block): Value {
   try {
     return fromJson(toJson(evaluateStandalone(text)), origin);
   } catch (error) {
-    throw error instanceof EvaluationError ? new EvaluationError(`In --var: ${error.message}`, variable.header) : error;
+    throw error instanceof EvaluationError
+      ? new EvaluationError(`In --var: ${error.message}`, variable.header, { doubt: DOUBTS.implementation })
+      : error;
   }
 }
 

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { isWithin, type Workspace } from "../../workspace/workspace.ts";
 import { type Outline, outlineOf, type Survey } from "./survey.ts";
 
-const EXAMPLE_FOLDER = /^_?(examples?|tests?|fixtures?|samples?)$/;
+export const EXAMPLE_FOLDER = /^_?(examples?|tests?|fixtures?|samples?)$/;
 
 /** Which folders call which as local modules. A folder is read when it is first asked about. */
 export class ModuleGraph {

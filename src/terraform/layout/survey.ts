@@ -72,7 +72,7 @@ export function outlineOf(workspace: Workspace, folder: string, files: readonly 
   };
 }
 
-function textWithinLimit(workspace: Workspace, file: string): string | undefined {
+export function textWithinLimit(workspace: Workspace, file: string): string | undefined {
   try {
     return readText(workspace, file);
   } catch (error) {

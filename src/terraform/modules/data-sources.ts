@@ -3,11 +3,13 @@ import { attributeOf } from "../../hcl/walk.ts";
 import { object, passed, string, withSensitivity, written } from "../../value/build.ts";
 import { joinTexts, scalarText, sliceText } from "../../value/text.ts";
 import { STRING, type Type } from "../../value/type.ts";
-import { isMarker, markerFor } from "../../value/unknown.ts";
+import { isKnown, isMarker, markerFor } from "../../value/unknown.ts";
 import type { Entry, StringValue, Value } from "../../value/value.ts";
+import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
 import { callBuiltin } from "../expressions/call.ts";
 import { evaluate } from "../expressions/evaluate.ts";
+import { doubting } from "../expressions/failure.ts";
 import { textOf } from "../expressions/operand.ts";
 import { renderTemplate } from "../expressions/render-template.ts";
 import { markedLike, type Scope } from "../expressions/scope.ts";
@@ -22,12 +24,19 @@ interface DataSource {
   readonly others: readonly string[];
 }
 
+const FILE_DIGESTS = ["base64", "md5", "sha1", "sha256", "sha512", "base64sha256", "base64sha512"].map(
+  (name) => `content_${name}`,
+);
+
 /** The data sources that need nothing but the repository's files. */
 export const DATA_SOURCES = new Map<string, DataSource>([
   ["template_file", { computed: { rendered: renderedTemplate }, others: ["id", "template", "vars"] }],
-  ["local_file", { computed: { content: fileContent }, others: ["id", "filename", "content_base64"] }],
+  ["local_file", { computed: { content: fileContent }, others: ["id", "filename", ...FILE_DIGESTS] }],
   ["kubectl_file_documents", documentSource(contentTexts, ["id", "content"])],
-  ["kubectl_path_documents", documentSource(patternTexts, ["id", "pattern", "vars"])],
+  [
+    "kubectl_path_documents",
+    documentSource(patternTexts, ["id", "pattern", "vars", "sensitive_vars", "disable_template"]),
+  ],
 ]);
 
 const SEPARATOR = /^---[ \t\r]*(?:#.*)?$/gm;
@@ -64,7 +73,8 @@ function renderedTemplate(block: Block, scope: Scope): Value {
 }
 
 function fileContent(block: Block, scope: Scope): Value {
-  return callBuiltin("file", [requiredText(block, "filename", scope)], block.header, scope);
+  const path = requiredText(block, "filename", scope);
+  return doubting(DOUBTS.dataSource, scope, (inner) => callBuiltin("file", [path], block.header, inner));
 }
 
 function contentTexts(block: Block, scope: Scope): StringValue[] {
@@ -81,6 +91,7 @@ function patternTexts(block: Block, scope: Scope): StringValue[] | undefined {
   );
   if (!("items" in paths)) return undefined;
   const disabled = argument(block, "disable_template", STRING, scope);
+  if (disabled && !isKnown(disabled)) scope.failures.guess ??= DOUBTS.unknown;
   return paths.items.map((path) => {
     const text = textOf(callBuiltin("file", [path], header, scope), header);
     return disabled && scalarText(disabled) === "true" ? text : rendered(text, block, scope);

@@ -7,17 +7,29 @@ import { STRING } from "../../value/type.ts";
 import { unknown } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
+import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
 import { evaluatePart } from "../expressions/evaluate.ts";
-import { failed, LazyValues } from "../expressions/failure.ts";
-import { type Names, newScope, type Reference, type Resolved, type Run, type Scope } from "../expressions/scope.ts";
+import { failed, failureIn, LazyValues, tolerate } from "../expressions/failure.ts";
+import { Failures } from "../expressions/failures.ts";
+import {
+  type Names,
+  newScope,
+  type Reference,
+  type Resolved,
+  type Run,
+  type Scope,
+  unknownAt,
+} from "../expressions/scope.ts";
 import { relativePath } from "../files.ts";
 import { attributeReader } from "./known-attributes.ts";
 import { blocksOfType } from "./module.ts";
+import { CLOSED, type OpenDefaults, type Openness } from "./open-defaults.ts";
 import { resolveRepeated } from "./repeated-value.ts";
 import { type Instance, type Repetition, record, repetitionOf } from "./repetition.ts";
 import type { ModuleNode } from "./tree.ts";
-import { type Inputs, markedAsDeclared, variableValue } from "./variables.ts";
+import { undeclared } from "./undeclared.ts";
+import { type Inputs, type IsReplaced, markedAsDeclared, variableValue } from "./variables.ts";
 
 /** What all module instances of one evaluation share. */
 export interface Deployment {
@@ -26,6 +38,17 @@ export interface Deployment {
   /** Terragrunt can generate files, so a name that no file declares may still exist. */
   readonly hasGeneratedFiles: boolean;
   moduleInstances: number;
+  readonly defaults?: OpenDefaults;
+  /** Whether the root only shows how to call a module. */
+  readonly isExample?: boolean;
+  readonly isLibrary?: () => boolean;
+}
+
+/** The module block that made an instance. `doubt` says why Terraform may not make it. */
+interface Caller {
+  readonly module: ModuleInstance;
+  readonly call: Block;
+  readonly doubt?: string;
 }
 
 /** One use of a module. Its variables, locals and outputs are evaluated when something refers to them. */
@@ -41,8 +64,12 @@ export class ModuleInstance implements Names {
     readonly node: ModuleNode,
     readonly inputs: Inputs,
     readonly prefix = "",
+    readonly caller?: Caller,
   ) {
-    this.scope = newScope(deployment.run, this, prefix);
+    const { folder, complete, hasDuplicates } = node.module;
+    const unread = complete ? undefined : DOUBTS.incompleteModule;
+    const doubt = caller?.doubt ?? unread ?? (hasDuplicates ? DOUBTS.fragments : undefined);
+    this.scope = { ...newScope(deployment.run, this, prefix), moduleFolder: folder, doubt };
     this.#values = new LazyValues(this.scope);
   }
 
@@ -50,7 +77,7 @@ export class ModuleInstance implements Names {
     const known = this.#repetitions.get(block);
     if (known) return known;
     const identity = `${this.prefix}${block.labels.join(".")}`;
-    const repetition = repetitionOf(block, { ...this.scope, identity, failures: new Map() });
+    const repetition = repetitionOf(block, { ...this.scope, identity, failures: new Failures() });
     this.#repetitions.set(block, repetition);
     return repetition;
   }
@@ -62,11 +89,17 @@ export class ModuleInstance implements Names {
     if (++this.deployment.moduleInstances > LIMITS.instancesPerRoot) {
       throw new LimitError(`A root module has more than the limit of ${LIMITS.instancesPerRoot} module instances`);
     }
-    const inputs: Inputs = ({ labels }, { failures }) => {
-      const argument = attributeOf(call.body, labels[0] ?? "");
-      return argument && evaluatePart(argument, { ...instance.scope, failures });
+    const inputs: Inputs = ({ labels: [name = ""], body, header }, scope) => {
+      const argument = attributeOf(call.body, name);
+      if (argument) return evaluatePart(argument, { ...instance.scope, failures: scope.failures });
+      if (!attributeOf(body, "default")) {
+        const message = `The module ${call.labels[0]} needs a value for its variable "${name}".`;
+        failed(new EvaluationError(message, call.header), header, scope);
+      }
+      return undefined;
     };
-    const child = new ModuleInstance(this.deployment, node, inputs, prefix);
+    const caller = { module: this, call, doubt: instance.scope.doubt };
+    const child = new ModuleInstance(this.deployment, node, inputs, prefix, caller);
     this.#children.set(prefix, child);
     return child;
   }
@@ -94,13 +127,19 @@ export class ModuleInstance implements Names {
     }
     if (kind === "var") {
       const block = module.blocks.get(`variable.${name}`);
+      const isReplaced: IsReplaced = (fallback) =>
+        this.deployment.defaults?.replaces(fallback, this.#openness) ?? false;
       return (
-        block && this.#values.get(`var.${name}`, block.header, scope, (home) => variableValue(block, this.inputs, home))
+        block &&
+        this.#values.get(`var.${name}`, block.header, scope, (home) =>
+          variableValue(block, this.inputs, isReplaced, home),
+        )
       );
     }
     const { workspace, run } = this.deployment;
     if (kind !== "path") {
       if (name !== "workspace") return unknown(`terraform.${name}`, written(span));
+      if (workspace === "default") scope.failures.guess ??= DOUBTS.defaultWorkspace;
       return workspace === undefined
         ? unknown("terraform.workspace", written(span), STRING)
         : string(workspace, written(span));
@@ -110,12 +149,21 @@ export class ModuleInstance implements Names {
     return name === "root" ? string(".", written(span)) : undefined;
   }
 
+  /** A default is open in the root, and in what an example calls. Any other caller means to leave it as it is. */
+  get #openness(): Openness {
+    const { isExample = false, isLibrary } = this.deployment;
+    if (!this.caller) return { placeholders: true, empties: () => isExample || (isLibrary?.() ?? false) };
+    return isExample && !this.caller.module.caller ? { placeholders: true, empties: () => true } : CLOSED;
+  }
+
   #undeclared(name: string, span: Span, scope: Scope): Value {
-    if (this.node.module.complete && !this.deployment.hasGeneratedFiles) {
-      // Terraform finds this before it evaluates anything, so `try` does not catch it.
-      return failed(new EvaluationError(`This module does not declare ${name}.`, span), span, scope);
-    }
-    return unknown(`${this.prefix}${name}`, written(span));
+    const { module } = this.node;
+    if (!module.complete || this.deployment.hasGeneratedFiles) return unknown(`${this.prefix}${name}`, written(span));
+    const error = undeclared(name, span, module, this.scope);
+    const value = unknownAt(span, scope);
+    // Terraform finds this before it evaluates anything, so neither `try` nor a condition hides it.
+    scope.failures.addUnconditional(value.marker, failureIn(this.scope, error));
+    return value;
   }
 
   #resolveModule(name: string, reference: Reference, scope: Scope): Resolved {
@@ -155,9 +203,10 @@ export class ModuleInstance implements Names {
     return resolveRepeated(this.repetition(block), reference, used, scope, (instance, keys) => {
       const name = `${key}${instance.suffix}`;
       return read(keys, unknown(this.prefix + name, origin), (part, compute) =>
-        this.#values.get(`${name}.${part}`, block.header, scope, ({ failures }) =>
-          compute({ ...instance.scope, failures }),
-        ),
+        this.#values.get(`${name}.${part}`, block.header, scope, ({ failures }) => {
+          const inner = { ...instance.scope, failures };
+          return tolerate(block.header, inner, () => compute(inner));
+        }),
       );
     });
   }

@@ -5,6 +5,8 @@ import { isOverrideFile, sourceFiles } from "./source-files.ts";
 
 export const RESOURCE_TYPES: readonly ResourceType[] = ["helm_release", "kubernetes_manifest", "kubectl_manifest"];
 
+const NAMED_ONCE = new Set(["variable", "output", "module", "resource", "data"]);
+
 /** What one folder declares, with its override files applied. */
 export interface Module {
   readonly folder: string;
@@ -15,6 +17,8 @@ export interface Module {
   readonly settings: readonly Block[];
   /** False if a file could not be read, so that a name may be declared though it is not here. */
   readonly complete: boolean;
+  /** Two files declare one name, which Terraform refuses. It marks a folder of snippets. */
+  readonly hasDuplicates: boolean;
 }
 
 export function readModule(files: Files, folder: string): Module {
@@ -23,6 +27,7 @@ export function readModule(files: Files, folder: string): Module {
   const settings: Block[] = [];
   const paths = sourceFiles(folder, files.list(folder));
   let complete = true;
+  let hasDuplicates = false;
   for (const path of [...paths.filter((each) => !isOverrideFile(each)), ...paths.filter(isOverrideFile)]) {
     const body = files.parse(path);
     complete &&= body !== undefined;
@@ -33,9 +38,10 @@ export function readModule(files: Files, folder: string): Module {
       else if (block.type === "terraform" || block.type === "provider") settings.push(block);
       else if (!earlier) blocks.set(key, block);
       else if (isOverrideFile(path)) blocks.set(key, overridden(earlier, block));
+      else hasDuplicates ||= NAMED_ONCE.has(block.type) && earlier.span.file !== block.span.file;
     }
   }
-  return { folder, blocks, locals, settings, complete };
+  return { folder, blocks, locals, settings, complete, hasDuplicates };
 }
 
 export function blocksOfType(module: Module, type: string): Block[] {

@@ -1,6 +1,9 @@
 import { object, string, tuple, written } from "../../value/build.ts";
 import { scalarText } from "../../value/text.ts";
 import type { Value } from "../../value/value.ts";
+import { DOUBTS } from "../doubts.ts";
+import { EvaluationError } from "../error.ts";
+import { failed } from "../expressions/failure.ts";
 import { type Reference, type Resolved, type Scope, unknownAt } from "../expressions/scope.ts";
 import type { Instance, Repetition } from "./repetition.ts";
 
@@ -12,7 +15,7 @@ export type InstanceReader = (instance: Instance, keys: readonly Value[]) => Res
  * that the reference names is read, unless it asks for all of them.
  */
 export function resolveRepeated(
-  { by, enabled, instances }: Repetition,
+  { by, enabled, instances, guess }: Repetition,
   reference: Reference,
   used: number,
   scope: Scope,
@@ -25,7 +28,10 @@ export function resolveRepeated(
   const standsIn = enabled !== "on" && !scope.strict;
   const named = key && (enabled === "on" || standsIn ? instances.find((each) => String(each.key) === name) : undefined);
   const chosen = named ?? (!by || (key && standsIn) ? instances[0] : undefined);
+  scope.failures.guess ??= guess;
   if (chosen) {
+    if (enabled === "off") noteAbsence(reference, used, scope);
+    else if (!named && chosen.key !== undefined) scope.failures.guess ??= DOUBTS.standIn;
     const taken = used + (by ? 1 : 0);
     const inner = read(chosen, reference.keys.slice(taken));
     return { value: inner.value, used: taken + inner.used };
@@ -37,4 +43,13 @@ export function resolveRepeated(
   }));
   const items = entries.map((entry) => entry.value);
   return { value: scope.run.budget.admit(by === "count" ? tuple(items, origin) : object(entries, origin)), used };
+}
+
+/** What is on, and names an instance of a block that is off, stops Terraform. */
+function noteAbsence({ name, keys, span }: Reference, used: number, scope: Scope): void {
+  if (!scope.doubt) {
+    const block = [name, ...keys.slice(0, used).map(scalarText)].join(".");
+    failed(new EvaluationError(`${block} has no instance, since its count or for_each gives none.`, span), span, scope);
+  }
+  scope.failures.guess ??= DOUBTS.off;
 }

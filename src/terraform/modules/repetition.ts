@@ -5,20 +5,29 @@ import { number, object, string, written } from "../../value/build.ts";
 import { ANY, NUMBER, STRING } from "../../value/type.ts";
 import { unknown } from "../../value/unknown.ts";
 import type { Origin, Value } from "../../value/value.ts";
+import { DOUBTS } from "../doubts.ts";
+import type { EvaluationError } from "../error.ts";
 import { evaluate } from "../expressions/evaluate.ts";
-import { withinLimits } from "../expressions/failure.ts";
+import { failureIn, withinLimits } from "../expressions/failure.ts";
+import { Failures, surest } from "../expressions/failures.ts";
 import { type Element, loopElements } from "../expressions/loop.ts";
 import { operand } from "../expressions/operand.ts";
 import { bind, markedLike, type Scope } from "../expressions/scope.ts";
-import type { ResourceInstance } from "../model.ts";
+import type { EvaluationFailure, ResourceInstance } from "../model.ts";
+import { refusedCount, refusedForEach } from "./repetition-checks.ts";
 
 export type Enabled = ResourceInstance["enabled"];
+
+const ABSENCE = { on: undefined, off: DOUBTS.off, unknown: DOUBTS.maybeOff };
 
 /** The instances of a block. There is always one: if `enabled` is not "on", they are those it may have. */
 export interface Repetition {
   readonly by?: "count" | "for_each";
   readonly enabled: Enabled;
   readonly instances: readonly Instance[];
+  readonly failure?: EvaluationFailure;
+  /** Why Terraform may find other instances. */
+  readonly guess?: string;
 }
 
 export interface Instance {
@@ -58,6 +67,7 @@ export function unknownElement(collection: Value, identity: string): Element {
 export function limited(count: number, { span }: Expression, scope: Scope): number {
   if (count > LIMITS.instancesPerBlock) {
     scope.run.files.notice("limit", span, `A block has more than the limit of ${LIMITS.instancesPerBlock} instances`);
+    scope.failures.guess ??= DOUBTS.limit;
   }
   return Math.min(count, LIMITS.instancesPerBlock);
 }
@@ -70,7 +80,7 @@ function byCount(expression: Expression, scope: Scope): Repetition {
   const instances = Array.from({ length: count || 1 }, (_, key) =>
     instance(key, bind(scope, "count", record({ index: number(key, written(span)) }, written(span)))),
   );
-  return { by: "count", enabled: enabledBy(count), instances };
+  return judged({ by: "count", enabled: enabledBy(count), instances }, value, refusedCount(value, span), scope);
 }
 
 function byForEach(expression: Expression, scope: Scope): Repetition {
@@ -83,14 +93,30 @@ function byForEach(expression: Expression, scope: Scope): Repetition {
   // With `var.enabled ? local.releases : {}`, the branch that is not taken tells what "on" would be.
   const branches = expression.kind === "conditional" && !own?.length ? [expression.whenTrue, expression.whenFalse] : [];
   const elements =
-    [own, ...branches.map((branch) => keyedElements(collect(branch, { ...scope, failures: new Map() })))].find(
+    [own, ...branches.map((branch) => keyedElements(collect(branch, { ...scope, failures: new Failures() })))].find(
       (found) => found?.length,
     ) ?? [];
   const instances = elements
     .slice(0, limited(elements.length, expression, scope))
     .flatMap((element) => (element.key.kind === "string" ? [instance(element.key.value, each(element))] : []));
   const standIn = { suffix: "", scope: each(unknownElement(collection, `${scope.identity}:each`)) };
-  return { by: "for_each", enabled: enabledBy(own?.length), instances: instances.length > 0 ? instances : [standIn] };
+  const repetition: Repetition = {
+    by: "for_each",
+    enabled: enabledBy(own?.length),
+    instances: instances.length > 0 ? instances : [standIn],
+  };
+  return judged(repetition, collection, refusedForEach(collection, span), scope);
+}
+
+/** Adds the failure of the `count` or `for_each`, and a doubt to each instance that Terraform may not have. */
+function judged(repetition: Repetition, value: Value, refusal: EvaluationError | undefined, scope: Scope): Repetition {
+  const { guess } = scope.failures;
+  const failure = surest([scope.failures.of(value), refusal && failureIn(scope, refusal)]);
+  const doubt = scope.doubt ?? ABSENCE[repetition.enabled] ?? guess;
+  const instances = doubt
+    ? repetition.instances.map((each) => ({ ...each, scope: { ...each.scope, doubt } }))
+    : repetition.instances;
+  return { ...repetition, instances, failure, guess };
 }
 
 /** Undefined if the keys are unknown or of a kind that Terraform refuses. A sensitive key must not reach an address. */

@@ -4,11 +4,13 @@ import { LIMITS, LimitError } from "../../limits.ts";
 import { string } from "../../value/build.ts";
 import { scalarText } from "../../value/text.ts";
 import { markerFor } from "../../value/unknown.ts";
+import { surest } from "../expressions/failures.ts";
 import { relativePath, resolvePath } from "../files.ts";
-import type { EvaluatedBody, ResourceInstance } from "../model.ts";
+import type { EvaluatedBody, EvaluationFailure, ResourceInstance } from "../model.ts";
 import { evaluateResourceBody } from "./body.ts";
 import type { ModuleInstance } from "./instance.ts";
 import { checkedTypeOf } from "./module.ts";
+import { helmExperiments } from "./provider.ts";
 import type { Enabled } from "./repetition.ts";
 
 const WORKING_FOLDER = markerFor("path.cwd");
@@ -17,6 +19,8 @@ interface Place {
   readonly module: ModuleInstance;
   readonly calls: readonly Block[];
   readonly enabled: Enabled;
+  /** In the `count` or `for_each` of one of the calls. */
+  readonly failure?: EvaluationFailure;
 }
 
 /** Every instance of the checked resource types, in the root module and below it. */
@@ -36,7 +40,7 @@ export function resourcesOf(root: ModuleInstance): ResourceInstance[] {
     }
   }
 
-  function visitCall(call: Block, { module, calls, enabled }: Place): void {
+  function visitCall(call: Block, { module, calls, enabled, failure }: Place): void {
     const node = module.node.children.get(call.labels[0] ?? "");
     if (!node?.leadsToResources) return;
     if (calls.includes(call)) {
@@ -47,24 +51,39 @@ export function resourcesOf(root: ModuleInstance): ResourceInstance[] {
     const repetition = module.repetition(call);
     for (const instance of repetition.instances) {
       const child = module.child(call, node, instance);
-      visit({ module: child, calls: [...calls, call], enabled: weaker(enabled, repetition.enabled) });
+      visit({
+        module: child,
+        calls: [...calls, call],
+        enabled: weaker(enabled, repetition.enabled),
+        failure: surest([failure, repetition.failure]),
+      });
     }
   }
 
-  function addInstances(block: Block, { module, calls, enabled }: Place): void {
+  function addInstances(block: Block, { module, calls, enabled, failure }: Place): void {
     const type = checkedTypeOf(block);
     if (!type) return;
     budget.startResource();
     const repetition = module.repetition(block);
     const rootFolder = module.deployment.run.folder;
+    const provider = type === "helm_release" ? helmExperiments(block, module) : undefined;
     for (const { suffix, scope } of repetition.instances) {
       if (found.length >= LIMITS.instancesPerRoot) {
         throw new LimitError(`A root module has more than the limit of ${LIMITS.instancesPerRoot} resource instances`);
       }
       budget.startResource();
-      const body = withRelativeChart(evaluateResourceBody(block, scope), rootFolder);
+      const body = evaluateResourceBody(block, scope);
       const address = `${module.prefix}${block.labels.join(".")}${suffix}`;
-      found.push({ ...body, type, address, rootFolder, calls, enabled: weaker(enabled, repetition.enabled) });
+      found.push({
+        ...withRelativeChart(body, rootFolder),
+        type,
+        address,
+        rootFolder,
+        calls,
+        enabled: weaker(enabled, repetition.enabled),
+        failure: surest([failure, repetition.failure, body.failure]),
+        provider,
+      });
     }
   }
 

@@ -1,36 +1,53 @@
 import type { Block, Expression } from "../../hcl/syntax.ts";
 import { attributeOf, constantText } from "../../hcl/walk.ts";
 import { withSensitivity, written } from "../../value/build.ts";
-import { ANY } from "../../value/type.ts";
+import { ANY, type Type } from "../../value/type.ts";
 import { unknown } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
+import { DOUBTS } from "../doubts.ts";
+import { EvaluationError } from "../error.ts";
 import { evaluate, evaluatePart } from "../expressions/evaluate.ts";
 import { tolerate } from "../expressions/failure.ts";
 import { markedLike, NO_NAMES, type Scope } from "../expressions/scope.ts";
-import { applyConstraint, readConstraint } from "../types/constraint.ts";
+import { applyConstraint, readConstraint, type Unset } from "../types/constraint.ts";
 
 /** What a variable is given, by a module call or an environment. Failures go to the scope. */
 export type Inputs = (variable: Block, scope: Scope) => Value | undefined;
 
+/** Says whether an unknown takes the place of a default that is about to be used. */
+export type IsReplaced = (fallback: Value | undefined) => boolean;
+
 /** The value of `var.NAME`. With neither an input nor a default it is unknown, and of its declared type. */
-export function variableValue(variable: Block, inputs: Inputs, scope: Scope): Value {
+export function variableValue(variable: Block, inputs: Inputs, isReplaced: IsReplaced, scope: Scope): Value {
   const { body, header, labels } = variable;
   const constants: Scope = { ...scope, names: NO_NAMES };
   const type = attributeOf(body, "type");
   const constraint = type ? readConstraint(type, (inner) => evaluate(inner, constants)) : ANY;
+  const open = (path: string, wanted: Type) =>
+    unknown(`${scope.identity}:var.${labels[0]}${path}`, written(header), wanted);
   const input = inputs(variable, scope);
   const fallback = attributeOf(body, "default");
   const usesDefault = !input || (input.kind === "null" && isSetTo(attributeOf(body, "nullable"), false));
   const given = usesDefault && fallback ? evaluatePart(fallback, constants) : input;
-  const typed = (value: Value) =>
-    type ? applyConstraint(scope.run.budget.admit(value), constraint, type.span) : value;
-  const value = given
-    ? markedLike(
-        tolerate(header, scope, () => typed(given), constraint),
-        given,
-      )
-    : unknown(`${scope.identity}:var.${labels[0]}`, written(header), constraint);
-  return markedAsDeclared(value, variable);
+  if (!given || (!input && isReplaced(given))) return markedAsDeclared(open("", constraint), variable);
+  const unset: Unset = (name, wanted, inner) => (isReplaced(inner) ? open(`.${name}`, wanted) : undefined);
+  const typed = (): Value => {
+    try {
+      if (usesDefault && !fallback) throw new EvaluationError("It is not nullable.", header);
+      return type ? applyConstraint(scope.run.budget.admit(given), constraint, type.span, unset) : given;
+    } catch (error) {
+      throw error instanceof EvaluationError ? refusal(variable, given, error, scope) : error;
+    }
+  };
+  return markedAsDeclared(markedLike(tolerate(header, scope, typed, constraint), given), variable);
+}
+
+/** Points at the value, which is what the author can change. */
+function refusal({ labels }: Block, given: Value, error: EvaluationError, scope: Scope): EvaluationError {
+  // Terragrunt hands a root its inputs as text, which Terraform parses again.
+  const doubt = scope.run.isTerragrunt && scope.identity === "" ? DOUBTS.type : error.details.doubt;
+  const message = `The variable "${labels[0]}" does not accept this value. ${error.message}`;
+  return new EvaluationError(message, given.origin.span, { doubt });
 }
 
 /** Ephemeral values are kept out of the state because they are secrets, so they count as sensitive. */

@@ -3,6 +3,7 @@ import { string, withSensitivity, written } from "../../value/build.ts";
 import { ANY } from "../../value/type.ts";
 import type { Entry, Mapping, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
+import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
 import { convert } from "./convert.ts";
 
@@ -17,6 +18,9 @@ export type Constraint =
       /** The optional attributes, each with its default if it has one. */
       readonly optional?: ReadonlyMap<string, Entry | undefined>;
     };
+
+/** May give a value to an optional attribute that is not set, in the place of its default. */
+export type Unset = (name: string, type: Constraint, fallback: Value | undefined) => Value | undefined;
 
 type Evaluate = (expression: Expression) => Value;
 
@@ -39,12 +43,12 @@ export function readConstraint(expression: Expression, evaluate: Evaluate): Cons
     }
     if (name === "object" && inner?.kind === "object") return readObject(inner, evaluate);
   }
-  throw new EvaluationError("This is not a valid type constraint.", expression.span);
+  throw new EvaluationError("This is not a valid type constraint.", expression.span, { doubt: DOUBTS.version });
 }
 
 /** Fills in the defaults and converts, as Terraform does with a variable's value. `span` is the variable's `type`. */
-export function applyConstraint(value: Value, constraint: Constraint, span: Span): Value {
-  return convert(withDefaults(value, constraint), constraint, { span, by: "variable" });
+export function applyConstraint(value: Value, constraint: Constraint, span: Span, unset?: Unset): Value {
+  return convert(withDefaults(value, constraint, unset), constraint, { span, by: "variable" });
 }
 
 function readObject(expression: ExpressionOf<"object">, evaluate: Evaluate): Constraint {
@@ -61,27 +65,31 @@ function readObject(expression: ExpressionOf<"object">, evaluate: Evaluate): Con
   return { kind: "object", attributes, optional };
 }
 
-function withDefaults(value: Value, constraint: Constraint | undefined): Value {
+function withDefaults(value: Value, constraint: Constraint | undefined, unset?: Unset): Value {
   if (!constraint || !("element" in constraint || "elements" in constraint || "attributes" in constraint)) return value;
   const element = "element" in constraint ? constraint.element : undefined;
   if ("items" in value) {
     const elements = constraint.kind === "tuple" ? constraint.elements : [];
-    return { ...value, items: value.items.map((item, index) => withDefaults(item, element ?? elements[index])) };
+    return { ...value, items: value.items.map((item, index) => withDefaults(item, element ?? elements[index], unset)) };
   }
   if (!("entries" in value)) return value;
   const attributes = constraint.kind === "object" ? constraint.attributes : undefined;
-  const entries = filledEntries(value, constraint);
+  const entries = filledEntries(value, constraint, unset);
   for (const [name, entry] of entries) {
-    entries.set(name, { key: entry.key, value: withDefaults(entry.value, element ?? attributes?.get(name)) });
+    entries.set(name, { key: entry.key, value: withDefaults(entry.value, element ?? attributes?.get(name), unset) });
   }
   return { ...value, entries };
 }
 
 /** A default also replaces an explicit null. */
-function filledEntries(value: Mapping, constraint: Constraint): Map<string, Entry> {
+function filledEntries(value: Mapping, constraint: Constraint, unset?: Unset): Map<string, Entry> {
   const entries = new Map(value.entries);
   if (constraint.kind !== "object") return entries;
   for (const [name, fallback] of constraint.optional ?? []) {
+    const other = entries.has(name)
+      ? undefined
+      : unset?.(name, constraint.attributes.get(name) ?? ANY, fallback?.value);
+    if (other) entries.set(name, { key: string(name, other.origin), value: other });
     if (!fallback || (entries.get(name)?.value.kind ?? "null") !== "null") continue;
     entries.set(name, value.sensitive ? { ...fallback, value: withSensitivity(fallback.value, true) } : fallback);
   }

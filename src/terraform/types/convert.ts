@@ -3,9 +3,10 @@ import { ANY, type Type } from "../../value/type.ts";
 import { hasMarker, isMarker, markerFor, unknown } from "../../value/unknown.ts";
 import type { Converter, Entry, Mapping, Origin, Sequence, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
+import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
 import type { Constraint } from "./constraint.ts";
-import { holdsUntyped, isUntyped, withDoubt } from "./doubt.ts";
+import { hasSureKind, hasSureType, holdsUntyped, isUntyped, withDoubt } from "./doubt.ts";
 import { numberText, parseNumber } from "./number.ts";
 import { inSetOrder } from "./order.ts";
 import { describeKind, elementsOf, sameType, typeOf } from "./type-of.ts";
@@ -26,7 +27,7 @@ const BOOLS = new Map(Object.entries({ true: true, 1: true, false: false, 0: fal
 export function convert(value: Value, type: Constraint, site: ConversionSite): Value {
   if (type.kind === "any") return value;
   if (value.kind === "null" || value.kind === "unknown") {
-    if (!canConvert(value.type, type)) throw mismatch(value.type, type, site);
+    if (!canConvert(value.type, type)) throw mismatch(value.type, type, site, DOUBTS.type);
     const staysUntyped = isUntyped(value) && isInferred(site) && type.kind !== "string";
     return staysUntyped ? value : { ...value, type: resolveAny(value.type, type) };
   }
@@ -40,7 +41,8 @@ export function convert(value: Value, type: Constraint, site: ConversionSite): V
     const converted = value.kind === type.kind ? value : toPrimitive(value, type, originAfter(value, type, site));
     if (converted) return converted;
   }
-  throw mismatch(value, type, site);
+  const isSure = hasSureKind(value) && !isInferred(site) && !("items" in value && type.kind === "tuple");
+  throw mismatch(value, type, site, isSure ? undefined : DOUBTS.type);
 }
 
 function toPrimitive(value: Value, type: Type, origin: Origin): Value | undefined {
@@ -134,7 +136,8 @@ function unifyElements(given: Value[], type: Type, site: ConversionSite): { item
   }
   // Terraform knows the type of a resource's attribute, and may find that the elements agree.
   if (items.some(holdsUntyped)) return { items, element: ANY };
-  throw new EvaluationError(`All elements of ${describeKind(type)} must have the same type.`, site.span);
+  const doubt = items.every(hasSureType) ? undefined : DOUBTS.type;
+  throw new EvaluationError(`All elements of ${describeKind(type)} must have the same type.`, site.span, { doubt });
 }
 
 function haveOneType(items: readonly Value[]): boolean {
@@ -164,6 +167,8 @@ function originAfter(value: Value, type: Type, { span, by }: ConversionSite): Or
   return value.kind === type.kind ? value.origin : { step: "converted", by, span, was: value, from: value.origin };
 }
 
-function mismatch(given: Type | Value, wanted: Type, site: ConversionSite): EvaluationError {
-  return new EvaluationError(`Terraform cannot convert this ${given.kind} to ${describeKind(wanted)}.`, site.span);
+function mismatch(given: Type | Value, wanted: Type, site: ConversionSite, doubt?: string): EvaluationError {
+  return new EvaluationError(`Terraform cannot convert this ${given.kind} to ${describeKind(wanted)}.`, site.span, {
+    doubt,
+  });
 }

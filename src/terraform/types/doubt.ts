@@ -1,5 +1,5 @@
 import { mapLeaves } from "../../value/tree.ts";
-import { unknown } from "../../value/unknown.ts";
+import { isKnown, isMarker, unknown } from "../../value/unknown.ts";
 import type { UnknownValue, Value } from "../../value/value.ts";
 import { elementsOf } from "./type-of.ts";
 
@@ -10,6 +10,17 @@ export function isUntyped(value: Value): boolean {
 
 export function holdsUntyped(value: Value): boolean {
   return "items" in value || "entries" in value ? elementsOf(value).some(holdsUntyped) : isUntyped(value);
+}
+
+/** The type of an unknown or a null may have come from what helmproof cannot see. */
+export function hasSureType(value: Value): boolean {
+  if ("items" in value || "entries" in value) return isKnown(value) && elementsOf(value).every(hasSureType);
+  return value.kind !== "null" && isKnown(value);
+}
+
+/** An unknown that was written into a text and read back is a string here, and may be anything to Terraform. */
+export function hasSureKind(value: Value): boolean {
+  return value.kind !== "unknown" && !(value.kind === "string" && isMarker(value.value));
 }
 
 /**

@@ -35,7 +35,6 @@ describe("unknowns", () => {
     ["aws_x.y[*].id", "?"],
     ["max(aws_x.y.list...)", "?"],
     ["terraform.workspace", "?"],
-    ['file("missing")', "?"],
     ['file("../outside")', "?"],
     ['file("/etc/passwd")', "?"],
     ['fileexists("../outside")', "?"],
@@ -73,9 +72,10 @@ describe("unknowns", () => {
 
 describe("failures", () => {
   it.each([
-    ["{ a = 1, b = [2, var.none.x] }", { a: 1, b: [2, "?"] }, /of null/],
+    ["{ a = 1, b = [2, var.none.x] }", { a: 1, b: [2, "?"] }, /var.none, which is null/],
     ['"a${var.none}"', "a?", /null/],
-    ["local.half", { good: 1, bad: "?" }, /no such index/],
+    ["local.half", { good: 1, bad: "?" }, /no index 0/],
+    ['file("missing")', "?", /cannot find the file/],
     ["local.a", "?", /depends on itself/],
     ["try(local.nothing, 1)", "?", /does not declare local.nothing/],
     ["true ? 1 : [1]", "?", /do not fit/],
@@ -87,8 +87,8 @@ describe("failures", () => {
     expect(argument.failure.message).toMatch(message);
   });
 
-  it("do not count against a value that is wholly known", async () => {
-    expect((await evaluated("local.half.good")).failure).toBeUndefined();
+  it("count though the value is wholly known, since Terraform evaluates all of a local", async () => {
+    expect((await evaluated("local.half.good")).failure.message).toMatch(/no index 0/);
   });
 
   it("keep the text that yamldecode refused", async () => {

@@ -43,5 +43,5 @@ test.each([
 
 test("a refusal of yamldecode says where in which text", () => {
   const yaml = { document: expect.objectContaining({ value: "a: *b" }), offset: 3 };
-  expect(() => evaluateStandalone('yamldecode("a: *b")')).toThrow(expect.objectContaining({ yaml }));
+  expect(() => evaluateStandalone('yamldecode("a: *b")')).toThrow(expect.objectContaining({ details: { yaml } }));
 });

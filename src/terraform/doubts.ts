@@ -1,0 +1,26 @@
+/** Why Terraform might not stop where helmproof does. Each completes "Not proven, as ...". */
+export const DOUBTS = {
+  cycle: "helmproof may follow more references than Terraform does",
+  dataSource: "the file may be made before the data source is read",
+  defaultWorkspace: "the default workspace may never be applied",
+  emptyLoop: "the block's for_each is unknown, and may be empty",
+  encrypted: "a file that it reads is not text, and may be encrypted",
+  fetchedFile: "the file belongs to a module from another host",
+  fragments: "the folder declares a name twice, so its files may be meant to be used apart",
+  ignoredFile: "a Terraform file that git ignores may declare it",
+  implementation: "helmproof may be stricter here than Terraform",
+  incompleteModule: "a file of the module could not be read",
+  json: "JSON syntax is read without the provider's schema",
+  limit: "a limit of helmproof was reached",
+  maybeOff: "a count or for_each is unknown, and may give no instance",
+  /** A failure has this one only if it has no other. */
+  missingFile: "a pipeline may make the file",
+  off: "it rests on an instance that is switched off",
+  sensitivity: "Terraform may not count the value as sensitive",
+  shortCircuit: "the other side of && or || may settle the result",
+  standIn: "it rests on an instance that stands in for another",
+  terragrunt: "Terragrunt may supply what is missing",
+  type: "it rests on a type that helmproof can only guess",
+  unknown: "it rests on a value that is unknown",
+  version: "some versions of Terraform or OpenTofu may accept this",
+} as const;
