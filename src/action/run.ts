@@ -4,12 +4,12 @@ import { crashSummary } from "../github/summary.ts";
 import { reviewWithToken, type TokenReview } from "../github/token-review.ts";
 import { ensureHelm } from "../helm/binary.ts";
 import { workflowCommands } from "../output/annotations.ts";
-import type { Conclusion } from "../output/verdict.ts";
+import { type Conclusion, couldNotRun } from "../output/verdict.ts";
 import { Analysts } from "../server/analysis/analysts.ts";
 import { sourceSettingsFromEnv } from "../sources/settings.ts";
 import { appendTo, isSwitchedOn, targetOfEvent, workflowMessage } from "./runner.ts";
 
-/** The job is the check: it fails where the App's check run would. */
+/** The job is the check: it fails where the App's check run would, and where helmproof failed on a resource. */
 export async function runAction(env: NodeJS.ProcessEnv): Promise<Conclusion> {
   const { conclusion, summary } = await review(env).catch((error: unknown) => {
     if (!isFinal(error)) throw error;
@@ -41,7 +41,10 @@ async function review(env: NodeJS.ProcessEnv): Promise<TokenReview> {
   }
   if (result.superseded) workflowMessage("notice", "The pull request has changed meanwhile, so no review was posted.");
   process.stdout.write(workflowCommands(result.uncommented));
-  return result;
+  if (!result.report || !couldNotRun(result.report) || result.config.advisory) return result;
+  // A job cannot be neutral, and a pass would hide that.
+  workflowMessage("error", "helmproof itself failed on a resource, so this change was not checked in full.");
+  return { ...result, conclusion: "failure" };
 }
 
 /** A change with no Terraform near it needs neither helm nor a thread. */

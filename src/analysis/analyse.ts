@@ -6,7 +6,7 @@ import type { Report } from "../report/report.ts";
 import { clusterChanges } from "./change/cluster-change.ts";
 import { oldOccurrences } from "./change/old-or-new.ts";
 import { type Pair, reachedBy } from "./change/reach.ts";
-import { findingsOf } from "./finding.ts";
+import { findingsOf, reportedSeverity } from "./finding.ts";
 import { fixesFor } from "./fixing.ts";
 import {
   byLine,
@@ -42,6 +42,7 @@ export async function analyse(request: AnalysisRequest, tools: Tools): Promise<O
 
   const isOld = old && wanted.length > 0 ? await oldOccurrences(pairs, old) : () => false;
   const groups = byLine(wanted);
+  const standing = groups.filter((group) => group.every(isOld));
   const fresh = groups.filter((group) => !group.every(isOld));
   const reported = fresh.filter((group) => !isSilenced(group));
 
@@ -56,7 +57,8 @@ export async function analyse(request: AnalysisRequest, tools: Tools): Promise<O
     findings: findingsOf(reported, fixes, config),
     resources: resourceResults(checked),
     notices: noticesOf(relevant).filter(({ file }) => !isSkipped(config, file)),
-    oldFindings: groups.filter((group) => group.every(isOld) && severityOf(group[0]) !== "note").length,
+    oldFindings: standing.filter(([first]) => severityOf(first) !== "note").length,
+    oldErrors: standing.filter((group) => !isSilenced(group) && reportedSeverity(group, config) === "error").length,
     ignoredFindings: fresh.length - reported.length,
     changes: request.withChanges ? await clusterChanges(pairs, old ?? head, head) : undefined,
   };

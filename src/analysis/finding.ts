@@ -28,9 +28,12 @@ const APPLY = code("terraform apply");
 export function findingsOf(
   groups: readonly Occurrences[],
   fixes: ReadonlyMap<Group, VerifiedFix>,
-  { rules }: Config,
+  config: Config,
 ): Finding[] {
-  const findings = groups.map((group) => findingOf(group, fixes.get(group)));
+  const findings = groups.map((group) => ({
+    ...findingOf(group, fixes.get(group)),
+    severity: reportedSeverity(group, config),
+  }));
   const seen = new Set<string>();
   return findings
     .sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
@@ -40,15 +43,16 @@ export function findingsOf(
         ? digestOf([finding.fingerprint, finding.file, finding.resource]).slice(0, 16)
         : finding.fingerprint;
       seen.add(fingerprint);
-      return { ...finding, fingerprint, severity: capped(finding.severity, rules[finding.rule]) };
+      return { ...finding, fingerprint };
     });
 }
 
-export function capped(severity: Severity, setting: Severity | "off" | undefined): Severity {
+export function reportedSeverity([first]: Occurrences, { rules }: Config): Severity {
+  const [severity, setting] = [severityOf(first), rules[first.diagnosis.hypothesis.rule]];
   return setting && setting !== "off" && gravity(setting) < gravity(severity) ? setting : severity;
 }
 
-function findingOf(occurrences: Occurrences, verified: VerifiedFix | undefined): Finding {
+function findingOf(occurrences: Occurrences, verified: VerifiedFix | undefined): Omit<Finding, "severity"> {
   const [occurrence] = occurrences;
   const { target, diagnosis, diagnosed } = occurrence;
   const secrets = new Secrets(target.resource);
@@ -72,7 +76,6 @@ function findingOf(occurrences: Occurrences, verified: VerifiedFix | undefined):
   ];
   return {
     rule: diagnosis.hypothesis.rule,
-    severity: severityOf(occurrence),
     ...lines,
     column: positionAt(text, span.start).column,
     endColumn: positionAt(

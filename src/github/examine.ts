@@ -73,6 +73,7 @@ const NOTHING_FOUND: Report = {
   resources: [],
   notices: [],
   oldFindings: 0,
+  oldErrors: 0,
   ignoredFindings: 0,
   counts: { renders: 0, cacheHits: 0 },
 };

@@ -1,3 +1,4 @@
+import { standingErrors, uncheckedResources, unreadInputs } from "../output/caveats.ts";
 import { changeCount } from "../output/changes.ts";
 import { counted } from "../output/words.ts";
 import { code } from "../report/phrase.ts";
@@ -20,17 +21,21 @@ export function findingCount(findings: readonly Finding[]): string {
     .join(" and ");
 }
 
-export function titleOf({ status, report }: Examination): string {
+/** GitHub shows little more than a title's start, so new errors come first, and then what was not checked. */
+export function titleOf({ status, report, config }: Pick<Examination, "status" | "report" | "config">): string {
   const { findings, resources, notices, changes } = report;
-  const partial = resources.filter(({ checked }) => checked !== "full").length;
-  const unread = notices.filter(({ kind }) => kind !== "config").length;
+  const weighty = notices.filter(({ unchanged }) => !unchanged || config.failOn.includes("unchecked"));
+  const caveats = [uncheckedResources(report), unreadInputs(weighty), standingErrors(report)];
+  const found = findingCount(findings);
+  const hasErrors = findings.some(({ severity }) => severity === "error");
+  const news = (hasErrors ? [found, ...caveats] : [...caveats, found]).filter(Boolean);
   const nothing = status === "no-terraform" ? "No Terraform near this change" : "No release or manifest reached";
+  const clean = resources.length > 0 ? `No faults in ${counted(resources.length, "resource")}` : nothing;
+  const untouched = notices.length - weighty.length;
   return [
-    findingCount(findings) ||
-      (resources.length > 0 ? `No faults in ${counted(resources.length, "resource")}` : nothing),
-    partial > 0 && `${partial} not checked in full`,
-    unread > 0 && `${counted(unread, "input")} not read`,
-    unread < notices.length && "a mistake in the settings",
+    ...(news.length > 0 ? news : [clean]),
+    untouched > 0 && `${counted(untouched, "unchanged module")} not read`,
+    notices.some(({ kind }) => kind === "config") && "a mistake in the settings",
     changes?.some(({ objects }) => objects.length > 0) && changeCount(changes),
   ]
     .filter(Boolean)
@@ -75,13 +80,15 @@ export function crashSummary(reason: string): string {
 }
 
 function coverage({ report, unlistedFiles }: Examination): string {
-  const { resources, oldFindings, ignoredFindings } = report;
+  const { resources, notices, oldFindings, oldErrors, ignoredFindings } = report;
   const full = resources.filter(({ checked }) => checked === "full").length;
+  const hasUnread = notices.some(({ kind, unchanged }) => kind !== "config" && !unchanged);
   return [
     resources.length === 0
-      ? "This change reaches no release or manifest."
+      ? `This change reaches no release or manifest${hasUnread ? " in what could be read" : ""}.`
       : `This change reaches ${counted(resources.length, "resource")}: ${full} checked in full.`,
     oldFindings > 0 && `Not shown: ${counted(oldFindings, "finding")} that the base branch has too.`,
+    oldErrors > 0 && `**Apply still fails**, on ${counted(oldErrors, "old error")}: see \`helmproof check\`.`,
     ignoredFindings > 0 && `\`helmproof:ignore\` silenced ${counted(ignoredFindings, "finding")}.`,
     unlistedFiles > 0 &&
       `GitHub's diff leaves out ${counted(unlistedFiles, "changed file")}: checked too, but closed to comments.`,

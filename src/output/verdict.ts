@@ -1,5 +1,5 @@
 import type { Config } from "../config/config.ts";
-import type { Report } from "../report/report.ts";
+import type { Report, ResourceChange } from "../report/report.ts";
 
 export type Conclusion = "success" | "neutral" | "failure";
 
@@ -12,19 +12,30 @@ export function fails(report: Report, failOn: Config["failOn"]): boolean {
   });
 }
 
+/** A success promises that apply passes, as far as the change reaches. */
 export function conclusionOf(report: Report, config: Config): Conclusion {
   if (fails(report, config.failOn)) return config.advisory ? "neutral" : "failure";
   return fails(report, ["warning"]) || needsAttention(report) ? "neutral" : "success";
 }
 
-function hasUnchecked({ resources, notices }: Report): boolean {
-  return resources.some(({ checked }) => checked !== "full") || notices.some(({ kind }) => kind !== "config");
+/** Whether helmproof itself failed on a resource. */
+export function couldNotRun({ resources, changes = [] }: Report): boolean {
+  return [...resources, ...changes].some(isOwnFailure);
 }
 
-/** A private chart or module is everyday life. A broken file, a limit or our own failure must not look like a pass. */
-function needsAttention({ resources, notices }: Report): boolean {
-  return (
-    notices.some(({ kind }) => kind !== "module") ||
-    resources.some(({ reasonCode }) => reasonCode === "limit" || reasonCode === "internal-error")
-  );
+export function isOwnFailure({ reasonCode }: Pick<ResourceChange, "reason" | "reasonCode">): boolean {
+  return reasonCode === "internal-error";
+}
+
+function hasUnchecked(report: Report): boolean {
+  return hasPartial(report) || report.notices.some(({ kind }) => kind !== "config");
+}
+
+/** A private module that the change leaves alone would otherwise make every check of its root neutral. */
+function needsAttention(report: Report): boolean {
+  return hasPartial(report) || report.oldErrors > 0 || report.notices.some(({ unchanged }) => !unchanged);
+}
+
+function hasPartial(report: Report): boolean {
+  return report.resources.some(({ checked }) => checked !== "full") || couldNotRun(report);
 }

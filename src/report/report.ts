@@ -11,6 +11,8 @@ export interface Report {
   readonly notices: readonly Notice[];
   /** How many errors and warnings of these resources the base had already. */
   readonly oldFindings: number;
+  /** How many of those are errors, with which apply still fails. */
+  readonly oldErrors: number;
   /** How many findings a `helmproof:ignore` comment silenced. */
   readonly ignoredFindings: number;
   /** Present if the request asked for it. */
@@ -103,6 +105,8 @@ export type ReasonCode =
   | "schema-unknown"
   | "evaluation-failed"
   | "post-renderer"
+  | "unproven-failure"
+  | "argument-not-simulated"
   | "limit"
   | "internal-error";
 
@@ -111,6 +115,8 @@ export interface Notice {
   readonly file: string;
   readonly line: number;
   readonly message: string;
+  /** For a module: the base has the same call with the same arguments, so the change reaches nothing in it. */
+  readonly unchanged?: boolean;
 }
 
 /** What a change does to the objects of one release or manifest. */
@@ -123,6 +129,7 @@ export interface ResourceChange {
   readonly folded: { readonly versionLabels: number; readonly checksums: number; readonly random: number };
   /** Why the two sides could not be compared, if so. */
   readonly reason: string | null;
+  readonly reasonCode?: ReasonCode | null;
 }
 
 export interface ObjectChange {

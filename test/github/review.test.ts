@@ -49,8 +49,8 @@ describe("a review", () => {
     expect(pull.reviews).toEqual([]);
     const [{ conclusion, title, summary, annotations }] = pull.checks;
     expect([conclusion, title, annotations]).toEqual([
-      "success",
-      "No faults in 2 resources · 1 not checked in full",
+      "neutral",
+      "Not checked in full: 1 of 2 resources (chart out of reach)",
       [],
     ]);
     expect(summary).toMatch(

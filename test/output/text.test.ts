@@ -35,7 +35,7 @@ Not checked in full
     main.tf:1  helm_release.private
 
 1 error. The base had 2 other findings already. Comments silenced 1 finding.
-Checked 1 of 2 resources in full, 1 in part.
+Checked 1 of 2 resources in full, 1 in part (chart out of reach). Not read: 1 input (syntax error).
 Add --fix to mend 1 finding.
 `);
   });
@@ -82,7 +82,7 @@ Add --fix to mend 1 finding.
 
   it("lists a reason once, with the first of its resources", () => {
     const text = formatText(report({ resources: Array(8).fill(PARTIAL) }), view());
-    expect(text.match(/out of reach/g)).toHaveLength(1);
+    expect(text.match(/was out of reach/g)).toHaveLength(1);
     expect(text).toContain("and 3 more");
   });
 
@@ -92,4 +92,13 @@ Add --fix to mend 1 finding.
     expect(coloured).toContain("\x1b[31m");
     expect(stripVTControlCharacters(coloured)).toBe(formatText(result, view()).replaceAll("`", ""));
   });
+});
+
+it("ends with what keeps a check from success", () => {
+  const module = { kind: "module", file: "infra/main.tf", line: 1, message: "It is private." } as const;
+  const notices = [module, { ...module, line: 9, unchanged: true }];
+  const text = formatText(report({ notices, oldFindings: 1, oldErrors: 1 }), view());
+  expect(text.trimEnd().split("\n").at(-1)).toBe(
+    "Checked 1 of 1 resource in full. Not read: 1 module. Apply still fails: 1 error that the base has too.",
+  );
 });

@@ -38,6 +38,6 @@ export function aResource(fields = {}) {
 }
 
 export function aReport(fields = {}) {
-  const counts = { oldFindings: 0, ignoredFindings: 0, counts: { renders: 0, cacheHits: 0 } };
+  const counts = { oldFindings: 0, oldErrors: 0, ignoredFindings: 0, counts: { renders: 0, cacheHits: 0 } };
   return { findings: [], resources: [aResource()], notices: [], ...counts, ...fields };
 }

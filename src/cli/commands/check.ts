@@ -2,8 +2,9 @@ import { FORMATS } from "../../output/formats.ts";
 import { fails } from "../../output/verdict.ts";
 import { Checkout } from "../checkout.ts";
 import { analyse, withEngine } from "../engine.ts";
+import { exitCodeOf } from "../exit-code.ts";
 import { fixAll } from "../fix.ts";
-import { type CheckOptions, EXIT, type ExitCode } from "../options.ts";
+import type { CheckOptions, ExitCode } from "../options.ts";
 import { prepareRequest } from "../request.ts";
 import { viewOf } from "../terminal.ts";
 
@@ -17,5 +18,5 @@ export async function check(paths: readonly string[], options: CheckOptions): Pr
   );
   const format = await FORMATS[options.format]();
   process.stdout.write(format(result, viewOf(checkout)));
-  return fails(result, prepared.request.config.failOn) ? EXIT.failed : EXIT.passed;
+  return exitCodeOf(result, fails(result, prepared.request.config.failOn));
 }

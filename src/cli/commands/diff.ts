@@ -2,7 +2,8 @@ import { formatJson } from "../../output/json.ts";
 import { changesText } from "../../output/text/changes.ts";
 import { Checkout } from "../checkout.ts";
 import { analyse, withEngine } from "../engine.ts";
-import { EXIT, type ExitCode, type ViewOptions } from "../options.ts";
+import { exitCodeOf } from "../exit-code.ts";
+import type { ExitCode, ViewOptions } from "../options.ts";
 import { prepareRequest } from "../request.ts";
 import { viewOf } from "../terminal.ts";
 
@@ -14,5 +15,5 @@ export async function diff(paths: readonly string[], options: ViewOptions): Prom
   );
   const format = options.format === "json" ? formatJson : changesText;
   process.stdout.write(format({ changes: [], ...report }, viewOf(checkout)));
-  return EXIT.passed;
+  return exitCodeOf(report, false);
 }

@@ -2,9 +2,11 @@ import type { Inspection } from "../../analysis/engine.ts";
 import { printableJson } from "../../output/printable.ts";
 import { objectsText, valuesText } from "../../output/text/inspection.ts";
 import { instanceName } from "../../output/text/place.ts";
+import { isOwnFailure } from "../../output/verdict.ts";
 import type { View } from "../../output/view.ts";
 import { Checkout } from "../checkout.ts";
 import { withEngine } from "../engine.ts";
+import { afterOwnFailure } from "../exit-code.ts";
 import { type AnalysisOptions, EXIT, type ExitCode, type ViewOptions } from "../options.ts";
 import { prepareRequest } from "../request.ts";
 import { tell, viewOf } from "../terminal.ts";
@@ -19,7 +21,7 @@ export async function values(address: string, paths: readonly string[], options:
     values: values?.map((value) => ({ ...value, file: view.display(value.file) })),
   });
   process.stdout.write(options.format === "json" ? printableJson(known.map(asJson)) : valuesText(known, view));
-  return EXIT.passed;
+  return inspections.some(isOwnFailure) ? afterOwnFailure() : EXIT.passed;
 }
 
 export async function render(address: string, paths: readonly string[], options: AnalysisOptions): Promise<ExitCode> {

@@ -4,7 +4,8 @@ import { printableLines } from "../../output/printable.ts";
 import { asText, paragraphs } from "../../output/text/layout.ts";
 import { counted } from "../../output/words.ts";
 import { Analysts } from "../../server/analysis/analysts.ts";
-import { EXIT, type ExitCode, type SourceOptions } from "../options.ts";
+import { exitCodeOf } from "../exit-code.ts";
+import type { ExitCode, SourceOptions } from "../options.ts";
 import { sourceSettings } from "../source-settings.ts";
 import { tell } from "../terminal.ts";
 
@@ -29,7 +30,7 @@ export async function review(name: string, { dryRun = false, ...options }: Revie
     });
     process.stdout.write(reviewText(result));
     tell(outcomeOf(result, dryRun));
-    return result.conclusion === "failure" ? EXIT.failed : EXIT.passed;
+    return exitCodeOf(result.report, result.conclusion === "failure");
   } finally {
     await analysts.close();
   }

@@ -1,4 +1,5 @@
 import type { Report, ResourceResult } from "../../report/report.ts";
+import { briefReasons, standingErrors, unreadInputs } from "../caveats.ts";
 import { printable } from "../printable.ts";
 import type { CheckResult, View } from "../view.ts";
 import { counted } from "../words.ts";
@@ -16,7 +17,7 @@ export function formatText(result: CheckResult, view: View): string {
       ...findings.map((finding) => findingLines(finding, findings, view)),
       noticeLines(result, view),
       uncheckedLines(result, view),
-      [view.colors.bold(findingCount(result)), coverageCount(result), ...hints(result)],
+      [view.colors.bold(findingCount(result)), conclusion(result), ...hints(result)],
     ]),
   );
 }
@@ -62,15 +63,22 @@ function findingCount({ findings, fixed, oldFindings, ignoredFindings }: CheckRe
   ].join("");
 }
 
-function coverageCount({ resources }: Report): string {
-  if (resources.length === 0) return "There was no helm_release, kubernetes_manifest or kubectl_manifest to check.";
+/** Says what a check run's title would. */
+function conclusion(report: Report): string {
+  const unread = unreadInputs(report.notices.filter(({ unchanged }) => !unchanged));
+  return `${[coverageCount(report), unread, standingErrors(report)].filter(Boolean).join(". ")}.`;
+}
+
+function coverageCount(report: Report): string {
+  const { resources } = report;
+  if (resources.length === 0) return "There was no helm_release, kubernetes_manifest or kubectl_manifest to check";
   const count = (state: ResourceResult["checked"]): number =>
     resources.filter(({ checked }) => checked === state).length;
   return [
     `Checked ${count("full")} of ${counted(resources.length, "resource")} in full`,
     count("partial") > 0 ? `, ${count("partial")} in part` : "",
     count("skipped") > 0 ? `, ${count("skipped")} not at all` : "",
-    ".",
+    count("full") < resources.length ? ` (${briefReasons(report)})` : "",
   ].join("");
 }
 
