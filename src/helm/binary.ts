@@ -36,8 +36,7 @@ export async function ensureHelm(settings: HelmSettings): Promise<string> {
   }
   announce(`${found}. Installing helm ${release.version} once, as ${own}.`);
   const { installHelm } = await import("./install.ts");
-  await installHelm(own, release, env, announce);
-  return own;
+  return installHelm(own, release, env, announce);
 }
 
 /** The versions that were measured to render as both providers do. From 3.20 on, helm merges nulls differently. */

@@ -1,6 +1,8 @@
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
+import { rmSync } from "node:fs";
 import { chmod, mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { findProgram } from "./find-program.ts";
@@ -8,22 +10,43 @@ import { type HelmRelease, PLATFORM } from "./release.ts";
 
 const TIMEOUT_MS = 10 * 60 * 1000;
 
-/** Each process works in a folder of its own and then renames, so the target is never there in part. */
+type Announce = (message: string) => void;
+
+/** Returns where helm now is: at the target, or if that cannot be written, in a folder that ends with this process. */
 export async function installHelm(
   target: string,
   release: HelmRelease,
   env: NodeJS.ProcessEnv,
-  announce: (message: string) => void,
-): Promise<void> {
+  announce: Announce,
+): Promise<string> {
+  try {
+    return await installAt(target, release, env, announce).catch(async (error: unknown) => {
+      if (!(error instanceof Error && "syscall" in error)) throw error;
+      announce(`${dirname(target)} cannot be written, so helm is installed for this run alone.`);
+      const folder = await mkdtemp(join(tmpdir(), "helmproof-"));
+      process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+      return installAt(join(folder, "helm"), release, env, announce);
+    });
+  } catch (cause) {
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    throw new Error(`Could not install helm ${release.version}: ${reason}. Set HELM_BIN to a copy of it.`, { cause });
+  }
+}
+
+/** Each process works in a folder of its own and then renames, so the target is never there in part. */
+async function installAt(
+  target: string,
+  release: HelmRelease,
+  env: NodeJS.ProcessEnv,
+  announce: Announce,
+): Promise<string> {
   await mkdir(dirname(target), { recursive: true });
   const work = await mkdtemp(join(dirname(target), "install-"));
   try {
     const binary = (await fromConda(work, release, env, announce)) ?? (await fromRelease(work, release, env));
     await chmod(binary, 0o755);
     await rename(binary, target);
-  } catch (cause) {
-    const reason = cause instanceof Error ? cause.message : String(cause);
-    throw new Error(`Could not install helm ${release.version}: ${reason}. Set HELM_BIN to a copy of it.`, { cause });
+    return target;
   } finally {
     await rm(work, { recursive: true, force: true });
   }
@@ -33,7 +56,7 @@ async function fromConda(
   work: string,
   { version }: HelmRelease,
   env: NodeJS.ProcessEnv,
-  announce: (message: string) => void,
+  announce: Announce,
 ): Promise<string | undefined> {
   const conda = findProgram("micromamba", env) ?? findProgram("conda", env);
   if (!conda) return undefined;
@@ -61,7 +84,8 @@ async function fromRelease(work: string, release: HelmRelease, env: NodeJS.Proce
   const file = join(work, "helm.tar.gz");
   await writeFile(file, archive);
   const { extract } = await import("tar");
-  await extract({ file, cwd: work, preserveOwner: false }, [`${PLATFORM}/helm`]);
+  // Unless it is strict, a full disk is only a warning, and leaves half a program.
+  await extract({ file, cwd: work, preserveOwner: false, strict: true }, [`${PLATFORM}/helm`]);
   return join(work, PLATFORM, "helm");
 }
 

@@ -4,6 +4,11 @@ export class SourceError extends Error {}
 /** The host gave no answer about the thing itself, so an older copy is as good as it was. */
 export class UnreachableError extends SourceError {}
 
+/** Whether the operating system refused a call. */
+export function isSystemError(error: unknown): error is NodeJS.ErrnoException {
+  return error instanceof Error && "syscall" in error;
+}
+
 export function messageOf(error: unknown): string {
   return (error instanceof Error ? error.message : String(error)).split("\n", 1).join("");
 }

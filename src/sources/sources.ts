@@ -59,7 +59,7 @@ export class Sources {
 
   async close(): Promise<void> {
     await this.#remote.http.close();
-    await this.#store.trim();
+    await this.#store.close();
   }
 
   #findChart(request: ChartRequest): Promise<ChartFiles> {

@@ -1,125 +1,87 @@
-import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
-import { readdir, rm, stat } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { sha256 } from "./digest.ts";
+import { mkdirSync, mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { isSystemError, SourceError } from "./error.ts";
 import { Budget } from "./quota.ts";
+import { bytesOnDisk, type Key, Shelf } from "./shelf.ts";
 
-export type Key = readonly string[];
+export type { Key };
 
 const DEFAULT_BYTES = 2 * 2 ** 30;
-const BLOCK_BYTES = 4096;
-/** Longer than a review, so that no process loses a chart that it is rendering. */
-const IN_USE_MS = 30 * 60_000;
-const SIZE_FILE = "size";
+/** In a new folder of our own, only the names that we were given can cause these. */
+const BAD_NAME = new Set(["ENAMETOOLONG", "EEXIST", "ENOTDIR", "EISDIR"]);
 
-/** Folders and notes on disk, by key. Each appears and disappears by a rename, so processes need no lock. */
+/** The cache on disk. Once a write to it fails, the rest go to a private temporary folder, which `close` removes. */
 export class Store {
-  readonly #root: string;
+  readonly #shared: Shelf;
   readonly #maxBytes: number;
   readonly #budget = new Budget("new charts and modules");
-  #hasGrown = false;
+  #spare: { readonly folder: string; readonly shelf: Shelf } | undefined;
+  #isWritable = true;
 
   constructor(cacheFolder: string, maxBytes = DEFAULT_BYTES) {
-    this.#root = join(cacheFolder, "sources");
+    this.#shared = new Shelf(join(cacheFolder, "sources"));
     this.#maxBytes = maxBytes;
   }
 
   /** The key's folder, if it is there. It then counts as in use. */
   folder(key: Key): string | undefined {
-    return touch(this.#path(key)) ? join(this.#path(key), "files") : undefined;
+    return this.#spare?.shelf.folder(key) ?? this.#shared.folder(key);
   }
 
   /** A key must always stand for the same files: of two writers, the first wins. */
   addFolder(key: Key, files: ReadonlyMap<string, Buffer>): string {
-    const bytes = [...files.values()].reduce((sum, content) => sum + Math.max(content.length, BLOCK_BYTES), 0);
-    this.#budget.spend(bytes);
-    const draft = this.#draft();
-    try {
-      for (const [name, content] of files) {
-        const file = join(draft, "files", name);
-        if (!file.startsWith(join(draft, "files", "/"))) throw new Error("a file's name leads out of its folder");
-        mkdirSync(dirname(file), { recursive: true });
-        writeFileSync(file, content);
-      }
-      writeFileSync(join(draft, SIZE_FILE), String(bytes));
-      renameSync(draft, this.#path(key));
-    } catch (error) {
-      rmSync(draft, { recursive: true, force: true });
-      if (!existsSync(this.#path(key))) throw error;
-    }
-    return join(this.#path(key), "files");
+    this.#budget.spend(bytesOnDisk(files));
+    return this.#write((shelf) => shelf.addFolder(key, files));
   }
 
   note(key: Key): string | undefined {
-    return touch(this.#path(key)) ? readFileSync(this.#path(key), "utf8") : undefined;
+    return this.#spare?.shelf.note(key) ?? this.#shared.note(key);
   }
 
   setNote(key: Key, text: string): void {
-    const draft = this.#draft();
-    writeFileSync(draft, text);
-    renameSync(draft, this.#path(key));
+    this.#write((shelf) => shelf.setNote(key, text));
   }
 
-  remove(key: Key): Promise<void> {
-    return this.#discard(this.#path(key));
+  async remove(key: Key): Promise<void> {
+    await this.#spare?.shelf.remove(key);
+    await this.#shared.remove(key).catch((error: unknown) => this.#stopWriting(error));
   }
 
-  /** Removes the entries that were used longest ago, until the rest fit. */
-  async trim(): Promise<void> {
-    if (!this.#hasGrown) return;
-    const paths = (await readdir(this.#root)).map((name) => join(this.#root, name));
-    const entries = (await Promise.all(paths.map(measure))).flat().sort((a, b) => a.usedAt - b.usedAt);
-    let total = entries.reduce((sum, entry) => sum + entry.bytes, 0);
-    for (const { path, bytes, usedAt } of entries) {
-      if (usedAt > Date.now() - IN_USE_MS) break;
-      if (total <= this.#maxBytes && !path.endsWith(".draft")) continue;
-      const [latest] = await measure(path);
-      if (latest?.usedAt !== usedAt) continue;
-      await this.#discard(path);
-      total -= bytes;
+  async close(): Promise<void> {
+    if (this.#spare) await rm(this.#spare.folder, { recursive: true, force: true });
+    this.#spare = undefined;
+    // Also after a failed write, since this may be what makes room.
+    await this.#shared.trim(this.#maxBytes).catch((error: unknown) => this.#stopWriting(error));
+  }
+
+  #write<T>(write: (shelf: Shelf) => T): T {
+    try {
+      if (this.#isWritable) return write(this.#shared);
+    } catch (error) {
+      this.#stopWriting(error);
+    }
+    const shelf = this.#openSpare();
+    try {
+      return write(shelf);
+    } catch (error) {
+      if (!isSystemError(error) || !BAD_NAME.has(error.code ?? "")) throw error;
+      throw new SourceError(`a file in it has a name that cannot be written (${error.code})`);
     }
   }
 
-  async #discard(path: string): Promise<void> {
-    const draft = this.#draft();
-    if (unlessMissing(() => renameSync(path, draft))) await rm(draft, { recursive: true, force: true });
+  #stopWriting(error: unknown): void {
+    if (!isSystemError(error)) throw error;
+    this.#isWritable = false;
   }
 
-  #path(key: Key): string {
-    return join(this.#root, sha256(JSON.stringify(key)));
+  #openSpare(): Shelf {
+    if (!this.#spare) {
+      mkdirSync(tmpdir(), { recursive: true, mode: 0o700 });
+      const folder = mkdtempSync(join(tmpdir(), "helmproof-"));
+      this.#spare = { folder, shelf: new Shelf(folder) };
+    }
+    return this.#spare.shelf;
   }
-
-  #draft(): string {
-    mkdirSync(this.#root, { recursive: true, mode: 0o700 });
-    this.#hasGrown = true;
-    return join(this.#root, `${randomUUID()}.draft`);
-  }
-}
-
-function touch(path: string): boolean {
-  return unlessMissing(() => utimesSync(path, new Date(), new Date()));
-}
-
-/** Another process may remove an entry at any time. */
-function unlessMissing(action: () => void): boolean {
-  try {
-    action();
-    return true;
-  } catch (error) {
-    if (error instanceof Error && "code" in error && error.code === "ENOENT") return false;
-    throw error;
-  }
-}
-
-async function measure(path: string): Promise<{ path: string; bytes: number; usedAt: number }[]> {
-  const status = await stat(path).catch(() => undefined);
-  if (!status) return [];
-  let bytes = BLOCK_BYTES;
-  if (status.isDirectory()) {
-    unlessMissing(() => {
-      bytes += Number(readFileSync(join(path, SIZE_FILE), "utf8")) || 0;
-    });
-  }
-  return [{ path, bytes, usedAt: status.mtimeMs }];
 }

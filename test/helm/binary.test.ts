@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { create } from "tar";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { ensureHelm } from "../../src/helm/binary.ts";
 import { PLATFORM } from "../../src/helm/release.ts";
 import { temporaryFolder } from "../support/charts.ts";
@@ -97,4 +97,18 @@ test("turns to the official release if conda fails", async () => {
   const { settings, program } = await machine();
   program("micromamba", "exit 1");
   expect(readFileSync(await ensureHelm(settings), "utf8")).toContain("official");
+});
+
+test("installs into a temporary folder if the cache cannot be written", async () => {
+  const { settings, announced } = await machine();
+  writeFileSync(settings.cacheFolder, "");
+  const temporary = temporaryFolder();
+  vi.stubEnv("TMPDIR", temporary);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const helm = await ensureHelm(settings);
+  expect([dirname(dirname(helm)), readFileSync(helm, "utf8")]).toEqual([
+    temporary,
+    expect.stringContaining("official"),
+  ]);
+  expect(announced.at(-1)).toContain("for this run alone");
 });

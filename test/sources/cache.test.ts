@@ -97,7 +97,7 @@ test("the store drops what was used longest ago, but nothing that is in use", as
       return folder;
     });
     store.folder(["4"]);
-    await store.trim();
+    await store.close();
     return folders.map((folder) => existsSync(folder));
   };
   expect(await fill(350_000)).toEqual([true, false, false, true, true]);

@@ -1,4 +1,8 @@
 import { type ChildProcess, fork } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { LoadBlobs } from "../../github/job.ts";
 import { LimitError } from "../../limits.ts";
 import { packageFile } from "../../package-root.ts";
@@ -8,7 +12,7 @@ import { errorOf, type FromAnalyst, type Order, OUT_OF_MEMORY, type ToAnalyst } 
 /** An analysis that nobody waits for any more gets this long to end, which saves its warm thread. */
 const UNWANTED_MS = 2000;
 /** The App's key and secret are not among them. */
-const INHERITED = ["PATH", "HOME", "TMPDIR", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR", "HELMPROOF_DEBUG"];
+const INHERITED = ["PATH", "HOME", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "SSL_CERT_DIR", "HELMPROOF_DEBUG"];
 
 interface Pending {
   readonly loadBlobs: LoadBlobs;
@@ -25,15 +29,19 @@ export class Analyst {
   #pending: Pending | undefined;
 
   constructor(megabytes: number) {
+    // A process that is killed cannot remove its temporary files. It makes this folder only if it needs one.
+    const TMPDIR = join(tmpdir(), `helmproof-${randomUUID()}`);
     this.#child = fork(packageFile("dist/analyst.js"), [String(megabytes)], {
-      env: Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+      env: { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), TMPDIR },
       execArgv: [],
       serialization: "advanced",
       stdio: "ignore",
       // It leads a process group, so that one signal ends it and its helm processes.
       detached: true,
     });
-    this.#closed = new Promise((resolve) => this.#child.once("close", resolve));
+    this.#closed = new Promise((resolve) => this.#child.once("close", resolve)).then(() =>
+      rm(TMPDIR, { recursive: true, force: true }).catch(() => undefined),
+    );
     this.#child.on("message", (message: FromAnalyst) => this.#receive(message));
     this.#child.on("error", ({ code }: NodeJS.ErrnoException) =>
       this.#end(new Error(`The analysis failed (${code}).`)),
