@@ -52,6 +52,6 @@ function decompress(archive: Buffer): Buffer {
   }
 }
 
-function isGzip(bytes: Buffer): boolean {
+export function isGzip(bytes: Buffer): boolean {
   return bytes[0] === 0x1f && bytes[1] === 0x8b;
 }

@@ -1,8 +1,15 @@
+import { LimitError } from "../limits.ts";
+
 /** Why a chart or module cannot be had. The message is a clause that follows "... could not be read:". */
 export class SourceError extends Error {}
 
 /** The host gave no answer about the thing itself, so an older copy is as good as it was. */
 export class UnreachableError extends SourceError {}
+
+/** Any other error is a failure of helmproof's own, and says nothing about the source. */
+export function isSourceFailure(error: unknown): error is SourceError | LimitError {
+  return error instanceof SourceError || error instanceof LimitError;
+}
 
 /** Whether the operating system refused a call. */
 export function isSystemError(error: unknown): error is NodeJS.ErrnoException {

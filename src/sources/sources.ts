@@ -4,9 +4,11 @@ import type { FetchedModule, ModuleFetcher } from "../terraform/model.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { ChartsFolder } from "./charts/charts-folder.ts";
 import { fetchChart } from "./charts/fetch-chart.ts";
-import { copyLocalChart } from "./charts/local.ts";
-import { type ChartReference, qualifiedName, remoteReference } from "./charts/reference.ts";
-import { messageOf, SourceError, shown } from "./error.ts";
+import { copyLocalChart, type FoundChart } from "./charts/local.ts";
+import { missingPath } from "./charts/local-refusals.ts";
+import { type ChartReference, NoPathError, qualifiedName, remoteReference } from "./charts/reference.ts";
+import { type ChartRefusal, RefusedError, refused } from "./charts/refusal.ts";
+import { isSourceFailure, messageOf, SourceError, shown } from "./error.ts";
 import { Memo } from "./memo.ts";
 import { Modules } from "./modules/modules.ts";
 import { openRemote, type Remote } from "./remote.ts";
@@ -24,8 +26,11 @@ export interface ChartRequest {
   readonly rootFolder: string;
 }
 
+export type { ChartRefusal };
+
 export type FetchedChart =
-  { readonly ok: true; readonly files: ChartFiles } | { readonly ok: false; readonly reason: string };
+  | ({ readonly ok: true } & FoundChart)
+  | { readonly ok: false; readonly reason: string; readonly refusal?: ChartRefusal };
 
 /** Charts and modules from anywhere. It remembers every answer, failures too: make a new one for each review. */
 export class Sources {
@@ -33,7 +38,7 @@ export class Sources {
   readonly #remote: Remote;
   readonly #modules: Modules;
   readonly #chartsFolder: ChartsFolder | undefined;
-  readonly #localCharts = new WeakMap<Workspace, Memo<Promise<ChartFiles>>>();
+  readonly #localCharts = new WeakMap<Workspace, Memo<Promise<FoundChart>>>();
   readonly #remoteCharts = new Memo<Promise<ChartFiles>>();
   readonly #fetchedModules = new Memo<Promise<FetchedModule>>();
 
@@ -44,11 +49,14 @@ export class Sources {
     this.#chartsFolder = settings.chartsFolder ? new ChartsFolder(settings.chartsFolder) : undefined;
   }
 
+  /** Rejects only on a failure of helmproof's own. */
   async chart(request: ChartRequest): Promise<FetchedChart> {
     try {
-      return { ok: true, files: await this.#findChart(request) };
+      return { ok: true, ...(await this.#findChart(request)) };
     } catch (error) {
-      return failure(`The chart ${shown(request.chart)} ${shown(request.version ?? "")}`, error);
+      if (!isSourceFailure(error)) throw error;
+      const failed = failure(`The chart ${shown(request.chart)} ${shown(request.version ?? "")}`, error);
+      return error instanceof RefusedError ? { ...failed, refusal: error.refusal } : failed;
     }
   }
 
@@ -62,17 +70,23 @@ export class Sources {
     await this.#store.close();
   }
 
-  #findChart(request: ChartRequest): Promise<ChartFiles> {
+  async #findChart(request: ChartRequest): Promise<FoundChart> {
     const { workspace, rootFolder, repository = "" } = request;
     const name = qualifiedName(request.chart, repository).trim();
     if (!name) throw new SourceError("its name is empty");
     const path = posix.isAbsolute(name) ? undefined : workspace.realPath(posix.join(rootFolder, name));
     if (path) return this.#localChart(path, request);
     const version = request.version?.trim() || (request.devel ? ">0.0.0-0" : "");
-    return this.#remoteChart(remoteReference(name, repository, version));
+    try {
+      return { files: await this.#remoteChart(remoteReference(name, repository, version)) };
+    } catch (error) {
+      // The provider takes an absolute path as `repository` for a URL.
+      if (!(error instanceof NoPathError) || repository.startsWith("/")) throw error;
+      throw refused(error, missingPath(workspace, rootFolder, name));
+    }
   }
 
-  #localChart(path: string, { workspace, dependencyUpdate }: ChartRequest): Promise<ChartFiles> {
+  #localChart(path: string, { workspace, dependencyUpdate }: ChartRequest): Promise<FoundChart> {
     const charts = this.#localCharts.get(workspace) ?? new Memo();
     this.#localCharts.set(workspace, charts);
     const fetch = dependencyUpdate ? (reference: ChartReference) => this.#remoteChart(reference) : undefined;

@@ -3,7 +3,7 @@ import { sha256 } from "../../src/sources/digest.ts";
 import { packaged } from "../support/sources/charts.ts";
 import { type Routes, redirect, serve } from "../support/sources/http.ts";
 import { REFRESH_TOKEN, startRegistry } from "../support/sources/registry.ts";
-import { basic, lacks, review, scratch } from "../support/sources/setup.ts";
+import { basic, chartRequest, lacks, review, scratch } from "../support/sources/setup.ts";
 
 function loginFor(host: string, entry: object) {
   return { registryFiles: [`${scratch({ "config.json": JSON.stringify({ auths: { [host]: entry } }) })}/config.json`] };
@@ -22,8 +22,8 @@ describe.skipIf(lacks("docker-registry", "openssl"))("a real registry, filled by
     [{ version: "1.0.0" }, "app 1.0.0"],
     [{ version: "1.1.0+b7" }, "app 1.1.0+b7"],
     [{ version: "v1.2.0" }, "app v1.2.0"],
-    [{ version: "1.2.0" }, "manifests/1.2.0 answered 404"],
-    [{ version: "1.0" }, "manifests/1.0 answered 404"],
+    [{ version: "1.2.0" }, "no version that matches"],
+    [{ version: "1.0" }, "no version that matches"],
     [{ version: "~1.0" }, "app 1.0.0"],
     [{}, "app 1.1.0+b7"],
     [{ devel: true }, "app 2.0.0-rc.1"],
@@ -32,6 +32,15 @@ describe.skipIf(lacks("docker-registry", "openssl"))("a real registry, filled by
     [{ version: "../../../acme/app/manifests/3.0.0" }, "neither a version nor a version constraint"],
   ])("%j gives %s", async (request, expected) => {
     expect(await review().chart({ repository: `oci://${registry.host}/public`, ...request })).toContain(expected);
+  });
+
+  test("refuses a tag that it lacks only where its tags can be listed", async () => {
+    const ask = (path: string) =>
+      review().sources.chart(chartRequest({ repository: `oci://${registry.host}/${path}`, version: "1.2.0" }));
+    const refusal = { kind: "no-version", nearest: ["v1.2.0", "1.1.0+b7", "1.0.0"] };
+    expect(await ask("public")).toMatchObject({ refusal });
+    expect(await ask("acme")).toEqual({ ok: false, reason: expect.stringContaining("401") });
+    expect(await ask("public/none")).toEqual({ ok: false, reason: expect.stringContaining("404") });
   });
 
   test("a second run asks for nothing", async () => {

@@ -71,3 +71,10 @@ test("a chart with a name that no disk takes is refused", async () => {
   const long = memoryWorkspace({ ...chartFiles("app", "app"), [`app/${"x".repeat(300)}`]: "" });
   expect(await review().chart({ workspace: long })).toContain("a name that cannot be written");
 });
+
+test("with no temporary folder either, the failure is helmproof's own and not the chart's", async () => {
+  const folder = useTemporary(scratch());
+  full(folder);
+  const { chart } = review({ cacheFolder: join(folder, "cache") });
+  await expect(chart({ chart: "./local", workspace })).rejects.toThrow("ENOSPC");
+});

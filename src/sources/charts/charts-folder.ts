@@ -2,6 +2,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { ChartFiles } from "../../helm/model.ts";
 import { sha256 } from "../digest.ts";
+import { isSystemError, SourceError } from "../error.ts";
 import { isExactVersion } from "../exact-version.ts";
 import type { ChartReference } from "./reference.ts";
 
@@ -14,7 +15,13 @@ export class ChartsFolder {
     this.#folder = resolve(folder);
   }
 
-  async find({ name, version }: ChartReference): Promise<ChartFiles | undefined> {
+  find(reference: ChartReference): Promise<ChartFiles | undefined> {
+    return this.#find(reference).catch((error: unknown) => {
+      throw isSystemError(error) ? new SourceError(`the charts folder cannot be read (${error.code})`) : error;
+    });
+  }
+
+  async #find({ name, version }: ChartReference): Promise<ChartFiles | undefined> {
     const versions = this.#versionsOf(name);
     if (versions.size === 0 || version.startsWith("sha256:")) return undefined;
     const bare = version.replace(/^v/, "");

@@ -3,17 +3,31 @@ import { fetchArchive } from "../archive-url.ts";
 import type { CachedFile } from "../cache.ts";
 import { SourceError, shown } from "../error.ts";
 import { repositoryUrl } from "../network/credentials.ts";
+import { mirrored } from "../network/mirrors.ts";
 import { webUrl } from "../network/url.ts";
 import type { Remote } from "../remote.ts";
 import { fetchFromIndex } from "./index-repository.ts";
 import { fetchFromRegistry } from "./oci.ts";
 import { checkPackage } from "./package.ts";
 import type { ChartReference } from "./reference.ts";
+import { unproven } from "./refusal.ts";
 
 /** A fetched chart stays an archive: Helm reads it in memory, and applies no .helmignore a second time. */
 export async function fetchChart(reference: ChartReference, remote: Remote): Promise<ChartFiles> {
-  const { path, digest } = await fetchFile(reference, remote);
+  const { path, digest } = await fetchFile(reference, remote).catch((error: unknown) => {
+    throw asksAsHelmDoes(reference, remote) ? error : unproven(error);
+  });
   return { path, digest };
+}
+
+/** A mirror may be partial, an alias may name another repository where apply runs, and a login in a URL is not sent. */
+function asksAsHelmDoes({ kind, location }: ChartReference, { settings }: Remote): boolean {
+  if (kind === "alias" || /^[^/]*\/\/[^/]*@/.test(location)) return false;
+  const forms = [location, location.replace(/^oci:\/\/([^/]+)/, "https://$1/v2")];
+  return forms.every((form) => {
+    const url = URL.canParse(form) ? new URL(form).href : form;
+    return mirrored(url, settings.mirrors) === url;
+  });
 }
 
 async function fetchFile(reference: ChartReference, remote: Remote): Promise<CachedFile> {

@@ -3,11 +3,13 @@ import { checkDigest } from "../digest.ts";
 import { SourceError, shown } from "../error.ts";
 import { isExactVersion } from "../exact-version.ts";
 import { type Credential, repositoryCredential } from "../network/credentials.ts";
+import { isMirror } from "../network/mirrors.ts";
 import { asFolder, webUrl } from "../network/url.ts";
 import type { Remote } from "../remote.ts";
-import { type IndexEntry, indexEntries } from "./index-scan.ts";
+import { chartNames, type IndexEntry, indexEntries } from "./index-scan.ts";
 import { fetchFromRegistry } from "./oci.ts";
 import { type ChartReference, remoteReference } from "./reference.ts";
+import { RefusedError, unproven } from "./refusal.ts";
 import { checkedDownload, pickVersion } from "./steps.ts";
 
 interface Repository {
@@ -29,23 +31,40 @@ export async function fetchFromIndex(reference: ChartReference, remote: Remote):
     return await fetchEntry(repository, JSON.parse(entry), remote);
   } catch (error) {
     await remote.cache.forget(question);
-    throw error;
+    // The index lists this version, whatever the registry behind it says.
+    throw unproven(error);
   }
 }
 
 async function findEntry(
   { url, credential }: Repository,
-  { name, version }: ChartReference,
-  { http, listings }: Remote,
+  { location, name, version }: ChartReference,
+  { http, listings, settings }: Remote,
 ): Promise<IndexEntry> {
   const indexUrl = resolve("index.yaml", url);
   const index = await listings.get(indexUrl.href, () =>
     http.fetch(indexUrl, { credential, headers: { "accept-encoding": "gzip" } }),
   );
-  const entries = await indexEntries(index.body, name);
-  if (entries.length === 0) throw new SourceError(`${shown(url)} has no chart of that name`);
-  // Reversed, so that the first of two entries for one version wins.
-  return pickVersion(new Map(entries.toReversed().map((entry) => [entry.version, entry])), version);
+  try {
+    const entries = await indexEntries(index.body, name);
+    if (entries.length === 0) throw await noSuchChart(index.body, name, url);
+    // Reversed, so that the first of two entries for one version wins.
+    return await pickVersion(new Map(entries.toReversed().map((entry) => [entry.version, entry])), version);
+  } catch (error) {
+    // A redirect can lead to a mirror too.
+    const isRedirected =
+      isMirror(index.url.href, settings.mirrors) && !isMirror(webUrl(location).href, settings.mirrors);
+    throw isRedirected ? unproven(error) : error;
+  }
+}
+
+/** An index that is empty may be hiding its charts from a stranger. */
+async function noSuchChart(index: Buffer, name: string, url: URL): Promise<SourceError> {
+  const message = `${shown(url)} has no chart of that name`;
+  const names = await chartNames(index);
+  if (names.length === 0 || names.includes(name)) return new SourceError(message);
+  const { nearestCharts } = await import("./nearest.ts");
+  return new RefusedError(message, { kind: "no-chart", nearest: nearestCharts(names, name) });
 }
 
 function fetchEntry({ url, credential }: Repository, entry: IndexEntry, remote: Remote): Promise<CachedFile> {

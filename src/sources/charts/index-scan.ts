@@ -7,6 +7,8 @@ export interface IndexEntry {
   readonly digest: string;
 }
 
+const HEADING = /^(?:\xef\xbb\xbf)?entries: *\r?\n( +)[\w"']/m;
+
 /** One chart's versions in a repository's index.yaml. */
 export async function indexEntries(index: Buffer, chart: string): Promise<IndexEntry[]> {
   return (await versionsOf(index, chart)).flatMap((item) => {
@@ -15,17 +17,32 @@ export async function indexEntries(index: Buffer, chart: string): Promise<IndexE
   });
 }
 
+/** The name of every chart in the index. */
+export async function chartNames(index: Buffer): Promise<string[]> {
+  const text = index.toString("latin1");
+  const heading = HEADING.exec(text);
+  if (!heading) return Object.keys((await wholeEntries(index)) ?? {});
+  const rest = text.slice(text.indexOf("\n", heading.index));
+  const entries = rest.slice(0, /\n[^\s#]/.exec(rest)?.index);
+  const key = new RegExp(`\\n${heading[1]}["']?([^\\s"':#-][^\\s"':]*)["']? *:`, "g");
+  return [...entries.matchAll(key)].map(([, name = ""]) => Buffer.from(name, "latin1").toString());
+}
+
 async function versionsOf(index: Buffer, chart: string): Promise<unknown[]> {
   const section = sectionOf(index, chart);
   if (section?.length === 0) return [];
   // A section cannot be read alone if it refers to an anchor in another.
   const own = section && (await loadYaml(section).catch(() => undefined));
-  if (own) return itemsAt(own, chart);
+  return itemsAt(own || (await wholeEntries(index)), chart);
+}
+
+async function wholeEntries(index: Buffer): Promise<unknown> {
   const whole = await loadYaml(index).catch((error) => {
     throw new SourceError(`the repository's index.yaml is not valid YAML: ${messageOf(error)}`);
   });
-  if (!valueAt(whole, "entries")) throw new SourceError("the repository's index.yaml lists no charts");
-  return itemsAt(whole, "entries", chart);
+  const entries = valueAt(whole, "entries");
+  if (!(entries instanceof Object)) throw new SourceError("the repository's index.yaml lists no charts");
+  return entries;
 }
 
 /**
@@ -34,7 +51,7 @@ async function versionsOf(index: Buffer, chart: string): Promise<unknown[]> {
  */
 function sectionOf(index: Buffer, chart: string): Buffer | undefined {
   const text = index.toString("latin1");
-  const heading = /^(?:\xef\xbb\xbf)?entries: *\r?\n( +)[\w"']/m.exec(text);
+  const heading = HEADING.exec(text);
   if (!heading) return undefined;
   const indent = heading[1] ?? "";
   const name = Buffer.from(chart).toString("latin1");

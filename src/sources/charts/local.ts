@@ -4,15 +4,18 @@ import { join, posix } from "node:path";
 import type { ChartFiles } from "../../helm/model.ts";
 import { LIMITS, LimitError } from "../../limits.ts";
 import { folderWorkspace } from "../../workspace/folder.ts";
+import { isRemote } from "../../workspace/mount.ts";
 import { childPath, type Workspace } from "../../workspace/workspace.ts";
 import { sha256 } from "../digest.ts";
-import { messageOf, SourceError, shown } from "../error.ts";
+import { isSourceFailure, SourceError, shown } from "../error.ts";
 import { Quota } from "../quota.ts";
 import type { Store } from "../store.ts";
 import { type Dependency, missingDependencies } from "./dependencies.ts";
+import { notAChart } from "./local-refusals.ts";
 import { checkPackage } from "./package.ts";
 import { readFolder } from "./read-folder.ts";
 import { type ChartReference, qualifiedName, remoteReference } from "./reference.ts";
+import { refused } from "./refusal.ts";
 
 export interface LocalChartContext {
   readonly workspace: Workspace;
@@ -24,34 +27,75 @@ export interface LocalChartContext {
 /** A chart's files by their paths, or its archive. */
 type Content = Map<string, Buffer> | Buffer;
 
-/** Copies a chart out of the workspace, so that helm never sees a link or a path that a pull request chose. */
-export async function copyLocalChart(path: string, context: LocalChartContext): Promise<ChartFiles> {
-  const files = placeAt("chart", await readChart(path, context, new Quota(), 0));
-  const digest = sha256([...files].map(([name, content]) => `${name}\0${sha256(content)}`).join("\0"));
-  const key = ["local chart", digest];
-  const folder = context.store.folder(key) ?? context.store.addFolder(key, files);
-  return { path: join(folder, files.has("chart.tgz") ? "chart.tgz" : "chart"), digest };
+/** A chart as it lies in the workspace, and the dependencies that its charts/ lacks. */
+interface BareChart {
+  readonly path: string;
+  readonly content: Content;
+  readonly missing: readonly Dependency[];
 }
 
-async function readChart(path: string, context: LocalChartContext, quota: Quota, depth: number): Promise<Content> {
+export interface FoundChart {
+  readonly files: ChartFiles;
+  /** The workspace path of a chart that is a folder of the repository. */
+  readonly folder?: string;
+  /** Dependencies that were read from their `file://` paths, though the provider would find them missing. */
+  readonly unfetched?: readonly string[];
+}
+
+/** Copies a chart out of the workspace, so that helm never sees a link or a path that a pull request chose. */
+export async function copyLocalChart(path: string, context: LocalChartContext): Promise<FoundChart> {
+  const { workspace, store } = context;
+  const quota = new Quota();
+  const chart = await readOwnFiles(path, workspace, quota).catch(async (error: unknown) => {
+    throw error instanceof SourceError ? refused(error, await notAChart(workspace, path)) : error;
+  });
+  const names = context.fetch ? [] : [...new Set(chart.missing.map(({ name }) => shown(name)))];
+  const whole = await withDependencies(chart, context, quota, 0).catch((error: unknown) => {
+    throw isSourceFailure(error) && names.length > 0 ? refused(error, { kind: "no-dependency", names }) : error;
+  });
+  const files = placeAt("chart", whole);
+  const digest = sha256([...files].map(([name, bytes]) => `${name}\0${sha256(bytes)}`).join("\0"));
+  const key = ["local chart", digest];
+  const copy = store.folder(key) ?? store.addFolder(key, files);
+  return {
+    files: { path: join(copy, Buffer.isBuffer(whole) ? "chart.tgz" : "chart"), digest },
+    ...(!Buffer.isBuffer(whole) && !isRemote(path) && { folder: path }),
+    ...(names.length > 0 && { unfetched: names }),
+  };
+}
+
+async function readOwnFiles(path: string, workspace: Workspace, quota: Quota): Promise<BareChart> {
+  if (workspace.kind(path) === "file") return { path, content: await readPackage(workspace, path, quota), missing: [] };
+  if (workspace.kind(childPath(path, "Chart.yaml")) !== "file") {
+    throw new SourceError(`Helm takes the folder ${shown(path)} for the chart, and it has no Chart.yaml`);
+  }
+  const content = await readFolder(workspace, path, quota);
+  return { path, content, missing: await missingDependencies(content) };
+}
+
+async function withDependencies(
+  { path, content, missing }: BareChart,
+  context: LocalChartContext,
+  quota: Quota,
+  depth: number,
+): Promise<Content> {
   const { workspace } = context;
   if (depth > LIMITS.chartDependencyDepth) {
     throw new LimitError(`its dependencies nest deeper than the limit of ${LIMITS.chartDependencyDepth}`);
   }
-  if (workspace.kind(path) === "file") return readPackage(workspace, path, quota);
-  if (workspace.kind(childPath(path, "Chart.yaml")) !== "file") {
-    throw new SourceError(`Helm takes the folder ${shown(path)} for the chart, and it has no Chart.yaml`);
-  }
-  const files = await readFolder(workspace, path, quota);
-  for (const [index, dependency] of (await missingDependencies(files)).entries()) {
-    const content = dependency.repository.startsWith("file://")
-      ? await readChart(linkedPath(workspace, path, dependency), context, quota, depth + 1)
+  if (Buffer.isBuffer(content)) return content;
+  for (const [index, dependency] of missing.entries()) {
+    const linked =
+      dependency.repository.startsWith("file://") &&
+      (await readOwnFiles(linkedPath(workspace, path, dependency), workspace, quota));
+    const subchart = linked
+      ? await withDependencies(linked, context, quota, depth + 1)
       : await fetchDependency(dependency, context, quota);
     // Helm knows a subchart by its Chart.yaml, so the file's name can be a safe one.
     const place = `charts/${dependency.name.replace(/[^a-z\d-]/gi, "-").slice(0, 100)}-${index}`;
-    for (const [name, bytes] of placeAt(place, content)) files.set(name, bytes);
+    for (const [name, bytes] of placeAt(place, subchart)) content.set(name, bytes);
   }
-  return files;
+  return content;
 }
 
 async function readPackage(workspace: Workspace, path: string, quota: Quota): Promise<Buffer> {
@@ -81,7 +125,7 @@ async function fetchDependency(dependency: Dependency, { fetch }: LocalChartCont
     quota.addFile(statSync(path).size);
     return await readFile(path);
   } catch (error) {
-    throw new SourceError(`${missing}, and ${messageOf(error)}`);
+    throw isSourceFailure(error) ? new SourceError(`${missing}, and ${error.message}`) : error;
   }
 }
 

@@ -1,6 +1,6 @@
 import type { CachedFile, Download } from "../cache.ts";
 import { checkDigest } from "../digest.ts";
-import { SourceError, shown } from "../error.ts";
+import { isSourceFailure, SourceError, shown, UnreachableError } from "../error.ts";
 import { isExactVersion } from "../exact-version.ts";
 import { registryLogin } from "../network/credentials.ts";
 import { mirrored } from "../network/mirrors.ts";
@@ -10,7 +10,7 @@ import type { Remote } from "../remote.ts";
 import { itemsAt, textAt } from "../untyped.ts";
 import type { ChartReference } from "./reference.ts";
 import { RegistryClient } from "./registry-client.ts";
-import { checkedDownload, pickVersion } from "./steps.ts";
+import { checkedDownload, noSuchVersion, pickVersion } from "./steps.ts";
 
 const MANIFEST_TYPE = "application/vnd.oci.image.manifest.v1+json";
 const CHART_LAYER_TYPES = ["application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"];
@@ -29,7 +29,9 @@ export async function fetchFromRegistry(reference: ChartReference, remote: Remot
 
 async function locate(client: RegistryClient, version: string): Promise<Download> {
   const tag = await tagOf(client, version);
-  const manifest = await client.get(`manifests/${tag}`, MANIFEST_TYPE);
+  const manifest = await client.get(`manifests/${tag}`, MANIFEST_TYPE).catch(async (error: unknown) => {
+    throw await explained(error, client, tag);
+  });
   if (DIGEST.test(tag)) checkDigest(manifest.body, tag);
   const layers = itemsAt(jsonOf(manifest), "layers");
   const digest = textAt(
@@ -42,6 +44,16 @@ async function locate(client: RegistryClient, version: string): Promise<Download
     checkDigest(body, digest);
     return body;
   });
+}
+
+/** A registry gives one answer for "no such tag" and "log in", so only its list of tags can tell which it meant. */
+async function explained(error: unknown, client: RegistryClient, tag: string): Promise<unknown> {
+  if (!(error instanceof SourceError) || error instanceof UnreachableError || DIGEST.test(tag)) return error;
+  const tags = await listTags(client).catch((other: unknown): string[] => {
+    if (isSourceFailure(other)) return [];
+    throw other;
+  });
+  return tags.length === 0 || tags.includes(tag) ? error : noSuchVersion(tags.map(versionOf), versionOf(tag));
 }
 
 function repositoryOf({ location }: ChartReference, { settings }: Remote): URL {
@@ -60,17 +72,23 @@ function repositoryOf({ location }: ChartReference, { settings }: Remote): URL {
 async function tagOf(client: RegistryClient, version: string): Promise<string> {
   if (DIGEST.test(version)) return version;
   if (/^v?\d+(\.\d+){0,2}([-+_][\w.+-]+)?$/.test(version)) return version.replaceAll("+", "_");
-  const tags = new Map<string, string>();
+  const tags = (await listTags(client)).filter((tag) => isExactVersion(versionOf(tag)) && /^\d/.test(tag));
+  return pickVersion(new Map(tags.map((tag) => [versionOf(tag), tag])), version);
+}
+
+function versionOf(tag: string): string {
+  return tag.replaceAll("_", "+");
+}
+
+async function listTags(client: RegistryClient): Promise<string[]> {
+  const pages: unknown[][] = [];
   let page: string | undefined = "tags/list";
-  for (let count = 0; page && count < MAX_TAG_PAGES; count++) {
+  while (page && pages.length < MAX_TAG_PAGES) {
     const reply = await client.get(page);
-    for (const tag of itemsAt(jsonOf(reply), "tags").map(String)) {
-      const text = tag.replaceAll("_", "+");
-      if (isExactVersion(text) && /^\d/.test(text)) tags.set(text, tag);
-    }
+    pages.push(itemsAt(jsonOf(reply), "tags"));
     const next: string | undefined = /<([^<>]+)>; *rel="?next/.exec(reply.header("link"))?.[1];
     page = next && webUrl(next, reply.url).href;
   }
   if (page) throw new SourceError(`its registry lists more than ${MAX_TAG_PAGES} pages of tags`);
-  return pickVersion(tags, version);
+  return pages.flat().filter((tag) => typeof tag === "string");
 }

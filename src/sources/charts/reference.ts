@@ -10,6 +10,9 @@ export interface ChartReference {
   readonly version: string;
 }
 
+/** Helm can take the name for nothing but a path. */
+export class NoPathError extends SourceError {}
+
 const URL_START = /^[a-z][a-z\d+.-]*:\/\//i;
 
 /** The name that the provider hands to Helm, which looks for it on disk first. */
@@ -23,12 +26,12 @@ export function qualifiedName(chart: string, repository: string): string {
 export function remoteReference(name: string, repository: string, version: string): ChartReference {
   if (name.startsWith("oci://")) return ociReference(name, version);
   if (name.startsWith("/")) throw new SourceError("it is an absolute path, and only the repository's files are read");
-  if (name.startsWith(".")) throw new SourceError("the repository has no such path");
+  if (name.startsWith(".")) throw new NoPathError("the repository has no such path");
   if (URL_START.test(name)) return archiveReference(name);
   if (URL_START.test(repository)) return { kind: "index", location: repository, name, version };
   const [, alias, chart] = /^([^/]+)\/([^/]+)$/.exec(name) ?? [];
   if (alias && chart) return { kind: "alias", location: alias, name: chart, version };
-  throw new SourceError("the repository has no such path, and `repository` is not a URL");
+  throw new NoPathError("the repository has no such path, and `repository` is not a URL");
 }
 
 function ociReference(url: string, version: string): ChartReference {

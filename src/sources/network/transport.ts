@@ -2,7 +2,7 @@ import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { LIMITS, LimitError } from "../../limits.ts";
-import { mebibytes, SourceError, shown, UnreachableError } from "../error.ts";
+import { isSourceFailure, mebibytes, SourceError, shown, UnreachableError } from "../error.ts";
 import { Memo } from "../memo.ts";
 import { Budget } from "../quota.ts";
 import type { SourceSettings } from "../settings.ts";
@@ -42,7 +42,7 @@ export class Transport {
     const host = this.#hosts.get(url.origin, () => new Host(shown(url.host), this.#timeoutMs));
     return host.run((signal, heard) =>
       this.#send(url, message, signal, heard).catch((error) => {
-        if (error instanceof SourceError || error instanceof LimitError) throw error;
+        if (isSourceFailure(error) || isBug(error)) throw error;
         throw new UnreachableError(`the connection to ${shown(url.host)} failed (${error.code ?? error.name})`);
       }),
     );
@@ -87,7 +87,15 @@ export class Transport {
   }
 }
 
+/** What the network throws has a code, even where it is a TypeError. */
+function isBug(error: unknown): boolean {
+  return (error instanceof TypeError || error instanceof ReferenceError) && !("code" in error);
+}
+
 /** Go and curl take a proxy written as `host:port`. */
 function withScheme(proxy: string): string {
-  return proxy && !proxy.includes("://") ? `http://${proxy}` : proxy;
+  const url = proxy && !proxy.includes("://") ? `http://${proxy}` : proxy;
+  if (url && !(/^(https?|socks5?):/i.test(url) && URL.canParse(url)))
+    throw new SourceError("the proxy's URL is not valid");
+  return url;
 }

@@ -1,0 +1,40 @@
+import { posix } from "node:path";
+import { isRemote } from "../../workspace/mount.ts";
+import { childPath, isWithin, readText, type Workspace } from "../../workspace/workspace.ts";
+import { isSourceFailure } from "../error.ts";
+import type { ChartRefusal } from "./refusal.ts";
+
+// What Helm makes of a path, where the workspace shows all that a checkout would.
+
+export function missingPath(workspace: Workspace, rootFolder: string, name: string): ChartRefusal | undefined {
+  const path = posix.join(rootFolder, name).replace(/\/$/, "");
+  return isInSight(workspace, path) ? { kind: "no-path", path } : undefined;
+}
+
+export async function notAChart(workspace: Workspace, path: string): Promise<ChartRefusal | undefined> {
+  if (!isInSight(workspace, path)) return undefined;
+  const isNone =
+    workspace.kind(path) === "file"
+      ? await holdsNoChart(workspace.read(path) ?? Buffer.alloc(0))
+      : workspace.kind(childPath(path, "Chart.yaml")) !== "file";
+  return isNone ? { kind: "not-a-chart", path } : undefined;
+}
+
+/** Submodules, fetched modules and what `terraform init` makes can hold files that the workspace lacks. */
+function isInSight(workspace: Workspace, path: string): boolean {
+  if (isWithin("..", path) || isRemote(path) || path.split("/").includes(".terraform")) return false;
+  const submodules = readText(workspace, ".gitmodules")?.matchAll(/^[ \t]*path[ \t]*=(.*)$/gm) ?? [];
+  return ![...submodules].some(([, folder = ""]) => isWithin(folder.replaceAll('"', "").trim(), path));
+}
+
+/** Helm may read an archive that helmproof takes for damaged, and a checkout replaces a Git LFS pointer. */
+async function holdsNoChart(file: Buffer): Promise<boolean> {
+  const { isGzip, readTarball } = await import("../archive.ts");
+  if (!isGzip(file)) return !file.toString("utf8", 0, 100).startsWith("version https://git-lfs");
+  try {
+    return ![...(await readTarball(file)).keys()].some((name) => posix.basename(name) === "Chart.yaml");
+  } catch (error) {
+    if (isSourceFailure(error)) return false;
+    throw error;
+  }
+}
