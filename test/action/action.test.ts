@@ -81,6 +81,18 @@ describe("the Action", () => {
     expect(pull.reviews).toEqual([]);
   });
 
+  it("fails if helmproof fails on a resource, unless it is advisory", async () => {
+    const nowhere = join(scratchFolder({ file: "" }), "file", "below");
+    const [pull, env] = [open(clean()), { HELMPROOF_CACHE: nowhere, TMPDIR: nowhere }];
+    expect(await runAction(pull, { env })).toMatchObject({
+      code: 1,
+      output: "conclusion=failure\n",
+      summary: expect.stringMatching(/^## helmproof: Not checked in full: .*\(helmproof failed\)/),
+    });
+    const advisory = await runAction(pull, { env: { ...env, INPUT_ADVISORY: "true" } });
+    expect(advisory).toMatchObject({ code: 0, output: "conclusion=neutral\n" });
+  });
+
   it("passes with a warning if the analysis cannot run", async () => {
     const result = await runAction(open(clean()), { env: { HELM_BIN: "/nowhere/helm" } });
     expect(result).toMatchObject({ code: 0, output: "conclusion=neutral\n" });
