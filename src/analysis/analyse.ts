@@ -1,13 +1,13 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { isIgnored } from "../config/ignore.ts";
-import { isSkipped } from "../config/skip.ts";
 import type { Report } from "../report/report.ts";
 import { clusterChanges } from "./change/cluster-change.ts";
 import { oldOccurrences } from "./change/old-or-new.ts";
 import { type Pair, reachedBy } from "./change/reach.ts";
 import { findingsOf, reportedSeverity } from "./finding.ts";
 import { fixesFor } from "./fixing.ts";
+import { noticesOf } from "./notices.ts";
 import {
   byLine,
   type Checked,
@@ -19,7 +19,7 @@ import {
   spanOf,
 } from "./occurrence.ts";
 import type { AnalysisRequest } from "./request.ts";
-import { noticesOf, resourceResults } from "./results.ts";
+import { resourceResults } from "./results.ts";
 import { Revision, type Tools } from "./revision.ts";
 import { scopeOf } from "./scope.ts";
 
@@ -48,15 +48,10 @@ export async function analyse(request: AnalysisRequest, tools: Tools): Promise<O
 
   const fixes = await fixesFor(reported, checked, head, request);
 
-  const changed = base && new Set(base.changes.map(({ path }) => path));
-  const reachedRoots = new Set(checked.map(({ target }) => target.resource.rootFolder));
-  const relevant = deployments.filter(
-    ({ reads, root }) => !changed || reachedRoots.has(root.folder) || [...changed].some((path) => reads.has(path)),
-  );
   return {
     findings: findingsOf(reported, fixes, config),
     resources: resourceResults(checked),
-    notices: noticesOf(relevant).filter(({ file }) => !isSkipped(config, file)),
+    notices: await noticesOf(deployments, checked, old, request),
     oldFindings: standing.filter(([first]) => severityOf(first) !== "note").length,
     oldErrors: standing.filter((group) => !isSilenced(group) && reportedSeverity(group, config) === "error").length,
     ignoredFindings: fresh.length - reported.length,

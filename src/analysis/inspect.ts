@@ -2,6 +2,7 @@ import { stringify } from "yaml";
 import { hclLiteral } from "../edits/hcl-text.ts";
 import { placeOf } from "../edits/journey.ts";
 import { redactObject, redactText } from "../kubernetes/secrecy.ts";
+import type { ReasonCode } from "../report/report.ts";
 import type { Subject } from "../resources/model.ts";
 import { openResource } from "../resources/registry.ts";
 import { Secrets } from "../resources/secrets.ts";
@@ -24,6 +25,7 @@ export interface Inspection {
   readonly objects?: string;
   /** Why the values or the objects are absent. */
   readonly reason: string | null;
+  readonly reasonCode: ReasonCode | null;
 }
 
 export interface InspectedValue {
@@ -48,7 +50,7 @@ export async function inspect(request: AnalysisRequest, address: string, tools: 
         const { resource, environment } = target;
         const subject = openResource(target, head.context);
         const sent = subject.read();
-        const { objects, reason } = await deployedBy(
+        const { objects, reason, code } = await deployedBy(
           { ...target, resource: { ...resource, enabled: "on" } },
           head.context,
         );
@@ -64,6 +66,7 @@ export async function inspect(request: AnalysisRequest, address: string, tools: 
             )
             .join(""),
           reason: reason ? new Secrets(resource).scrubText(reason) : null,
+          reasonCode: code ?? null,
         };
       }),
   );

@@ -1,9 +1,7 @@
-import type { Notice, ResourceResult } from "../report/report.ts";
+import type { ResourceResult } from "../report/report.ts";
 import { Secrets } from "../resources/secrets.ts";
-import { isRemote } from "../workspace/mount.ts";
 import type { Checked } from "./occurrence.ts";
 import { homeOf, linesOf } from "./occurrence.ts";
-import type { Deployment } from "./revision.ts";
 
 const NOTHING_CHECKED = new Set(["manifest-unknown", "internal-error"]);
 
@@ -32,15 +30,4 @@ export function resourceResults(checked: readonly Checked[]): ResourceResult[] {
     });
   }
   return [...results.values()];
-}
-
-export function noticesOf(deployments: readonly Deployment[]): Notice[] {
-  const notices = deployments.flatMap(({ notices: own, files, root }) =>
-    own.map(({ kind, span, message }): Notice => {
-      if (isRemote(span.file)) return { kind, file: root.folder, line: 1, message: `In a fetched module: ${message}` };
-      // A file past the size limit has a notice, but cannot be read for a line.
-      return { kind, file: span.file, line: span.start === 0 ? 1 : linesOf(files, span).line, message };
-    }),
-  );
-  return [...new Map(notices.map((notice) => [JSON.stringify(notice), notice])).values()];
 }

@@ -1,20 +1,22 @@
 import { diagnose } from "../diagnose/diagnose.ts";
 import type { Diagnosed, Diagnosis } from "../diagnose/diagnosis.ts";
 import { SourceFiles } from "../edits/source-files.ts";
+import { once } from "../once.ts";
 import { CrdCatalogue } from "../resources/crd-catalogue.ts";
 import { inputsOf } from "../resources/inputs.ts";
 import { openResource } from "../resources/registry.ts";
 import type { Context, Target } from "../resources/target.ts";
 import { uncheckedAfter } from "../resources/unchecked.ts";
 import { evaluateRoot } from "../terraform/evaluate-root.ts";
-import type { Environment, Evaluation, Root } from "../terraform/model.ts";
+import type { Environment, Evaluation, ResourceInstance, Root } from "../terraform/model.ts";
 import { findRoots, type RootOptions } from "../terraform/roots.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { installedDefinition } from "./installed-definitions.ts";
+import { withoutOpenDefaults } from "./open-defaults.ts";
 import type { VerdictCache } from "./verdict-cache.ts";
 
 /** A root module in one environment. */
-export interface Deployment extends Pick<Evaluation, "notices" | "reads"> {
+export interface Deployment extends Pick<Evaluation, "notices" | "reads" | "unreadCalls"> {
   readonly root: Root;
   readonly environment: Environment;
   readonly files: SourceFiles;
@@ -32,6 +34,8 @@ export class Revision {
   readonly #deployments = new Map<string, Promise<Deployment>>();
   readonly #diagnosed = new WeakMap<Target, Promise<Diagnosed>>();
   readonly #firstOfItsKind = new Map<string, Promise<Diagnosed>>();
+  /** For a resource whose root has read a default that is open: that root, with unknowns in the place of those. */
+  readonly #opened = new WeakMap<ResourceInstance, () => Promise<Deployment>>();
   #roots: Promise<Root[]> | undefined;
   #everyTarget: Promise<Target[]> | undefined;
 
@@ -86,32 +90,46 @@ export class Revision {
       base && inputsOf(base.target.resource),
     ]);
     const earlier = this.#firstOfItsKind.get(key);
-    if (earlier && (await earlier).diagnoses.length === 0) return earlier;
-    const subject = openResource(target, this.context);
-    const diagnosed = this.#tools.verdicts
-      .unlessClean(subject, this.context.crds, () => diagnose(subject, known))
-      .catch(
-        (error): Diagnosed => ({
-          identity: resource.address,
-          diagnoses: [],
-          unchecked: uncheckedAfter(error),
-          method: "",
-        }),
-      );
+    const same = earlier && (await earlier);
+    if (same?.diagnoses.length === 0 && same.unchecked?.code !== "unproven-failure") return same;
+    const diagnosed = this.#diagnose(target, known).catch(
+      (error): Diagnosed => ({
+        identity: resource.address,
+        diagnoses: [],
+        unchecked: uncheckedAfter(error),
+        method: "",
+      }),
+    );
     this.#firstOfItsKind.set(key, diagnosed);
     return diagnosed;
   }
 
-  async #evaluate(root: Root, environment: Environment): Promise<Deployment> {
+  async #diagnose(target: Target, known?: readonly Diagnosis[]): Promise<Diagnosed> {
+    const subject = openResource(target, this.context);
+    const diagnosed = await this.#tools.verdicts.unlessClean(subject, this.context.crds, () =>
+      diagnose(subject, known),
+    );
+    const opened = this.#opened.get(target.resource);
+    if (!opened) return diagnosed;
+    return withoutOpenDefaults(diagnosed, async () => {
+      const twin = (await opened()).targets.find(({ resource }) => resource.address === target.resource.address);
+      return twin && diagnose(openResource({ ...twin, base: target.base }, this.context), diagnosed.diagnoses);
+    });
+  }
+
+  async #evaluate(root: Root, environment: Environment, openDefaults = false): Promise<Deployment> {
+    const options = { fetchModule: this.context.sources.module, openDefaults };
     const {
       resources,
-      notices,
-      reads,
       files: mounted,
-    } = await evaluateRoot(this.workspace, root, environment, { fetchModule: this.context.sources.module });
+      hasOpenDefaults,
+      ...rest
+    } = await evaluateRoot(this.workspace, root, environment, options);
+    const opened = once(() => this.#evaluate(root, environment, true));
+    if (hasOpenDefaults) for (const resource of resources) this.#opened.set(resource, opened);
     const files = new SourceFiles(mounted);
     const targets = resources.map((resource) => ({ resource, environment: environment.name, files, charts: mounted }));
-    return { root, environment, notices, reads, files, targets };
+    return { ...rest, root, environment, files, targets };
   }
 
   /** A CRD may be installed by a folder that was not asked about. */

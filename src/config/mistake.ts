@@ -1,5 +1,5 @@
 import type { ErrorObject } from "ajv";
-import { nearestName } from "../report/nearest-name.ts";
+import { nearestName } from "../report/near-names.ts";
 import { formatPath } from "../value/path.ts";
 import type { Path } from "../value/value.ts";
 

@@ -37,9 +37,9 @@ export class Bisection {
   async causeOf(failure: Failure): Promise<Bisected> {
     const { base, current } = this.#search;
     const root = this.#root;
-    if (!failure.closeness && failure.kind !== "immutable") return { cause: this.#missing([]) };
-    const isNew = base?.values && base.objects && countOf(base, failure) === 0;
-    const changed = isNew && base.values && (await this.#changeBehind(failure, base.values));
+    const mayBeValue = failure.closeness !== undefined || failure.kind === "immutable";
+    const isNew = base?.objects !== undefined && countOf(base, failure) === 0;
+    const changed = mayBeValue && isNew && base.values && (await this.#changeBehind(failure, base.values));
     if (changed) return this.#about(changed, failure, base.values);
 
     const isUpgrade = isNew && base.chart?.files.digest !== current.chart?.files.digest;
@@ -52,7 +52,7 @@ export class Bisection {
         cause: node?.key ? { kind: "value", node } : isUpgrade ? { kind: "upgrade" } : this.#missing(failure.path),
       };
     }
-    const set = await this.#changeBehind(failure, undefined);
+    const set = mayBeValue && (await this.#changeBehind(failure, undefined));
     // A switch only leads to the fault.
     if (set && !(isSwitch(set) && (isUpgrade || span))) return this.#about(set, failure, undefined);
     if (span) return { cause: { kind: "template", span } };

@@ -63,7 +63,7 @@ async function bisectFailures(failures: readonly Failure[], search: Search): Pro
     if (isMadeByAPatch(failure, cause, search)) continue;
     const [hypothesis] = hypothesesForCause(failure, cause, search.context);
     if (!hypothesis) {
-      unproven ??= uncheckedFor(failure, say`no value explains that`);
+      unproven ??= uncheckedFor(failure, say`it rests on an input that whoever applies the code may give`);
       continue;
     }
     const { stage, hidesMore, refusal } = failure;

@@ -4,8 +4,11 @@ import { isJsonObject } from "../value/path.ts";
 import type { Json, JsonObject } from "../value/value.ts";
 import { YamlError } from "../yaml/error.ts";
 import { loadYamlDocuments } from "../yaml/load.ts";
-import { type ChartOpener, type ChartTree, subtree, textOf } from "./chart-tree.ts";
+import { ChartError, type ChartOpener, type ChartTree, subtree, textOf } from "./chart-tree.ts";
 import { type CrdDocument, crdDocumentsOf } from "./crd-files.ts";
+
+/** Its Chart.yaml or values.yaml cannot be read. The chart is safe to hand to helm, which has the last word. */
+export class ChartYamlError extends ChartError {}
 
 /** A chart or a subchart, as Helm holds it once aliases are resolved. */
 export interface ChartNode {
@@ -25,7 +28,7 @@ export interface ChartNode {
 export async function readChartNode(tree: ChartTree, opener: ChartOpener, depth = 0): Promise<ChartNode> {
   if (depth > LIMITS.subchartDepth)
     throw new LimitError(`Subcharts are nested more than ${LIMITS.subchartDepth} deep.`);
-  if (!tree.has("Chart.yaml")) throw new Error(`${depth > 0 ? "A subchart" : "The chart"} has no Chart.yaml.`);
+  if (!tree.has("Chart.yaml")) throw new ChartError(`${depth > 0 ? "A subchart" : "The chart"} has no Chart.yaml.`);
   const metadata = { ...readMap(tree, "Chart.yaml"), ...readMap(tree, "requirements.yaml") };
   const name = String(metadata.name ?? "");
   const subcharts: ChartNode[] = [];
@@ -84,8 +87,9 @@ function readMap(tree: ChartTree, file: string): JsonObject {
     const [document = {}] = read ? loadYamlDocuments(textOf(read)) : [];
     if (isJsonObject(document)) return document;
   } catch (cause) {
-    if (cause instanceof YamlError) throw new Error(`The chart's ${file} is not valid: ${cause.message}.`, { cause });
+    if (cause instanceof YamlError)
+      throw new ChartYamlError(`The chart's ${file} is not valid: ${cause.message}.`, { cause });
     throw cause;
   }
-  throw new Error(`The chart's ${file} is not a map.`);
+  throw new ChartYamlError(`The chart's ${file} is not a map.`);
 }

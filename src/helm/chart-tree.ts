@@ -3,6 +3,9 @@ import { join, relative } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { LIMITS, LimitError } from "../limits.ts";
 
+/** A chart that cannot be loaded. The message is a sentence. */
+export class ChartError extends Error {}
+
 /** A chart's files by their path below its top folder. A file on disk is read when it is asked for. */
 export type ChartTree = ReadonlyMap<string, () => Buffer>;
 
@@ -17,7 +20,7 @@ export class ChartOpener {
     const entries = readdirSync(path, { recursive: true, withFileTypes: true });
     this.#count(entries.length);
     if (entries.some((entry) => entry.isSymbolicLink())) {
-      throw new Error("The chart holds a symbolic link, which helm would follow out of it.");
+      throw new ChartError("The chart holds a symbolic link, which helm would follow out of it.");
     }
     const files = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
     return new Map(files.sort().map((file) => [relative(path, file), () => readFileSync(file)]));
@@ -28,7 +31,7 @@ export class ChartOpener {
     const tree = new Map<string, () => Buffer>();
     const tar = this.#gunzip(archive);
     // The parser would unpack a second layer of compression, with no limit.
-    if (tar.toString("latin1", 257, 262) !== "ustar") throw new Error("The chart's archive is not a tar file.");
+    if (tar.toString("latin1", 257, 262) !== "ustar") throw new ChartError("The chart's archive is not a tar file.");
     const parser = new Parser({
       brotli: false,
       onReadEntry: (entry) => {
@@ -51,7 +54,7 @@ export class ChartOpener {
     } catch (cause) {
       if (cause instanceof RangeError)
         throw new LimitError(`The chart unpacks to more than ${LIMITS.chartBytes} bytes.`);
-      throw new Error("The chart's archive is not a gzip file.", { cause });
+      throw new ChartError("The chart's archive is not a gzip file.", { cause });
     }
   }
 

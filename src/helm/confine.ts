@@ -53,6 +53,8 @@ export function runConfined(
       clearTimeout(timer);
       if (exceeded) resolve({ kind: "limit", message: exceeded });
       else if (code === 0) resolve({ kind: "done", stdout: stdout() });
+      // The shell's codes for a program that it could not start.
+      else if (code === 126 || code === 127) reject(new Error(`helm could not be started: ${stderr().trim()}`));
       else if (signal) resolve({ kind: "limit", message: `helm was ended by ${signal}` });
       else if (code === 2 && /^(?:fatal error|runtime(?:\/cgo)?): /m.test(stderr())) {
         resolve({ kind: "limit", message: `helm needed more than ${renderMemoryBytes / MIB} MiB of memory` });

@@ -66,8 +66,11 @@ export interface RenderedObject {
 }
 
 export interface RenderFailure {
-  /** `template` covers `fail` and `required`; `yaml` is rendered text that Helm cannot read; `chart` is the chart's own. */
-  readonly kind: "template" | "yaml" | "values" | "chart" | "limit";
+  /**
+   * `template` covers `fail` and `required`; `yaml` is rendered text that Helm cannot read; `chart` is the chart's own.
+   * The last two are no verdict of helm's: `unread` is a chart or a render that helmproof cannot read.
+   */
+  readonly kind: "template" | "yaml" | "values" | "chart" | "limit" | "unread";
   /** Helm's own words, cut short. They can hold sensitive values. */
   readonly message: string;
   /** The innermost template that Helm names. */

@@ -30,7 +30,7 @@ export function renderFailureOf(stderr: string): RenderFailure {
 
 /** A chart that Helm cannot load, or that runs into a limit, is not worth a second render. */
 export function dependsOnValues({ kind }: RenderFailure): boolean {
-  return kind !== "chart" && kind !== "limit";
+  return kind === "template" || kind === "yaml" || kind === "values";
 }
 
 /** The cause is at the end, after the chain of includes. */

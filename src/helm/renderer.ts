@@ -5,8 +5,10 @@ import pLimit from "p-limit";
 import { LIMITS, LimitError } from "../limits.ts";
 import { once } from "../once.ts";
 import { packageFile } from "../package-root.ts";
+import { YamlError } from "../yaml/error.ts";
 import { loadChart } from "./chart.ts";
-import { allNodes } from "./chart-node.ts";
+import { allNodes, ChartYamlError } from "./chart-node.ts";
+import { ChartError } from "./chart-tree.ts";
 import { enabledPart } from "./coalesce.ts";
 import { type Confinement, runConfined } from "./confine.ts";
 import { helmInput } from "./input.ts";
@@ -62,16 +64,18 @@ export class Renderer {
         }),
       );
     } catch (error) {
-      // A copy that cannot be written says nothing about the chart.
-      if (error instanceof Error && "syscall" in error) throw error;
       return [failureOf(error)];
     }
   }
 }
 
+/** Any other error is a failure of helmproof's own, and says nothing about the chart. */
 function failureOf(error: unknown): RenderFailure {
-  if (!(error instanceof Error) || error instanceof TypeError) throw error;
-  return { kind: error instanceof LimitError ? "limit" : "chart", message: error.message };
+  if (error instanceof LimitError) return { kind: "limit", message: error.message };
+  if (error instanceof ChartError) return { kind: "unread", message: error.message };
+  if (error instanceof YamlError)
+    return { kind: "unread", message: "helmproof cannot read the YAML that helm printed." };
+  throw error;
 }
 
 function lintArguments(folder: string, valueFlags: readonly string[]): string[] {
@@ -83,8 +87,8 @@ function lintArguments(folder: string, valueFlags: readonly string[]): string[] 
 async function templateArguments(request: RenderRequest, valueFlags: readonly string[]): Promise<string[]> {
   const { chart, name, namespace, kubeVersion = DEFAULT_KUBE_VERSION, apiVersions = [] } = request;
   if (`${name}${namespace}${kubeVersion}`.includes("\0"))
-    throw new Error("The name or namespace holds a NUL character.");
-  const apis = [...builtInApiVersions(), ...apiVersions, ...(await crdApiVersions(request))];
+    throw new ChartError("The name or namespace holds a NUL character.");
+  const apis = [...builtInApiVersions(), ...apiVersions, ...(await crdApiVersions(request).catch(noneIfInvalid))];
   return withinLimit([
     "template",
     `--namespace=${namespace || "default"}`,
@@ -117,4 +121,9 @@ async function crdApiVersions({ chart, values }: RenderRequest): Promise<string[
     .flatMap(({ group, kind, versions }) =>
       versions.flatMap((each) => [`${group}/${each}`, `${group}/${each}/${kind}`]),
     );
+}
+
+function noneIfInvalid(error: unknown): string[] {
+  if (error instanceof ChartYamlError) return [];
+  throw error;
 }

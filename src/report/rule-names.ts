@@ -1,13 +1,18 @@
 /** Users write these in settings and ignore comments, so a name never changes. Each has a page in docs/rules/. */
 export const RULE_NAMES = [
   "chart-drops-quotes",
+  "chart-refuses",
+  "chart-schema",
+  "evaluation-error",
   "hcl-octal",
   "immutable-field",
   "invalid-value",
   "manifest-collection-type",
   "manifest-null",
   "manifest-rewritten",
+  "missing-file",
   "provider-syntax",
+  "server-refuses",
   "set-collection",
   "set-empty-list",
   "set-forced-string",

@@ -1,7 +1,11 @@
-import type { EvaluatedBody, EvaluationFailure, ResourceInstance } from "../terraform/model.ts";
+import type { Phrase } from "../report/phrase.ts";
+import { DOUBTS } from "../terraform/doubts.ts";
+import type { EvaluatedBody, EvaluationFailure } from "../terraform/model.ts";
 import { spanKey } from "../workspace/span.ts";
+import { doubtAboutPath, missingPath } from "./missing-path.ts";
 import type { Failure, Unchecked } from "./model.ts";
 import { type Patch, patchedText } from "./patch.ts";
+import type { Target } from "./target.ts";
 import { readText } from "./unreadable.ts";
 
 export interface Evaluated {
@@ -11,15 +15,16 @@ export interface Evaluated {
 }
 
 /** The `evaluate` stage: where Terraform stops before the provider sees anything. */
-export function evaluationOf(resource: ResourceInstance, patches: readonly Patch[]): Evaluated {
-  const distinct = new Map(failuresIn(resource).map((failure) => [spanKey(failure.span), failure]));
+export function evaluationOf(target: Target, patches: readonly Patch[]): Evaluated {
+  const { resource } = target;
+  const all = [resource.failure ?? [], failuresIn(resource)].flat();
   // A resource that is off was evaluated with inputs that it never gets. Its texts are wrong whatever those are.
-  const counted = [...distinct.values()].filter(
-    ({ yaml, interpolation }) => resource.enabled !== "off" || yaml || interpolation,
+  const counted = [...new Map(all.map((failure) => [spanKey(failure.span), failure])).values()].filter(
+    ({ yaml, interpolation, doubt }) => resource.enabled !== "off" || yaml || interpolation || !doubt,
   );
   const [first] = counted;
   return {
-    failures: counted.flatMap((evaluation, index) => failureOf(evaluation, `evaluate ${index}`, patches) ?? []),
+    failures: counted.flatMap((evaluation, index) => failureOf(evaluation, `evaluate ${index}`, target, patches) ?? []),
     unchecked: first && {
       code: "evaluation-failed",
       reason: `Terraform may stop while it evaluates the arguments: ${first.message}`,
@@ -27,16 +32,39 @@ export function evaluationOf(resource: ResourceInstance, patches: readonly Patch
   };
 }
 
+/** The evaluator's own doubt. That a resource is off is the search's to weigh, as it is in every stage. */
+export function doubtAboutEvaluation(failure: Failure): Phrase | undefined {
+  const { doubt } = failure.evaluation ?? {};
+  if (failure.kind === "evaluation" && failure.missing && doubt === DOUBTS.missingFile)
+    return doubtAboutPath(failure.missing);
+  return doubt && doubt !== DOUBTS.off ? [doubt] : undefined;
+}
+
 function failuresIn({ arguments: given, blocks }: EvaluatedBody): EvaluationFailure[] {
   return [...[...given.values()].flatMap(({ failure }) => failure ?? []), ...blocks.flatMap(failuresIn)];
 }
 
-function failureOf(evaluation: EvaluationFailure, key: string, patches: readonly Patch[]): Failure | undefined {
-  if (!evaluation.yaml) {
-    // The rule for a refused interpolation says all that the message does.
-    const refusal = evaluation.interpolation ? undefined : { label: "Terraform stops", text: [evaluation.message] };
-    return { kind: "evaluation", stage: "evaluate", key, evaluation, refusal, hidesMore: true };
+function failureOf(
+  evaluation: EvaluationFailure,
+  key: string,
+  target: Target,
+  patches: readonly Patch[],
+): Failure | undefined {
+  const { yaml, interpolation, missingFile, message } = evaluation;
+  if (yaml) {
+    const text = patchedText(yaml.document, patches);
+    const failure = text?.kind === "string" ? readText("evaluate", key, text, "yamldecode").failure : undefined;
+    return failure && { ...failure, evaluation };
   }
-  const text = patchedText(evaluation.yaml.document, patches);
-  return text?.kind === "string" ? readText("evaluate", key, text, "yamldecode").failure : undefined;
+  return {
+    kind: "evaluation",
+    stage: "evaluate",
+    key,
+    evaluation,
+    missing: missingFile && missingPath(missingFile.path, missingFile.moduleFolder, target),
+    // The rules for these two say all that the message does.
+    refusal:
+      interpolation || missingFile ? undefined : { label: "Terraform stops", text: [message.replace(/\.$/, "")] },
+    hidesMore: true,
+  };
 }

@@ -6,8 +6,19 @@ import { walk } from "../value/tree.ts";
 
 /** Equal for two instances whose provider gets the same arguments. */
 export const inputsOf = oncePer((resource: ResourceInstance): string =>
-  digestOf([resource.enabled, resource.helmProvider, isReplacedOnTrigger(resource), bodyOf(resource)]),
+  digestOf([
+    resource.enabled,
+    resource.helmProvider,
+    isReplacedOnTrigger(resource),
+    resource.failure?.message,
+    resource.provider && bodyOf(resource.provider),
+    bodyOf(resource),
+  ]),
 );
+
+export function argumentsOf(body: EvaluatedBody): string {
+  return digestOf(bodyOf(body));
+}
 
 export function isReplacedOnTrigger({ block }: ResourceInstance): boolean {
   return block.body.blocks.some(({ body }) => body.attributes.some(({ name }) => name === "replace_triggered_by"));

@@ -1,3 +1,4 @@
+import { missingField } from "../kubernetes/api-server/shape.ts";
 import { type Problem, problemKey } from "../kubernetes/problem.ts";
 import { Schemas } from "../kubernetes/schemas.ts";
 import { once } from "../once.ts";
@@ -8,7 +9,7 @@ import { hasMarker, isKnown } from "../value/unknown.ts";
 import type { JsonObject, Path, Value } from "../value/value.ts";
 import { admissionOf } from "./admission.ts";
 import { DEFINES_A_KIND, defines } from "./crd-catalogue.ts";
-import { evaluationOf } from "./evaluation.ts";
+import { doubtAboutEvaluation, evaluationOf } from "./evaluation.ts";
 import {
   CLOSE,
   type Failure,
@@ -53,7 +54,7 @@ export abstract class ManifestSubject implements Subject {
 
   async simulate(patches: readonly Patch[]): Promise<Simulation> {
     const { resource } = this.target;
-    const evaluation = evaluationOf(resource, patches);
+    const evaluation = evaluationOf(this.target, patches);
     const { manifest: written, text, hasUnknownLines, failure } = this.readPatched(patches);
     const values = written && patchedValues(written, patches);
     const early = {
@@ -66,12 +67,8 @@ export abstract class ManifestSubject implements Subject {
     const head = written && "entries" in written ? written : values;
     const type = head && typeOf(head);
     if (!values || !head || !type) {
-      const isRefused = values?.kind === "string" && !hasMarker(values.value);
-      const refused = isRefused ? [failureOf(NOT_A_MAP, objectOf(values))] : [];
-      const failures = [
-        ...early.failures,
-        ...refused.map((each) => ({ ...each, refusal: undefined, hidesMore: true })),
-      ];
+      const refused = values && !hasUnknownLines && !evaluation.unchecked ? noObject(values) : [];
+      const failures = [...early.failures, ...refused];
       return { ...early, failures, values, isIncomplete: true, unchecked: evaluation.unchecked ?? UNKNOWN };
     }
 
@@ -95,10 +92,13 @@ export abstract class ManifestSubject implements Subject {
   }
 
   async doubt(failure: Failure, { values }: Simulation, knownCause?: Path): Promise<Phrase | undefined> {
+    if (failure.evaluation) return doubtAboutEvaluation(failure);
     if (failure.kind !== "value" || !values || knownCause) return undefined;
-    return isKnown(nearestNode(values, failure.path).value)
-      ? undefined
-      : say`it may depend on a value that is known only at apply`;
+    // At the top, only a key that is unknown could be the one that is missing.
+    const { path, value } = nearestNode(values, failure.path);
+    const isCertain =
+      path.length === 0 && "entries" in value ? ![...value.entries.keys()].some(hasMarker) : isKnown(value);
+    return isCertain ? undefined : say`it may depend on a value that is known only at apply`;
   }
 
   abstract read(): Value | undefined;
@@ -122,7 +122,17 @@ export abstract class ManifestSubject implements Subject {
   }
 }
 
-const NOT_A_MAP: Problem = { code: "wrong-type", outcome: "fails", path: [], needs: "a map", shapes: ["map"] };
+/** What keeps a manifest from being an object of some kind, if nothing unknown can. */
+function noObject(manifest: Value): Failure[] {
+  if (!("entries" in manifest)) {
+    const problem: Problem = { code: "wrong-type", outcome: "fails", path: [], needs: "a map", shapes: ["map"] };
+    const failure = { ...failureOf(problem, objectOf(manifest)), refusal: undefined, hidesMore: true };
+    return manifest.kind !== "null" && isKnown(manifest) ? [failure] : [];
+  }
+  const lacking = ["apiVersion", "kind"].filter((key) => !manifest.entries.has(key));
+  if ([...manifest.entries.keys()].some(hasMarker)) return [];
+  return lacking.map((key) => failureOf(missingField([key], { type: "string" }), objectOf(manifest)));
+}
 
 function failureOf(problem: Problem, object: KubeObject): Failure {
   return {

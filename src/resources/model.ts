@@ -109,6 +109,8 @@ export type Failure = FailureDetail & {
   readonly hidesMore?: boolean;
   /** Who refuses, and why. */
   readonly refusal?: JourneyRow;
+  /** Terraform's own account, in the `evaluate` stage. */
+  readonly evaluation?: EvaluationFailure;
   /** A doubt that no experiment can lift, which leaves it a warning. */
   readonly doubt?: Phrase;
   /** How much speaks for a value being behind it. It only orders the experiments, and proves nothing. */
@@ -120,8 +122,7 @@ export type Failure = FailureDetail & {
 };
 
 export type FailureDetail =
-  /** Terraform's own. */
-  | { readonly kind: "evaluation"; readonly evaluation: EvaluationFailure }
+  | { readonly kind: "evaluation"; readonly evaluation: EvaluationFailure; readonly missing?: MissingPath }
   /** An argument or a block of the resource. */
   | { readonly kind: "argument"; readonly problem: ArgumentProblem; readonly span: Span }
   /** A text or a `set` entry that cannot be read. `isPast` tells whether a later simulation reads further. */
@@ -133,7 +134,8 @@ export type FailureDetail =
     }
   /** At a path of the values or the manifest themselves. */
   | { readonly kind: "value"; readonly path: Path; readonly expected: Expected }
-  | { readonly kind: "template"; readonly render: RenderFailure }
+  /** Helm's own. `name` tells it from others whatever its line, and holds no value. */
+  | { readonly kind: "template"; readonly render: RenderFailure; readonly name: Path }
   /** At a path of an object that a chart made. */
   | { readonly kind: "field"; readonly path: Path; readonly expected: Expected; readonly object: KubeObject }
   /** A field that differs from the base's, and that an update cannot change. */
@@ -142,6 +144,15 @@ export type FailureDetail =
 export type ArgumentProblem = {
   readonly code: "blocks-for-argument" | "argument-for-blocks" | "values-not-a-list" | "no-revision";
 };
+
+/** A file or folder that the repository lacks, and the signs that this is a slip. */
+export interface MissingPath {
+  readonly path: string;
+  /** The same path exists, if it starts in the module's folder. */
+  readonly isInModule: boolean;
+  readonly nearName?: string;
+  readonly wasInBase: boolean;
+}
 
 /** What would fit where a value was refused. */
 export interface Expected {

@@ -2,14 +2,19 @@ import type { ValuesFailure, ValuesInput } from "../helm/model.ts";
 import type { Expected, Failure } from "../resources/model.ts";
 import { type TreeNode, walk } from "../value/tree.ts";
 import { chartDropsQuotes } from "./chart-drops-quotes.ts";
+import { chartRefuses } from "./chart-refuses.ts";
+import { chartSchema } from "./chart-schema.ts";
+import { evaluationError } from "./evaluation-error.ts";
 import { hclOctal } from "./hcl-octal.ts";
 import { immutableField } from "./immutable-field.ts";
 import { invalidValue } from "./invalid-value.ts";
 import { manifestCollectionType } from "./manifest-collection-type.ts";
 import { manifestNull } from "./manifest-null.ts";
 import { manifestRewritten } from "./manifest-rewritten.ts";
+import { missingFile } from "./missing-file.ts";
 import { providerSyntax } from "./provider-syntax.ts";
 import type { Cause, Hypothesis, Rule, RuleContext } from "./rule.ts";
+import { serverRefuses } from "./server-refuses.ts";
 import { setCollection } from "./set-collection.ts";
 import { setEmptyList } from "./set-empty-list.ts";
 import { setForcedString } from "./set-forced-string.ts";
@@ -63,7 +68,12 @@ const RULES: readonly Rule[] = [
   unreadKey,
   templateInterpolation,
   providerSyntax,
+  missingFile,
   immutableField,
+  evaluationError,
+  chartSchema,
+  chartRefuses,
+  serverRefuses,
 ];
 
 export function hypothesesInInput({ entries, documents }: ValuesInput, context: RuleContext): Hypothesis[] {

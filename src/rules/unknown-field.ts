@@ -1,5 +1,6 @@
 import { offer } from "../edits/candidate.ts";
 import { moveKey } from "../edits/key-edits.ts";
+import { nearNames } from "../report/near-names.ts";
 import { say } from "../report/phrase.ts";
 import { replaceWith } from "../resources/patch.ts";
 import { excerpt } from "../value/excerpt.ts";
@@ -8,7 +9,6 @@ import { nodeAt } from "../value/tree.ts";
 import type { Path } from "../value/value.ts";
 import type { Hypothesis, Rule } from "./rule.ts";
 import { keyPlace, show } from "./support/describe.ts";
-import { nearNames } from "./support/near-names.ts";
 
 export const unknownField: Rule = {
   forMismatch(node, expected, context) {

@@ -2,6 +2,7 @@ import { offer } from "../edits/candidate.ts";
 import { moveKey, unwrapKey } from "../edits/key-edits.ts";
 import type { Chart } from "../helm/chart.ts";
 import { ChartKeys, keysOf } from "../helm/chart-keys.ts";
+import { nearNames } from "../report/near-names.ts";
 import { type Phrase, say } from "../report/phrase.ts";
 import { replaceWith } from "../resources/patch.ts";
 import { excerpt } from "../value/excerpt.ts";
@@ -13,7 +14,6 @@ import type { Path } from "../value/value.ts";
 import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { keyPlace } from "./support/describe.ts";
 import { ANY_CHANGE } from "./support/harm.ts";
-import { nearNames } from "./support/near-names.ts";
 
 const MOST_TARGETS = 4;
 

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { once } from "../once.ts";
 import { hasMarker } from "../value/unknown.ts";
 import { childPath, type Workspace } from "../workspace/workspace.ts";
 import { Budget } from "./expressions/budget.ts";
@@ -13,6 +14,7 @@ import { OpenDefaults } from "./modules/open-defaults.ts";
 import { helmProviderMajor } from "./modules/provider-major.ts";
 import { resourcesOf } from "./modules/resources.ts";
 import { ModuleLoader } from "./modules/tree.ts";
+import { unreadCallsOf } from "./modules/unread-calls.ts";
 
 const LOCK_FILE = ".terraform.lock.hcl";
 
@@ -52,12 +54,22 @@ export async function evaluateRoot(
   };
   const lockFile = lockFiles.find((path) => files.find(path));
   const helmProvider = helmProviderMajor(lockFile === undefined ? undefined : files.parse(lockFile), loader.modules);
-  const resources = resourcesOf(new ModuleInstance(deployment, node, inputs)).map((each) => ({
+  const instance = new ModuleInstance(deployment, node, inputs);
+  const resources = resourcesOf(instance).map((each) => ({
     ...each,
     helmProvider,
   }));
   const hasOpenDefaults = deployment.defaults.wasRead;
-  return { resources, notices: files.notices, files: files.workspace, reads: files.reads, hasOpenDefaults };
+  const notices = [...files.notices];
+  // Made apart, and only where it is needed, since it keeps the whole evaluation in memory.
+  const unreadCalls = notices.some(({ kind }) => kind === "module") ? lazyUnreadCalls(instance) : NO_UNREAD_CALLS;
+  return { resources, notices, files: files.workspace, reads: files.reads, hasOpenDefaults, unreadCalls };
+}
+
+const NO_UNREAD_CALLS: Evaluation["unreadCalls"] = () => [];
+
+function lazyUnreadCalls(root: ModuleInstance): Evaluation["unreadCalls"] {
+  return once(() => unreadCallsOf(root));
 }
 
 /** Where a Terragrunt unit's module lies, if it comes from another host. */

@@ -34,6 +34,14 @@ export interface Evaluation {
   readonly reads: ReadonlySet<string>;
   /** Whether a placeholder default, or an empty default of a library module, was read. See `openDefaults`. */
   readonly hasOpenDefaults: boolean;
+  /** Evaluates the calls of the modules that could not be read, which adds to `reads`. */
+  readonly unreadCalls: () => readonly UnreadCall[] | undefined;
+}
+
+export interface UnreadCall {
+  readonly address: string;
+  readonly isOn: boolean;
+  readonly body: EvaluatedBody;
 }
 
 export type ProviderMajor = 2 | 3;

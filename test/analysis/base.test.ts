@@ -137,3 +137,24 @@ describe("what changes in the cluster", () => {
     expect(await changesOf(files, replicas(2))).toMatchObject([{ objects: [], reason: expect.any(String) }]);
   });
 });
+
+describe("a module that cannot be read", () => {
+  const call = (version) => `module "private" {
+  source  = "example.com/shop/addon/helm"
+  version = "${version}"
+  values  = [file("values.yaml")]
+  size    = local.size
+}
+`;
+  const locals = (size, other) => `locals {\n  size  = ${size}\n  other = ${other}\n}\n`;
+  const base = { "main.tf": call("1.0.0"), "locals.tf": locals(1, 1), "values.yaml": "a: 1\n" };
+
+  test.each([
+    ["its version", { "main.tf": call("2.0.0") }, false],
+    ["a local that it is given", { "locals.tf": locals(2, 1) }, false],
+    ["a file that only it is given", { "values.yaml": "a: 2\n" }, false],
+    ["another local", { "locals.tf": locals(1, 2) }, true],
+  ])("after a change to %s", async (_, files, unchanged) => {
+    expect((await check({ ...base, ...files }, { base })).notices).toMatchObject([{ kind: "module", unchanged }]);
+  });
+});

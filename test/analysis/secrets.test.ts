@@ -178,13 +178,20 @@ test.each(Object.entries(FAULTS))("no trace of the secret behind %s", async (_, 
 
 test.each([
   [
-    "render-failed",
+    "fault-hides-the-rest",
     { "main.tf": hidden("accountId"), "app/templates/check.yaml": "{{ fail (b64enc .Values.accountId) }}" },
+  ],
+  [
+    "render-failed",
+    {
+      "main.tf": hidden("accountId"),
+      "app/templates/check.yaml": '{{ if not (lookup "v1" "Secret" "a" "b") }}{{ fail .Values.accountId }}{{ end }}',
+    },
   ],
   ["evaluation-failed", encoded("{ replicaCount = tonumber(var.secret) }")],
   ["evaluation-failed", encoded("{ config = { a = 1 }[var.secret] }")],
   ["chart-unavailable", releaseWith('repository = "https://ci:${var.secret}@example.com"', releaseOf("private"))],
-])("no trace of a secret in the reason %s", async (reasonCode, example) => {
+])("no trace of a secret in a refusal, with the reason %s", async (reasonCode, example) => {
   const report = await engine.analyse(requestFor(filesWith(FIRST, example), { base: {}, withChanges: true }));
   expect(report.resources).toMatchObject([{ reasonCode }]);
   expect(tracesIn(report)).toEqual([]);

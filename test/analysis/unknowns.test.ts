@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { checker, gapsOf } from "../support/analysis.ts";
+import { checker } from "../support/analysis.ts";
 import {
   filesOf,
   manifestOf,
@@ -111,12 +111,4 @@ metadata: { name: extra, labels: {{ toJson .Values.podLabels }} }
     const { findings } = await check(files);
     expect(findings).toMatchObject([{ severity: "warning", message: expect.stringContaining("depends on a switch") }]);
   });
-});
-
-test.each([
-  ["render-failed", '{{ required "a licence is needed" .Values.licence }}'],
-  ["unexplained-problem", "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: bug }\ndata: { port: 80 }\n"],
-])("what no value explains is no finding, but the reason %s", async (reasonCode, template) => {
-  const report = await check({ ...filesOf(withValues("{ replicaCount = 2 }")), "app/templates/bug.yaml": template });
-  expect([report.findings, gapsOf(report)]).toEqual([[], [reasonCode]]);
 });

@@ -125,3 +125,17 @@ export function testExamples({ rule, faults, quiet = {} }, check = checker()) {
   });
   test.each(Object.entries(quiet))("is quiet on %s", (_, example) => proveQuiet(check, example));
 }
+
+/** A release of `./app`, whose chart has one more template. */
+export function withTemplate(template, main = releaseWith("wait = true")) {
+  return { ...(Array.isArray(main) ? { "main.tf": main } : main), "app/templates/extra.yaml": template };
+}
+
+/** Proves that an example has no finding, and that the reason for its partial check says why. */
+export async function proveUnproven(check, example, words, options) {
+  const { findings, resources } = await check(filesOf(example), options);
+  expect(findings.map(({ message }) => message)).toEqual([]);
+  expect(resources).not.toEqual([]);
+  for (const each of resources)
+    expect(each).toMatchObject({ checked: "partial", reason: expect.stringContaining(words) });
+}

@@ -33,6 +33,7 @@ async function changeOf({ before, after }: Pair, old: Revision, head: Revision):
       ...about,
       ...NOTHING,
       reason: new Secrets(target.resource).scrubText(is.reason ?? `At the base: ${was.reason}`),
+      reasonCode: is.code ?? was.code,
     };
   const first = diffObjects(was.objects, is.objects);
   if (!before || !after || first.objects.length === 0) return { ...about, ...first, reason: null };

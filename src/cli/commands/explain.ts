@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { packageFile } from "../../package-root.ts";
-import { nearestName } from "../../report/nearest-name.ts";
+import { nearestName } from "../../report/near-names.ts";
 import { RULE_NAMES } from "../../report/rule-names.ts";
 import { EXIT, type ExitCode } from "../options.ts";
 

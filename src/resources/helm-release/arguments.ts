@@ -4,7 +4,7 @@ import type { ComputedValues, ValuesInput } from "../../helm/model.ts";
 import type { ProviderMajor, ResourceInstance } from "../../terraform/model.ts";
 import { nullValue, string, withSensitivity } from "../../value/build.ts";
 import { scalarText } from "../../value/text.ts";
-import { holdsSensitive, toJson } from "../../value/tree.ts";
+import { holdsSensitive, toJson, valueAt } from "../../value/tree.ts";
 import { isMarker } from "../../value/unknown.ts";
 import type { SetArgument, SetEntry, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
@@ -21,6 +21,7 @@ export interface Release {
   readonly majors: readonly [ProviderMajor, ...ProviderMajor[]];
   readonly runsHooks: boolean;
   readonly isPostRendered: boolean;
+  readonly reusesValues: boolean;
   /** A whole list of entries is known only at apply. */
   readonly hasUnknownEntries: boolean;
 }
@@ -34,16 +35,14 @@ export function readRelease(target: Target): Release {
   const lists = SET_ARGUMENTS.filter((name) => name !== "set_wo" || text("set_wo_revision") !== undefined).map(
     (argument) => entriesOf(target, argument),
   );
-  const postrender = resource.arguments.get("postrender")?.value;
   return {
     name: text("name") ?? "release",
     namespace: text("namespace") ?? "default",
     input: { documents: documentsOf(resource), entries: lists.flat().filter((entry) => entry !== undefined) },
     majors: majorsOf(resource),
     runsHooks: !isSet(resource, "disable_webhooks"),
-    isPostRendered:
-      resource.blocks.some(({ type }) => type === "postrender") ||
-      (postrender !== undefined && postrender.kind !== "null"),
+    isPostRendered: postRenderersOf(resource).some((program) => program.kind !== "null" && scalarText(program) !== ""),
+    reusesValues: isSet(resource, "reuse_values"),
     hasUnknownEntries: lists.flat().includes(undefined),
   };
 }
@@ -69,6 +68,15 @@ export function unseenPart(
 
 export function isWhollyUnknown(document: Value): boolean {
   return document.kind === "unknown" || (document.kind === "string" && isMarker(document.value.trim()));
+}
+
+/** An empty path means none, to both providers. */
+function postRenderersOf({ arguments: given, blocks }: ResourceInstance): Value[] {
+  const argument = given.get("postrender")?.value;
+  return [
+    ...blocks.flatMap((block) => (block.type === "postrender" && block.arguments.get("binary_path")?.value) || []),
+    ...(argument ? [valueAt(argument, ["binary_path"]) ?? argument] : []),
+  ];
 }
 
 function majorsOf({ helmProvider, block, arguments: given }: ResourceInstance): Release["majors"] {

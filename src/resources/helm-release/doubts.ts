@@ -1,39 +1,187 @@
+import { isDeepStrictEqual } from "node:util";
 import { entryOf } from "../../edits/set-entry.ts";
+import type { Chart } from "../../helm/chart.ts";
+import type { RenderFailure, ValuesInput } from "../../helm/model.ts";
+import { decidingCode, linesOfField, mayRead } from "../../helm/template-code.ts";
 import { computeValues } from "../../helm/values.ts";
 import { type Phrase, say } from "../../report/phrase.ts";
-import { valueAt } from "../../value/tree.ts";
+import { jsonAt } from "../../value/path.ts";
+import { valueAt, walk } from "../../value/tree.ts";
+import { hasMarker } from "../../value/unknown.ts";
 import type { Path, Value } from "../../value/value.ts";
-import { countOf, type Failure, type Simulation } from "../model.ts";
-import { isWhollyUnknown } from "./arguments.ts";
-import type { Installer } from "./install.ts";
-import { choosing, switchesOf } from "./stand-ins.ts";
+import type { Failure, Simulation } from "../model.ts";
+import { isWhollyUnknown, type Release } from "./arguments.ts";
+import type { Assumptions, Installer } from "./install.ts";
+import { choosing, LEFT_OUT, switchesOf, unknownsOf } from "./stand-ins.ts";
+
+/** The oldest that is taken to be in use, where the settings name no version. */
+const OLDEST_KUBE_VERSION = "1.29.0";
+const MOST_UNKNOWNS_VARIED = 4;
+
+/** A failure of the `schema`, `render` or `admit` stage, and what is known about it. */
+interface Question {
+  readonly failure: Failure;
+  readonly values: Value;
+  readonly input: ValuesInput;
+  /** The value that a hypothesis has shown to be the cause. */
+  readonly knownCause: Path | undefined;
+  readonly installer: Installer;
+  readonly assumptions: Assumptions;
+  readonly isUpdate: boolean;
+  /** The template code that decides the failure. */
+  readonly code: string;
+}
+
+type Doubt = (question: Question) => Phrase | false | undefined | Promise<Phrase | false | undefined>;
+
+/** What helmproof cannot know, and that may avoid a failure. Those that take no render come first. */
+const DOUBTS: readonly Doubt[] = [postRenderer, unknownValues, lookup, otherHelm, standIns, otherCluster, chance];
 
 export async function doubtAbout(
   failure: Failure,
-  { values, input }: Simulation,
+  { values, input, chart }: Simulation,
   knownCause: Path | undefined,
   installer: Installer,
+  isUpdate: boolean,
 ): Promise<Phrase | undefined> {
-  const { release, chart } = installer;
-  if (!values || !knownCause || !["schema", "render", "admit"].includes(failure.stage)) return undefined;
-  if (failure.kind === "field" && release.isPostRendered)
-    return say`the post-renderer, which is never run here, may mend the object`;
-  if (mayBeOverridden(knownCause, values, input.documents, release.hasUnknownEntries))
-    return say`values that are known only at apply may override it`;
-  const switches = switchesOf(values, chart);
-  const { standIns } = await installer.assumptions(values);
-  const flipped =
-    switches.length > 0 ? await installer.install(values, { standIns: choosing(standIns, switches, 1) }) : undefined;
-  const isAvoidable = flipped?.objects && countOf(flipped, failure) === 0;
-  return isAvoidable ? say`it depends on a switch that is known only at apply` : undefined;
+  if (!values || !chart || !["schema", "render", "admit"].includes(failure.stage)) return undefined;
+  const [assumptions, code] = [await installer.assumptions(values), codeBehind(failure, chart, knownCause)];
+  for (const doubt of DOUBTS) {
+    const clause = await doubt({ failure, values, input, knownCause, installer, assumptions, isUpdate, code });
+    if (clause) return clause;
+  }
+  return undefined;
 }
 
-function mayBeOverridden(path: Path, values: Value, documents: readonly Value[], hasUnknownEntries: boolean): boolean {
+function codeBehind(failure: Failure, chart: Chart, knownCause: Path | undefined): string {
+  if (failure.kind === "field") {
+    const { template } = failure.object;
+    const lines = linesOfField(chart.templates().get(template) ?? "", failure.path);
+    return lines || !knownCause ? decidingCode(chart, template, lines) : "";
+  }
+  if (failure.kind !== "template") return "";
+  const { template = "", line } = failure.render;
+  // With no line to go by, a cause that is known says more than the whole template does.
+  return line || !knownCause ? decidingCode(chart, template, line ? [line] : undefined) : "";
+}
+
+/** A hook goes round the post-renderer. */
+function postRenderer({ failure, installer }: Question): Phrase | false {
+  const isChanged =
+    failure.kind === "field" && !jsonAt(failure.object.body, ["metadata", "annotations", "helm.sh/hook"]);
+  return (
+    isChanged &&
+    installer.release.isPostRendered &&
+    say`the post-renderer, which is never run here, may mend the object`
+  );
+}
+
+function unknownValues({ values, input, knownCause, installer: { release }, isUpdate }: Question): Phrase | false {
+  if (knownCause)
+    return (
+      mayBeOverridden(knownCause, values, input, release) && say`values that are known only at apply may override it`
+    );
+  if (isUpdate && release.reusesValues) return say`the values of the last release, which this one reuses, may avoid it`;
+  const computed = computeValues(input, release.majors[0]);
+  const hasUnknownKey = "entries" in values && [...values.entries.keys()].some(hasMarker);
+  const isOpen = release.hasUnknownEntries || hasUnknownKey || (computed.ok && computed.unknownDocuments.length > 0);
+  return isOpen && say`values that are known only at apply may avoid it`;
+}
+
+function mayBeOverridden(path: Path, values: Value, { documents }: ValuesInput, release: Release): boolean {
   const value = valueAt(values, path);
   if (path.length === 0 || !value || entryOf(value)) return false;
   const defines = (document: Value): boolean => {
     const alone = computeValues({ documents: [document], entries: [] }, 3);
     return alone.ok && valueAt(alone.values, path) !== undefined;
   };
-  return hasUnknownEntries || documents.findLastIndex(isWhollyUnknown) > documents.findLastIndex(defines);
+  return release.hasUnknownEntries || documents.findLastIndex(isWhollyUnknown) > documents.findLastIndex(defines);
+}
+
+/** `helm template` has no cluster, and always installs for the first time. */
+function lookup({ code, isUpdate }: Question): Phrase | false {
+  if (/(^|[\s(|])lookup\s/.test(code)) return say`it depends on what the chart looks up in the cluster`;
+  const asksIfNew = isUpdate && /\.Release\.(IsInstall|IsUpgrade|Revision)\b/.test(code);
+  return asksIfNew && say`the chart tells an upgrade from a first install there`;
+}
+
+/** A chart that was published can be loaded by some Helm, and the provider's may be that one. */
+function otherHelm({ failure, code, installer }: Question): Phrase | false {
+  if (/\.HelmVersion\b/.test(code)) return say`it depends on the version of Helm in the provider`;
+  if (failure.kind !== "template" || failure.render.kind !== "chart") return false;
+  return !isChartsOwnFault(failure.render, installer) && say`the Helm in the provider may read the chart otherwise`;
+}
+
+function isChartsOwnFault({ message }: RenderFailure, { own }: Installer): boolean {
+  if (/^chart requires kubeVersion|^library charts are not installable/.test(message)) return true;
+  return own !== undefined && /^(parse error|validation: |cannot load |error unpacking )/.test(message);
+}
+
+/** A chart that checks the format of an id is no fault, so what its condition reads proves nothing. */
+async function standIns(question: Question): Promise<Phrase | false> {
+  const { failure, values, code, knownCause, installer, assumptions } = question;
+  const staysWith = (nodes: Parameters<typeof choosing>[1], choice: number): Promise<boolean> =>
+    stays(question, { standIns: choosing(assumptions.standIns, nodes, choice) });
+  const switches = switchesOf(values, installer.chart);
+  if (switches.length > 0 && !(await staysWith(switches, 1)))
+    return say`it depends on a switch that is known only at apply`;
+  if (knownCause) return false;
+
+  const clause = say`it may depend on a value that is known only at apply`;
+  const { name, namespace } = installer.release;
+  const unknowns = [...unknownsOf(values), ...[...walk(values)].filter(({ key }) => key && hasMarker(key.value))];
+  const read = unknowns.filter(({ path }) => mayRead(code, path));
+  const isUnreadableYaml = failure.kind === "template" && failure.render.kind === "yaml";
+  const readsRelease =
+    (hasMarker(name) && /\.Release\.Name\b/.test(code)) ||
+    (hasMarker(namespace) && /\.Release\.Namespace\b/.test(code));
+  if (failure.kind === "template" && hasMarker(failure.render.message)) return clause;
+  if (!isUnreadableYaml && (read.length > 0 || readsRelease)) return clause;
+  if (read.length > MOST_UNKNOWNS_VARIED) return clause;
+  for (const nodes of unknowns.length > 0 ? [...read.map((node) => [node]), unknowns] : []) {
+    for (const choice of [1, LEFT_OUT]) if (!(await staysWith(nodes, choice))) return clause;
+  }
+  return false;
+}
+
+async function otherCluster(question: Question): Promise<Phrase | false> {
+  const { failure, code, assumptions } = question;
+  const asked = code.includes("APIVersions") ? apisIn(code) : [];
+  if (asked.length > 0 && !(await stays(question, { apiVersions: [...assumptions.apiVersions, ...asked] }, true)))
+    return say`the cluster may have an API that the chart asks about`;
+  if (assumptions.kubeVersion) return false;
+  const isConstrained = failure.kind === "template" && failure.render.message.startsWith("chart requires kubeVersion");
+  const isOtherwise =
+    isConstrained ||
+    (code.includes("KubeVersion") && !(await stays(question, { kubeVersion: OLDEST_KUBE_VERSION }, true)));
+  return isOtherwise && say`it depends on the cluster's version, which the settings do not give`;
+}
+
+/** A chart may hand the API's name to a helper, so every text that looks like one counts. */
+function apisIn(code: string): string[] {
+  return Array.from(code.matchAll(/"([a-z][\w.-]*\/v\d\w*(?:\/\w+)?)"/g), ([, api = ""]) => api);
+}
+
+async function chance(question: Question): Promise<Phrase | false> {
+  const isRandom = !question.knownCause && /\b(rand[A-Z]\w*|uuidv4|now|shuffle)\b/.test(question.code);
+  return (
+    isRandom && !(await stays(question, { again: true })) && say`it depends on text that the chart makes at random`
+  );
+}
+
+/**
+ * Whether the failure is there under other assumptions too. A chart that now stops somewhere else mostly stops sooner,
+ * which shows nothing. With `orLater`, it may as well have got past this failure.
+ */
+async function stays(question: Question, otherwise: Partial<Assumptions>, orLater = false): Promise<boolean> {
+  const { failure, values, installer, knownCause } = question;
+  const { failures, objects } = await installer.install(values, otherwise);
+  const isSame = (other: Failure): boolean =>
+    other.key === failure.key &&
+    (knownCause !== undefined || orLater || isDeepStrictEqual(refused(other), refused(failure)));
+  return failures.some(isSame) || (!objects && !(orLater && failure.kind === "template"));
+}
+
+function refused(failure: Failure): unknown {
+  return failure.kind === "field" ? jsonAt(failure.object.body, failure.path) : undefined;
 }

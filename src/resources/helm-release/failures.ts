@@ -1,8 +1,8 @@
 import type { Chart } from "../../helm/chart.ts";
 import type { RenderedObject, RenderFailure, SchemaProblem } from "../../helm/model.ts";
+import { dependsOnValues } from "../../helm/render-failure.ts";
 import type { Problem, ProblemCode } from "../../kubernetes/problem.ts";
 import { code, say } from "../../report/phrase.ts";
-import type { JourneyRow } from "../../report/report.ts";
 import { excerpt } from "../../value/excerpt.ts";
 import { formatPath, samePath } from "../../value/path.ts";
 import type { Shape } from "../../value/shape.ts";
@@ -10,7 +10,10 @@ import type { Json, Path, Value } from "../../value/value.ts";
 import { admissionOf } from "../admission.ts";
 import { CLOSE, type Expected, type Failure } from "../model.ts";
 import { holdsSecrets } from "../secrets.ts";
+import { lineOfField, lineOfRender, type OwnChart, valueAskedFor } from "./chart-lines.ts";
 import { closenessToField, closenessToTemplate } from "./closeness.ts";
+
+const LONGEST_REFUSAL = 400;
 
 const named = (path: Path): Path => path.filter((step) => typeof step === "string");
 
@@ -27,25 +30,37 @@ export function schemaFailure(problem: SchemaProblem): Failure {
   };
 }
 
-export function templateFailure(render: RenderFailure, chart: Chart, values: Value): Failure {
+export function templateFailure(
+  render: RenderFailure,
+  chart: Chart | undefined,
+  values: Value,
+  own?: OwnChart,
+): Failure {
   const { kind, template, line, expression, message } = render;
+  const words = wordsOf(render, chart, values);
+  const quoted = words ? excerpt(words, LONGEST_REFUSAL) : say`Helm's message is withheld, as it could show a secret`;
+  const isOwnWords = words !== undefined && isWrittenIn(words, chart);
   return {
     kind: "template",
     stage: "render",
     key: `render ${kind} ${template ?? message} ${kind === "yaml" ? "" : line} ${expression}`,
+    name: [template ?? "", kind, expression ?? (isOwnWords ? words : "")],
     render,
-    refusal: refusalOf(render, values),
-    closeness: closenessToTemplate(render, chart),
+    refusal: { label: "The chart stops", text: template ? say`in ${code(template)}: ${quoted}` : quoted },
+    closeness: chart && dependsOnValues(render) ? closenessToTemplate(render, chart) : undefined,
+    source: own && ((old) => lineOfRender(render, own, old)),
+    reads: chart && (() => valueAskedFor(render, chart)),
   };
 }
 
-export function fieldFailure(object: RenderedObject, problem: Problem): Failure {
+export function fieldFailure(object: RenderedObject, problem: Problem, own?: OwnChart): Failure {
   return {
     ...admissionOf(problem, object),
     kind: "field",
     key: `${object.template} ${object.kind} ${problem.outcome} ${named(problem.path)}`,
     object,
     closeness: closenessToField(object.body, problem.path),
+    source: own && ((old) => lineOfField(object.template, problem.path, own, old)),
   };
 }
 
@@ -66,10 +81,15 @@ function expectedBy({ keyword, types, allowed }: SchemaProblem): Expected {
   };
 }
 
-/** Helm's own words can repeat any value, so they are given only where none is secret. */
-function refusalOf({ template, message }: RenderFailure, values: Value): JourneyRow {
-  const words = holdsSecrets(values)
-    ? say`Helm's message is withheld, as it could show a secret`
-    : excerpt(message.replace(/^.*(?:>|\)|converting YAML to JSON: yaml|decoding JSON: json): (?=\S)/s, ""));
-  return { label: "The chart stops", text: template ? say`in ${code(template)}: ${words}` : words };
+/** Helm's words can repeat any value. Where one is secret, they are given only if the chart has them word for word. */
+function wordsOf({ message }: RenderFailure, chart: Chart | undefined, values: Value): string | undefined {
+  const stop = /^(?:execution|parse) error at \([^)]*\): /;
+  const chain = /^.*(?:>|\)|converting YAML to JSON: yaml|decoding JSON: json): (?=\S)/s;
+  const words = message.replace(stop.test(message) ? stop : chain, "").trim();
+  return !holdsSecrets(values) || isWrittenIn(words, chart) ? words : undefined;
+}
+
+function isWrittenIn(words: string, chart: Chart | undefined): boolean {
+  const literal = JSON.stringify(words);
+  return [...(chart?.templates().values() ?? [])].some((text) => text.includes(literal));
 }

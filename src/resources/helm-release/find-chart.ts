@@ -1,9 +1,11 @@
 import { posix } from "node:path";
 import { type Chart, loadChart } from "../../helm/chart.ts";
 import type { ChartFiles } from "../../helm/model.ts";
+import type { FoundChart } from "../../sources/charts/local.ts";
 import { isKnown } from "../../value/unknown.ts";
 import type { Unchecked } from "../model.ts";
 import { type Context, isSet, knownText, type Target } from "../target.ts";
+import { uncheckedAfter } from "../unchecked.ts";
 
 export type Found<Thing> =
   | { readonly found: Thing; readonly unchecked?: undefined }
@@ -12,7 +14,7 @@ export type Found<Thing> =
 export async function findChartFiles(
   { resource, charts }: Target,
   { sources }: Pick<Context, "sources">,
-): Promise<Found<ChartFiles>> {
+): Promise<Found<FoundChart>> {
   const given = (["chart", "version", "repository"] as const).map((name) => ({
     name,
     value: resource.arguments.get(name)?.value,
@@ -36,7 +38,7 @@ export async function findChartFiles(
     workspace: charts,
     rootFolder: resource.rootFolder,
   });
-  if (fetched.ok) return { found: fetched.files };
+  if (fetched.ok) return { found: fetched };
   if (open) return { unchecked: unknown };
   const isSecret = given.some(({ value }) => value?.sensitive);
   return {
@@ -51,7 +53,7 @@ export async function openChart(files: ChartFiles): Promise<Found<Chart>> {
   try {
     return { found: await loadChart(files) };
   } catch (error) {
-    return { unchecked: { code: "chart-unavailable", reason: error instanceof Error ? error.message : String(error) } };
+    return { unchecked: uncheckedAfter(error) };
   }
 }
 

@@ -5,8 +5,9 @@ import { checkObject } from "../../kubernetes/check-object.ts";
 import { doesHarm, type Problem } from "../../kubernetes/problem.ts";
 import type { Value } from "../../value/value.ts";
 import type { Failure, Simulation, Unchecked } from "../model.ts";
-import type { Context } from "../target.ts";
+import type { Context, Target } from "../target.ts";
 import type { Release } from "./arguments.ts";
+import type { OwnChart } from "./chart-lines.ts";
 import { fieldFailure, schemaFailure, templateFailure } from "./failures.ts";
 import { ReleaseSchemas } from "./schemas.ts";
 import { type StandIns, settledStandIns, withStandIns } from "./stand-ins.ts";
@@ -18,22 +19,33 @@ export interface Assumptions {
   readonly standIns: StandIns;
   readonly kubeVersion?: string;
   readonly apiVersions: readonly string[];
+  /** Asks for a second, independent render, in which whatever is random differs. */
+  readonly again?: boolean;
 }
 
 /** What Helm does with a release's values: the `schema`, `render` and `admit` stages. */
 export class Installer {
   readonly release: Release;
   readonly chart: Chart;
+  /** Present if the chart is a folder of the repository. */
+  readonly own: OwnChart | undefined;
   readonly #context: Context;
   readonly #schemas: ReleaseSchemas;
   readonly #problemsByText = new Map<string, readonly Problem[]>();
   #assumptions: Promise<Assumptions> | undefined;
 
-  constructor(release: Release, chart: Chart, rootFolder: string, context: Context) {
+  constructor(
+    release: Release,
+    chart: Chart,
+    folder: string | undefined,
+    { files, resource }: Target,
+    context: Context,
+  ) {
+    this.own = folder === undefined ? undefined : { chart, folder, files };
     this.release = release;
     this.chart = chart;
     this.#context = context;
-    this.#schemas = new ReleaseSchemas(chart, rootFolder, context);
+    this.#schemas = new ReleaseSchemas(chart, resource.rootFolder, context);
   }
 
   /** Settled with the first values, so that all experiments on the release share them. */
@@ -56,16 +68,17 @@ export class Installer {
     const [render, schema] = await Promise.all([this.#render(values, assumptions), this.#checkSchema(values)]);
     if (!render.ok) {
       const { failure } = render;
-      return failure.kind === "limit"
-        ? { failures: schema.failures, unchecked: { code: "limit", reason: failure.message } }
-        : { failures: [...schema.failures, templateFailure(failure, this.chart, values)] };
+      const code = failure.kind === "limit" ? "limit" : "render-failed";
+      return failure.kind === "limit" || failure.kind === "unread"
+        ? { failures: schema.failures, unchecked: { code, reason: failure.message } }
+        : { failures: [...schema.failures, templateFailure(failure, this.chart, values, this.own)] };
     }
     const objects = this.#thatRun(render.objects);
     return {
       failures: [...schema.failures, ...(await this.#admit(objects))],
       objects,
       again: async () => {
-        const second = await this.#render(values, assumptions, true);
+        const second = await this.#render(values, { ...assumptions, again: true });
         return second.ok ? this.#thatRun(second.objects) : undefined;
       },
       unchecked: schema.unchecked,
@@ -73,7 +86,7 @@ export class Installer {
     };
   }
 
-  #render(values: Value, { standIns, ...cluster }: Assumptions, again = false): Promise<Render> {
+  #render(values: Value, { standIns, again, ...cluster }: Assumptions): Promise<Render> {
     const { name, namespace } = this.release;
     const request = { chart: this.chart.files, name, namespace, ...cluster };
     return this.#context.renders.render({ ...request, values: withStandIns(values, this.chart, standIns) }, again);
@@ -107,7 +120,7 @@ export class Installer {
         const problems =
           this.#problemsByText.get(object.text) ?? checkObject(object.body, schemas, { sender }).filter(doesHarm);
         this.#problemsByText.set(object.text, problems);
-        return problems.map((problem) => fieldFailure(object, problem));
+        return problems.map((problem) => fieldFailure(object, problem, this.own));
       });
   }
 }

@@ -1,19 +1,23 @@
 import type { Chart } from "../../helm/chart.ts";
-import type { ChartFiles } from "../../helm/model.ts";
+import { ChartYamlError } from "../../helm/chart-node.ts";
 import { computeValues } from "../../helm/values.ts";
 import { once, oncePer } from "../../once.ts";
 import type { Phrase } from "../../report/phrase.ts";
+import type { FoundChart } from "../../sources/charts/local.ts";
+import { object, written } from "../../value/build.ts";
 import type { JsonObject, Path, Value } from "../../value/value.ts";
 import { DEFINES_A_KIND, defines, definitionIn, groupOf, namesKind } from "../crd-catalogue.ts";
-import { evaluationOf } from "../evaluation.ts";
+import { doubtAboutEvaluation, evaluationOf } from "../evaluation.ts";
 import type { Failure, ObjectType, ResourceKind, Simulation, Subject, Unchecked } from "../model.ts";
 import { type Patch, patchedInput, patchedValues } from "../patch.ts";
 import { type Context, knownText, type Target } from "../target.ts";
 import { unreadableFailure } from "../unreadable.ts";
 import { updateFailures } from "../update.ts";
 import { type Release, readRelease, unseenPart } from "./arguments.ts";
+import { fileNamedIn } from "./chart-lines.ts";
 import { releaseDigest } from "./digest.ts";
 import { doubtAbout } from "./doubts.ts";
+import { templateFailure } from "./failures.ts";
 import { type Found, findChartFiles, hasLocalChart, openChart } from "./find-chart.ts";
 import { Installer } from "./install.ts";
 import { planFailures } from "./plan.ts";
@@ -28,16 +32,18 @@ const LEFT_OUT: Unchecked = {
   reason: "Some of its values cannot be read, so the rest was checked without them.",
 };
 
+const UNLOADABLE: Unchecked = { code: "chart-unavailable", reason: "The chart's values.yaml cannot be read." };
+
 class HelmRelease implements Subject {
   readonly traits = { isRendered: true, convertsScalars: false };
   readonly #context: Context;
   readonly #release = once((): Release => readRelease(this.target));
-  readonly #files = once((): Promise<Found<ChartFiles>> => findChartFiles(this.target, this.#context));
+  readonly #files = once((): Promise<Found<FoundChart>> => findChartFiles(this.target, this.#context));
   readonly #installer = once(async (): Promise<Found<Installer>> => {
     const files = await this.#files();
-    const chart = files.found ? await openChart(files.found) : files;
-    const { rootFolder } = this.target.resource;
-    return chart.found ? { found: new Installer(this.#release(), chart.found, rootFolder, this.#context) } : chart;
+    const chart = files.found ? await openChart(files.found.files) : files;
+    if (!chart.found) return chart;
+    return { found: new Installer(this.#release(), chart.found, files.found?.folder, this.target, this.#context) };
   });
   /** Every experiment on the head compares with the base as it is written. */
   readonly #asWritten = once(() => this.#simulate([]));
@@ -57,7 +63,7 @@ class HelmRelease implements Subject {
   async #simulate(patches: readonly Patch[]): Promise<Simulation> {
     const { resource } = this.target;
     const release = this.#release();
-    const evaluation = evaluationOf(resource, patches);
+    const evaluation = evaluationOf(this.target, patches);
     const { found: installer, unchecked: noChart } = await this.#installer();
     const planned = planFailures(resource);
     const input = patchedInput(release.input, patches);
@@ -77,8 +83,13 @@ class HelmRelease implements Subject {
 
     const values = patchedValues(computed.values, patches);
     // With some values left out, whatever the chart then does may be due to that.
-    if (!installer || isLeftOut) return { ...early, values };
-    const installed = await installer.install(values);
+    if (isLeftOut) return { ...early, values };
+    const installed = await installer?.install(values).catch(undefinedIfInvalid);
+    if (!installer || !installed) {
+      const unloadable = await this.#unloadable();
+      const failures = [...early.failures, ...unloadable];
+      return { ...early, failures, values, chart: undefined, unchecked: noChart ?? UNLOADABLE };
+    }
     const { objects, unchecked } = installed;
     return {
       ...early,
@@ -94,9 +105,20 @@ class HelmRelease implements Subject {
     };
   }
 
+  /** Where helmproof cannot load a chart of the repository, helm says whether that is the chart's fault. */
+  async #unloadable(): Promise<Failure[]> {
+    const { files: chart, folder } = (await this.#files()).found ?? {};
+    if (!chart || folder === undefined) return [];
+    const values = object([], written(this.target.resource.block.header));
+    const render = await this.#context.renders.render({ chart, name: "release", namespace: "default", values });
+    const span = render.ok ? undefined : fileNamedIn(render.failure.message, { folder, files: this.target.files });
+    return span && !render.ok ? [{ ...templateFailure(render.failure, undefined, values), source: () => span }] : [];
+  }
+
   async doubt(failure: Failure, simulation: Simulation, knownCause?: Path): Promise<Phrase | undefined> {
+    if (failure.evaluation) return doubtAboutEvaluation(failure);
     const { found: installer } = await this.#installer();
-    return installer && doubtAbout(failure, simulation, knownCause, installer);
+    return installer && doubtAbout(failure, simulation, knownCause, installer, this.base !== undefined);
   }
 
   read(): Value | undefined {
@@ -110,12 +132,12 @@ class HelmRelease implements Subject {
   }
 
   get localChart(): Subject["localChart"] {
-    return hasLocalChart(this.target) ? async () => (await this.#files()).found?.digest : undefined;
+    return hasLocalChart(this.target) ? async () => (await this.#files()).found?.files.digest : undefined;
   }
 
   async digest(): Promise<string | undefined> {
     const { found } = await this.#files();
-    return found && releaseDigest(this.#release(), found, this.target, this.#context);
+    return found && releaseDigest(this.#release(), found.files, this.target, this.#context);
   }
 
   /** From the chart's crds/, or else from its templates, which takes a render. */
@@ -127,6 +149,12 @@ class HelmRelease implements Subject {
       return undefined;
     return definitionIn((await this.simulate([])).objects ?? [], apiVersion, kind);
   }
+}
+
+/** A chart's defaults are read only when they are first needed. */
+function undefinedIfInvalid(error: unknown): undefined {
+  if (error instanceof ChartYamlError) return undefined;
+  throw error;
 }
 
 const definingTemplates = oncePer((chart: Chart) =>

@@ -1,4 +1,4 @@
-import { code, say } from "../../report/phrase.ts";
+import { code, type Phrase, say } from "../../report/phrase.ts";
 import { nullValue, written } from "../../value/build.ts";
 import { excerpt } from "../../value/excerpt.ts";
 import { formatPath } from "../../value/path.ts";
@@ -16,9 +16,9 @@ export function aboutCause(cause: Cause, context: RuleContext): About {
     case "value":
       return { ...about(cause.node, context), patches: [] };
     case "removed":
-      return aboutSpan(placeNear(cause.near, context), say`no ${excerpt(formatPath(cause.path))} any more`);
+      return aboutSpan(placeNear(cause.near, context), say`nothing at ${excerpt(formatPath(cause.path))}`);
     case "missing":
-      return aboutSpan(placeNear(cause.near, context), say`no value for this`);
+      return aboutSpan(placeNear(cause.near, context), say`no value for it`);
     case "template":
       return aboutSpan(cause.span, excerpt(files.slice(cause.span).trim()));
     case "upgrade": {
@@ -28,6 +28,37 @@ export function aboutCause(cause: Cause, context: RuleContext): About {
         : aboutSpan(resource.block.header, [code(resource.address)]);
     }
   }
+}
+
+/** Completes a clause such as "the chart does not render". */
+export function circumstanceOf(cause: Cause): Phrase {
+  switch (cause.kind) {
+    case "value":
+      return say` with this value`;
+    case "removed":
+      return say` without ${excerpt(formatPath(cause.path))}, which this change takes away`;
+    case "missing":
+      return say`, and no value that is set here is the cause`;
+    case "upgrade":
+      return say` in this version, unlike the base's`;
+    case "template":
+      return say`, because of this line`;
+  }
+}
+
+export function adviceFor({ kind }: Cause): Phrase {
+  return {
+    value: say`Change this value, or add what the refusal asks for.`,
+    removed: say`Put the value back, or give it under the name that is read.`,
+    missing: say`Add what the refusal asks for.`,
+    upgrade: say`Do what the refusal asks, and read the chart's upgrade notes.`,
+    template: say`Mend the template, or give the chart a default for what it reads here.`,
+  }[kind];
+}
+
+/** Code is quoted only where it spells out no text, which could be a secret. */
+export function aboutCode(span: Span, { files }: RuleContext): About {
+  return aboutSpan(span, excerpt(files.slice(span).replace(/"(?:[^"\\]|\\.)*"|<<.*/gs, '"…"')));
 }
 
 /** For what is about a piece of code, and about no value. */

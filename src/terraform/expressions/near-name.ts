@@ -1,4 +1,4 @@
-import { nearestName } from "../../report/nearest-name.ts";
+import { nearestName } from "../../report/near-names.ts";
 import type { Scope } from "./scope.ts";
 
 /** A sentence to append to a message, if a known name is near. Any two very short names are. */

@@ -1,0 +1,141 @@
+import { oncePer } from "../once.ts";
+import type { Path } from "../value/value.ts";
+import type { Chart } from "./chart.ts";
+
+/** A `{{ ... }}` of a template. */
+interface Action {
+  readonly text: string;
+  readonly template: string;
+  readonly line: number;
+  readonly endLine: number;
+  /** The innermost `if`, `else`, `with`, `range` or `define` around it. */
+  readonly guard?: Action;
+  /** The same for the text that follows it. */
+  guardAfter?: Action;
+}
+
+interface ChartCode {
+  readonly byTemplate: ReadonlyMap<string, readonly Action[]>;
+  readonly byDefinition: ReadonlyMap<string, readonly Action[]>;
+}
+
+/**
+ * The template code that decides what happens at some lines, or in a whole template: their own actions, the conditions
+ * around them, and every variable and named template that those use. It errs on the side of too much.
+ */
+export function decidingCode(chart: Chart, template: string, lines?: readonly number[]): string {
+  const { byTemplate, byDefinition } = codeOf(chart);
+  const own = byTemplate.get(template) ?? [];
+  const atLine = (line: number): Action[] => {
+    const before = own.findLast(({ endLine }) => endLine < line)?.guardAfter;
+    return [...own.filter((action) => action.line <= line && line <= action.endLine), ...(before ? [before] : [])];
+  };
+  const found = new Set(lines ? lines.flatMap(atLine) : own);
+  const followed = new Set<string>();
+  const follow = (name: string, actions: () => readonly Action[] | undefined): void => {
+    if (!followed.has(name)) for (const action of actions() ?? []) found.add(action);
+    followed.add(name);
+  };
+  // A set's iterator also visits what is added meanwhile.
+  for (const { text, guard, template: file } of found) {
+    if (guard) found.add(guard);
+    for (const [, name = ""] of text.matchAll(/\$([A-Za-z]\w*)/g)) {
+      const writes = new RegExp(`\\$${name}\\b[\\s,$\\w]{0,80}:?=|\\b(set|merge\\w*) \\$${name}\\b`);
+      follow(`${file} ${name}`, () => byTemplate.get(file)?.filter((action) => writes.test(action.text)));
+    }
+    for (const [, name = ""] of /\b(include|template)\b/.test(text) ? text.matchAll(/"([^"\s]+)"/g) : []) {
+      const isFile = /\.(ya?ml|tpl|txt)$/.test(name);
+      const inFiles = (): Action[] =>
+        [...byTemplate].flatMap(([path, actions]) => (path.endsWith(name) ? actions : []));
+      follow(name, () => byDefinition.get(name) ?? (isFile ? inFiles() : []));
+    }
+  }
+  return Array.from(found, ({ text }) => text).join("\n");
+}
+
+/** The lines that write a field: those of its key, or else of the nearest key above it, with what is indented below. */
+export function linesOfField(source: string, path: Path): number[] | undefined {
+  const lines = source.split("\n");
+  for (const key of path.filter((step) => typeof step === "string").reverse()) {
+    const starts = lines.flatMap((line, index) =>
+      line
+        .replace(/^[\s"-]+/, "")
+        .replace('"', "")
+        .startsWith(`${key}:`)
+        ? index
+        : [],
+    );
+    const found = starts.slice(0, MOST_PLACES).flatMap((start) => {
+      const depth = lines[start]?.search(/[^\s-]/) ?? 0;
+      const isOutside = (line: string): boolean => !/^\s*(\{\{|#|$)/.test(line) && line.search(/[^\s-]/) <= depth;
+      const end = lines.findIndex((line, index) => index > start && isOutside(line));
+      return Array.from({ length: (end === -1 ? lines.length : end) - start }, (_, offset) => start + offset + 1);
+    });
+    if (found.length > 0) return starts.length > MOST_PLACES || found.length > MOST_LINES ? undefined : found;
+  }
+  return undefined;
+}
+
+/** Past these, the whole template is as good an answer, and cheaper. */
+const MOST_PLACES = 50;
+const MOST_LINES = 500;
+
+/** Whether the code may read a value: it names the value's key, or hands on a map or list that holds it. */
+export function mayRead(code: string, path: Path): boolean {
+  const keys = new Set(path.map(String));
+  const last = path.findLast((step) => typeof step === "string") ?? "";
+  return [...code.matchAll(/(?:\.\w+)+|"[\w./-]+"/g)].some(([reference]) => {
+    const names = reference.replaceAll('"', "").split(".");
+    return (
+      names.includes(last) || keys.has(names.at(-1) ?? "") || reference === `"${last}"` || names.at(-1) === "Values"
+    );
+  });
+}
+
+const codeOf = oncePer((chart: Chart): ChartCode => {
+  const byDefinition = new Map<string, Action[]>();
+  const byTemplate = new Map(
+    [...chart.templates()].map(([name, source]) => [name, actionsOf(name, source, byDefinition)]),
+  );
+  return { byTemplate, byDefinition };
+});
+
+function actionsOf(template: string, source: string, byDefinition: Map<string, Action[]>): Action[] {
+  const actions: Action[] = [];
+  // For each open block, its latest branch. An `else` is guarded by the branch before it.
+  const open: Action[] = [];
+  let definition: Action[] | undefined;
+  let [line, done] = [1, 0];
+  for (let start = source.indexOf("{{"); start !== -1; start = source.indexOf("{{", done)) {
+    const isComment = /^-?\s*\/\*/.test(source.slice(start + 2, start + 10));
+    const end = source.indexOf("}}", isComment ? Math.max(source.indexOf("*/", start), start) : start);
+    if (end === -1) break;
+    const first = line + newlinesIn(source.slice(done, start));
+    const text = isComment
+      ? ""
+      : source
+          .slice(start + 2, end)
+          .replace(/^-\s/, "")
+          .trim();
+    [line, done] = [first + newlinesIn(source.slice(start, end)), end + 2];
+    const [keyword] = /^\w*/.exec(text) ?? [];
+    const guard = open.at(-1);
+    if (keyword === "end" || keyword === "else") open.pop();
+    const action: Action = { text, template, line: first, endLine: line, guard };
+    if (/^(if|else|with|range|define|block)$/.test(keyword ?? "")) open.push(action);
+    action.guardAfter = open.at(-1);
+    const [, name] = /^(?:define|block)\s+"([^"]+)"/.exec(text) ?? [];
+    if (name && open.length === 1) {
+      definition = byDefinition.get(name) ?? [];
+      byDefinition.set(name, definition);
+    }
+    if (open.length === 0) definition = undefined;
+    definition?.push(action);
+    actions.push(action);
+  }
+  return actions;
+}
+
+function newlinesIn(text: string): number {
+  return text.split("\n").length - 1;
+}

@@ -1,0 +1,151 @@
+import { describe, expect, test } from "vitest";
+import { checker, placesOf } from "../support/analysis.ts";
+import { filesOf, proveUnproven, releaseWith, text, withTemplate } from "../support/examples.ts";
+
+// Each doubt has a failure that it leaves unproven, and a twin for which it is lifted.
+const check = checker();
+
+const LATER = "data.external.later.result";
+const FAIL = '{{ fail "refused" }}';
+const failsIf = (condition, before = "") => `${before}{{ if ${condition} }}${FAIL}{{ end }}`;
+const values = (hcl) => releaseWith(`values = [yamlencode(${hcl})]`);
+const object = (name, more = "") =>
+  `${more}apiVersion: v1\nkind: Service\nmetadata:\n  name: extra\nspec:\n  ports:\n    - port: ${name}\n`;
+const FOUND = '{{ $found := lookup "v1" "Secret" "a" "b" }}\n';
+
+const DOUBTS = {
+  "a stand-in whose format the chart checks": {
+    words: "known only at apply",
+    unproven: withTemplate(
+      failsIf('not (regexMatch "^arn:" (toString .Values.role))'),
+      values(`{ role = ${LATER}.role }`),
+    ),
+    proven: withTemplate(failsIf("not .Values.region"), values(`{ role = ${LATER}.role }`)),
+  },
+  "a stand-in that a helper checks": {
+    words: "known only at apply",
+    unproven: withTemplate(
+      `{{ define "check" }}{{ $id := .Values.vpc.id }}${failsIf('not (hasPrefix "vpc-" (toString $id))')}{{ end }}{{ include "check" . }}`,
+      values(`{ vpc = { id = ${LATER}.id, zone = "a" } }`),
+    ),
+    proven: withTemplate(
+      `{{ define "check" }}${failsIf('eq .Values.vpc.zone "a"')}{{ end }}{{ include "check" . }}`,
+      values(`{ vpc = { id = ${LATER}.id, zone = "a" } }`),
+    ),
+  },
+  "a stand-in that the chart computes with": {
+    words: "known only at apply",
+    unproven: withTemplate(object("{{ int .Values.port }}"), values(`{ port = ${LATER}.port }`)),
+    proven: withTemplate(object("{{ int .Values.port }}"), values(`{ accountId = ${LATER}.id }`)),
+  },
+  "a namespace that is unknown": {
+    words: "known only at apply",
+    unproven: withTemplate(failsIf('ne .Release.Namespace "kube-system"'), releaseWith(`namespace = ${LATER}.name`)),
+    proven: withTemplate(failsIf('ne .Release.Namespace "kube-system"'), releaseWith('namespace = "shop"')),
+  },
+  "a values document that is unknown": {
+    words: "known only at apply",
+    unproven: withTemplate(
+      failsIf("not .Values.region"),
+      releaseWith(`values = ["replicaCount: 2", yamlencode(${LATER})]`),
+    ),
+    proven: withTemplate(failsIf("not .Values.region"), releaseWith('values = ["replicaCount: 2"]')),
+  },
+  "entries that are unknown": {
+    words: "known only at apply",
+    unproven: withTemplate(failsIf("not .Values.region"), releaseWith(`set = ${LATER}.entries`)),
+    proven: withTemplate(failsIf("not .Values.region"), releaseWith("set = []")),
+  },
+  "a lookup in the condition": {
+    words: "looks up",
+    unproven: withTemplate(failsIf("not $found", FOUND)),
+    proven: withTemplate(failsIf("not .Values.region", FOUND)),
+  },
+  "a lookup in the refused field": {
+    words: "looks up",
+    unproven: withTemplate(object('{{ dig "port" 0 $found }}', FOUND)),
+    proven: withTemplate(object("0", FOUND)),
+  },
+  "an API that the cluster may have": {
+    words: "may have an API",
+    unproven: withTemplate(failsIf('not (.Capabilities.APIVersions.Has "monitoring.coreos.com/v1")')),
+    proven: withTemplate(failsIf('or (not .Values.region) (.Capabilities.APIVersions.Has "monitoring.coreos.com/v1")')),
+  },
+  "a version that the cluster may have": {
+    words: "cluster's version",
+    unproven: withTemplate(failsIf('semverCompare ">=1.32" .Capabilities.KubeVersion.Version')),
+    proven: withTemplate(failsIf('semverCompare ">=1.25" .Capabilities.KubeVersion.Version')),
+  },
+  "a post-renderer": {
+    words: "post-renderer",
+    unproven: withTemplate(object("0"), releaseWith('postrender = { binary_path = "./patch" }')),
+    proven: withTemplate(FAIL, releaseWith('postrender = { binary_path = "./patch" }')),
+  },
+  "a post-renderer with no path": {
+    words: "post-renderer",
+    unproven: withTemplate(object("0"), releaseWith(`postrender = { binary_path = ${LATER}.path }`)),
+    proven: withTemplate(object("0"), releaseWith('postrender = { binary_path = "" }')),
+  },
+  "a resource that is off": {
+    words: "is off",
+    unproven: withTemplate(FAIL, releaseWith("count = 0")),
+    proven: withTemplate(FAIL, releaseWith("count = 1")),
+  },
+  "a placeholder default": {
+    words: "a default that a caller is meant to replace",
+    unproven: {
+      ...filesOf(values('{ podLabels = { "${var.domain}/team" = "a" } }')),
+      "variables.tf": 'variable "domain" {\n  default = "CHANGE_ME"\n}\n',
+    },
+    proven: {
+      ...filesOf(values('{ podLabels = { "${var.domain}/team" = "a" } }')),
+      "variables.tf": 'variable "domain" {\n  default = "Our_Shop"\n}\n',
+    },
+  },
+};
+
+describe.each(Object.entries(DOUBTS))("%s", (_, { words, unproven, proven }) => {
+  test("leaves a failure unproven, and says so", () => proveUnproven(check, unproven, words));
+
+  test("does not excuse a failure that stands without it", async () => {
+    expect((await check(filesOf(proven))).findings).toMatchObject([{ severity: "error" }]);
+  });
+});
+
+test("a version in the settings settles the chart's own constraint", async () => {
+  const files = {
+    ...filesOf(releaseWith("wait = true")),
+    "app/Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\nkubeVersion: <1.31.0\n",
+  };
+  await proveUnproven(check, files, "cluster's version");
+  const config = (version) => ({ config: { kubernetes: { version, apiVersions: [] } } });
+  expect(placesOf(await check(files, config("1.32")))).toEqual(["main.tf:1 error chart-refuses"]);
+  expect(placesOf(await check(files, config("1.30")))).toEqual([]);
+});
+
+describe("an empty default of a module", () => {
+  const module = filesOf({
+    "modules/app/main.tf": text`
+      variable "region" {
+        default = ""
+      }
+
+      resource "helm_release" "app" {
+        name   = "app"
+        chart  = "\${path.module}/../../app"
+        values = [yamlencode({ region = var.region })]
+      }
+    `,
+    "app/templates/extra.yaml": failsIf("not .Values.region"),
+  });
+  const caller = (path) => `module "app" {\n  source = "${path}/modules/app"\n}\n`;
+
+  test.each([
+    ["with no caller", {}],
+    ["with only an example", { "examples/basic/main.tf": caller("../..") }],
+  ])("proves nothing %s", (_, files) => proveUnproven(check, { ...module, ...files }, "meant to replace"));
+
+  test("is the value where a caller leaves it unset", async () => {
+    expect((await check({ ...module, "main.tf": caller(".") })).findings).toMatchObject([{ severity: "error" }]);
+  });
+});
