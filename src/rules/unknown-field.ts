@@ -5,7 +5,7 @@ import { say } from "../report/phrase.ts";
 import { replaceWith } from "../resources/patch.ts";
 import { excerpt } from "../value/excerpt.ts";
 import { formatPath, jsonAt } from "../value/path.ts";
-import { nodeAt } from "../value/tree.ts";
+import { nodeAt, type TreeNode } from "../value/tree.ts";
 import type { Path } from "../value/value.ts";
 import type { Hypothesis, Rule } from "./rule.ts";
 import { keyPlace, show } from "./support/describe.ts";
@@ -43,7 +43,25 @@ export const unknownField: Rule = {
         .map((to) =>
           moveTo(to, say`Write it as ${excerpt(formatPath(to.slice(to.length === path.length ? -1 : -2)))}.`),
         ),
+      ...allUnknown(node, siblings).map((words) => ({ ...base, ...words })),
       { ...base, patches: replaceWith(path, undefined), advice: say`Check the field's spelling and depth.` },
     ];
   },
 };
+
+/** A map with no key that fits is one fault, such as a level too many or too few, and not one for each key. */
+function allUnknown(
+  { parent }: TreeNode,
+  allowed: readonly string[],
+): Pick<Hypothesis, "cause" | "patches" | "advice">[] {
+  const keys = parent?.key && "entries" in parent.value ? [...parent.value.entries.keys()] : [];
+  const mayFit = (key: string): boolean => allowed.includes(key) || nearNames(key, allowed).length > 0;
+  if (!parent || keys.length < 2 || keys.some(mayFit)) return [];
+  return [
+    {
+      cause: say`no key of ${excerpt(formatPath(parent.path))} is a field there`,
+      patches: keys.flatMap((key) => replaceWith([...parent.path, key], undefined)),
+      advice: say`Check the depth of these keys.`,
+    },
+  ];
+}

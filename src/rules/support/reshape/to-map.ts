@@ -7,15 +7,16 @@ import { wrapExpression } from "../../../edits/value-edits.ts";
 import { nestValue } from "../../../edits/yaml-block-edits.ts";
 import { code, say } from "../../../report/phrase.ts";
 import { isJsonObject, jsonAt } from "../../../value/path.ts";
+import { isEmpty } from "../../../value/shape.ts";
 import { scalarText } from "../../../value/text.ts";
-import type { TreeNode } from "../../../value/tree.ts";
+import { type TreeNode, valueAt, withValueAt } from "../../../value/tree.ts";
 import type { Sequence, Value } from "../../../value/value.ts";
 import type { RuleContext } from "../../rule.ts";
 import { holdsStrings, textLike } from "../meaning.ts";
 import { mapping, type Reshaping } from "./reshaping.ts";
 
 export function toMap(node: TreeNode, context: RuleContext): Reshaping[] {
-  return "items" in node.value ? mergedItems(node.value) : nested(node, context);
+  return "items" in node.value ? [...mergedItems(node.value), ...keyedByName(node.value)] : nested(node, context);
 }
 
 function mergedItems(list: Sequence): Reshaping[] {
@@ -29,6 +30,17 @@ function mergedItems(list: Sequence): Reshaping[] {
   return merged?.entries.size === entries.flat().length
     ? [{ value: merged, remedy: say`Write a map, without the dashes or brackets.` }]
     : [];
+}
+
+/** Charts move from a list of named items to a map by name, which several values files can merge. */
+function keyedByName(list: Sequence): Reshaping[] {
+  const entries = list.items.flatMap((item) => {
+    const name = valueAt(item, ["name"]);
+    return name?.kind === "string" ? [[name.value, withValueAt(item, ["name"], undefined)] as const] : [];
+  });
+  const keyed = mapping(list, entries);
+  const isWhole = keyed.entries.size === list.items.length && !entries.some(([, item]) => isEmpty(item));
+  return isWhole ? [{ value: keyed, remedy: say`Write a map, with each item's name as its key.` }] : [];
 }
 
 /** A scalar that stands for the one field of a map that it fits, such as `enabled` or an item's `name`. */
