@@ -27,7 +27,7 @@ export async function explainFailures(search: Search): Promise<Failure[]> {
 
     const ranked = hypothesesFor(search.current.input, search.context);
     const alike = untried.filter((each) => urgencyOf(each) === urgencyOf(failure) && !triedTogether.has(placeOf(each)));
-    if (alike.length >= FEWEST_TOGETHER && search.current.chart && search.current.objects) {
+    if (alike.length >= FEWEST_TOGETHER && failure.closeness && search.current.chart && search.current.objects) {
       for (const each of alike) triedTogether.add(placeOf(each));
       await explainTogether(guessesFor(alike, ranked, search), search);
       continue;
@@ -44,11 +44,15 @@ export async function explainFailures(search: Search): Promise<Failure[]> {
 }
 
 function placeOf(failure: Failure): string {
-  return "path" in failure ? `${failure.key} ${failure.path}` : failure.key;
+  return `${failure.key} ${"path" in failure ? failure.path : "span" in failure ? failure.span.start : ""}`;
 }
 
-/** What stops the reading comes first, then a misspelt field, since it also makes the right one go missing. */
+/**
+ * What stops the reading comes first, then a misspelt field, since it also makes the right one go missing. What the
+ * provider refuses comes last, since a patch may remove it too.
+ */
 function urgencyOf(failure: Failure): number {
+  if (failure.kind === "argument") return 4;
   if (!failure.closeness) return 0;
   if (failure.stage === "admit" && "expected" in failure && failure.expected.code === "unknown-field") return 1;
   return failure.isSilent ? 3 : 2;

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { digestOf } from "../digest.ts";
 import { LIMITS, LimitError } from "../limits.ts";
 import { helmInput } from "./input.ts";
-import type { Render, RenderRequest } from "./model.ts";
+import type { Render, RenderFailure, RenderRequest } from "./model.ts";
 import { Renderer } from "./renderer.ts";
 
 /** A parsed render takes about ten times its text, and only the last few are asked for again. */
@@ -29,10 +29,19 @@ export class Renders {
     return this.#cache.forceFetch(key, { context: request });
   }
 
+  lint(request: RenderRequest): Promise<RenderFailure[]> {
+    this.#spend();
+    return this.#renderer.lint(request);
+  }
+
   #run(request: RenderRequest): Promise<Render> {
+    this.#spend();
+    return this.#renderer.render(request);
+  }
+
+  #spend(): void {
     if (this.count >= LIMITS.rendersPerReview)
       throw new LimitError(`One review may render ${LIMITS.rendersPerReview} times`);
     this.count += 1;
-    return this.#renderer.render(request);
   }
 }

@@ -1,5 +1,6 @@
 import { missingField } from "../kubernetes/api-server/shape.ts";
 import { type Problem, problemKey } from "../kubernetes/problem.ts";
+import type { KindSchema } from "../kubernetes/schema/schema.ts";
 import { Schemas } from "../kubernetes/schemas.ts";
 import { once } from "../once.ts";
 import { type Phrase, say } from "../report/phrase.ts";
@@ -50,6 +51,7 @@ export abstract class ManifestSubject implements Subject {
   ) {}
 
   protected abstract readPatched(patches: readonly Patch[]): ReadManifest;
+  protected abstract plan(object?: KubeObject, schema?: KindSchema): Failure[];
   protected abstract admit(manifest: Value, schemas: Schemas, patches: readonly Patch[]): Problem[];
 
   async simulate(patches: readonly Patch[]): Promise<Simulation> {
@@ -68,7 +70,7 @@ export abstract class ManifestSubject implements Subject {
     const type = head && typeOf(head);
     if (!values || !head || !type) {
       const refused = values && !hasUnknownLines && !evaluation.unchecked ? noObject(values) : [];
-      const failures = [...early.failures, ...refused];
+      const failures = [...early.failures, ...this.plan(), ...refused];
       return { ...early, failures, values, isIncomplete: true, unchecked: evaluation.unchecked ?? UNKNOWN };
     }
 
@@ -81,7 +83,12 @@ export abstract class ManifestSubject implements Subject {
     const updates = await updateFailures(this.target, this.base, { objects: [object] });
     return {
       ...early,
-      failures: [...early.failures, ...problems.map((problem) => failureOf(problem, object)), ...updates],
+      failures: [
+        ...early.failures,
+        ...this.plan(object, schemas.find(type.apiVersion, type.kind)),
+        ...problems.map((problem) => failureOf(problem, object)),
+        ...updates,
+      ],
       values,
       isIncomplete: evaluation.unchecked !== undefined,
       objects: [object],
@@ -127,7 +134,7 @@ function noObject(manifest: Value): Failure[] {
   if (!("entries" in manifest)) {
     const problem: Problem = { code: "wrong-type", outcome: "fails", path: [], needs: "a map", shapes: ["map"] };
     const failure = { ...failureOf(problem, objectOf(manifest)), refusal: undefined, hidesMore: true };
-    return manifest.kind !== "null" && isKnown(manifest) ? [failure] : [];
+    return isKnown(manifest) ? [failure] : [];
   }
   const lacking = ["apiVersion", "kind"].filter((key) => !manifest.entries.has(key));
   if ([...manifest.entries.keys()].some(hasMarker)) return [];

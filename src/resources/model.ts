@@ -3,6 +3,7 @@ import type { RenderFailure, ValuesFailure, ValuesInput } from "../helm/model.ts
 import type { ProblemCode } from "../kubernetes/problem.ts";
 import type { Phrase } from "../report/phrase.ts";
 import type { JourneyRow, ReasonCode, ResourceType } from "../report/report.ts";
+import type { ChartRefusal } from "../sources/sources.ts";
 import type { EvaluationFailure } from "../terraform/model.ts";
 import type { Shape } from "../value/shape.ts";
 import type { TreeNode } from "../value/tree.ts";
@@ -54,7 +55,6 @@ export interface ObjectType {
 }
 
 export interface Simulation {
-  /** In the order of their stages. */
   readonly failures: readonly Failure[];
   /** The texts and entries that the values are read from. */
   readonly input: ValuesInput;
@@ -141,9 +141,22 @@ export type FailureDetail =
   /** A field that differs from the base's, and that an update cannot change. */
   | { readonly kind: "immutable"; readonly path: Path; readonly object: KubeObject };
 
-export type ArgumentProblem = {
-  readonly code: "blocks-for-argument" | "argument-for-blocks" | "values-not-a-list" | "no-revision";
-};
+/** What the provider refuses in the `plan` stage. `needs` completes "It needs ...", and quotes no value. */
+export type ArgumentProblem =
+  | { readonly code: "blocks-for-argument" | "argument-for-blocks" | "values-not-a-list" | "no-revision" }
+  | { readonly code: "unsupported"; readonly name: string; readonly nearName?: string }
+  | { readonly code: "refused"; readonly name: string; readonly needs: string; readonly value?: Value }
+  | { readonly code: "empty"; readonly name: string; readonly value: Value }
+  | { readonly code: "other-version"; readonly value: Value; readonly found?: string }
+  | {
+      readonly code: "no-chart";
+      readonly value: Value;
+      readonly refusal: Exclude<ChartRefusal, { kind: "no-dependency" }>;
+      readonly missing?: MissingPath;
+    }
+  | { readonly code: "unfetched"; readonly names: readonly string[] }
+  | { readonly code: "lint"; readonly lacksUnknowns: boolean }
+  | { readonly code: "random-render" | "annotation-too-large" | "record-too-large" };
 
 /** A file or folder that the repository lacks, and the signs that this is a slip. */
 export interface MissingPath {

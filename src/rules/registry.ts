@@ -1,17 +1,24 @@
 import type { ValuesFailure, ValuesInput } from "../helm/model.ts";
 import type { Expected, Failure } from "../resources/model.ts";
 import { type TreeNode, walk } from "../value/tree.ts";
+import { chartDependency } from "./chart-dependency.ts";
 import { chartDropsQuotes } from "./chart-drops-quotes.ts";
+import { chartLint } from "./chart-lint.ts";
+import { chartNotFound } from "./chart-not-found.ts";
 import { chartRefuses } from "./chart-refuses.ts";
 import { chartSchema } from "./chart-schema.ts";
+import { chartVersion } from "./chart-version.ts";
 import { evaluationError } from "./evaluation-error.ts";
 import { hclOctal } from "./hcl-octal.ts";
 import { immutableField } from "./immutable-field.ts";
 import { invalidValue } from "./invalid-value.ts";
 import { manifestCollectionType } from "./manifest-collection-type.ts";
+import { manifestExperiment } from "./manifest-experiment.ts";
 import { manifestNull } from "./manifest-null.ts";
 import { manifestRewritten } from "./manifest-rewritten.ts";
 import { missingFile } from "./missing-file.ts";
+import { objectTooLarge } from "./object-too-large.ts";
+import { providerArgument } from "./provider-argument.ts";
 import { providerSyntax } from "./provider-syntax.ts";
 import type { Cause, Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { serverRefuses } from "./server-refuses.ts";
@@ -68,6 +75,13 @@ const RULES: readonly Rule[] = [
   unreadKey,
   templateInterpolation,
   providerSyntax,
+  providerArgument,
+  chartVersion,
+  chartNotFound,
+  chartDependency,
+  chartLint,
+  manifestExperiment,
+  objectTooLarge,
   missingFile,
   immutableField,
   evaluationError,

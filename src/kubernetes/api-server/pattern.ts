@@ -3,21 +3,27 @@ import { LRUCache } from "lru-cache";
 
 type Matcher = (text: string) => boolean;
 
-const matchers = new LRUCache<string, Matcher>({ max: 500, memoMethod: compile });
+/** False for a pattern that Go refuses. */
+const matchers = new LRUCache<string, Matcher | false>({ max: 500, memoMethod: compile });
 
 /** Matches as Go does, and in linear time: a CRD's patterns are untrusted. */
 export function matchesPattern(text: string, pattern: string): boolean {
-  return matchers.memo(pattern)(text);
+  const matcher = matchers.memo(pattern);
+  // The server would refuse the CRD, not the object.
+  return !matcher || matcher(text);
 }
 
-function compile(pattern: string): Matcher {
+export function isPattern(pattern: string): boolean {
+  return matchers.memo(pattern) !== false;
+}
+
+function compile(pattern: string): Matcher | false {
   // Most runs meet no pattern, so the library loads on first use.
   const { RE2JS }: typeof import("re2js") = createRequire(import.meta.url)("re2js");
   try {
     const expression = RE2JS.compile(pattern);
     return (text) => expression.matcher(text).find();
   } catch {
-    // The server would refuse the CRD, not the object.
-    return () => true;
+    return false;
   }
 }

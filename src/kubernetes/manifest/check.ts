@@ -4,6 +4,7 @@ import { hasMarker } from "../../value/unknown.ts";
 import type { JsonObject, Value } from "../../value/value.ts";
 import { admit } from "../api-server/admit.ts";
 import { wrongType } from "../api-server/shape.ts";
+import { repeatedKeys } from "../apply-modes.ts";
 import type { Problem } from "../problem.ts";
 import type { KindSchema, Schema } from "../schema/schema.ts";
 import { objectMeta } from "../schema/table.ts";
@@ -88,7 +89,11 @@ function providerSchema(kind: KindSchema | undefined): Schema {
 
 /** An unknown field that reaches the server is missing from its reply, which fails the apply. */
 function serverProblems(sent: JsonObject, kind: KindSchema | undefined, schemas: Schemas): Problem[] {
-  return admit(sent, kind, schemas.isNewerThanTable).map((problem) => ({ ...problem, outcome: "fails" }));
+  const repeated = kind && !kind.custom ? repeatedKeys(sent) : [];
+  return [...admit(sent, kind, schemas.isNewerThanTable), ...repeated].map((problem) => ({
+    ...problem,
+    outcome: "fails",
+  }));
 }
 
 /** One problem to a path. What the server refuses never gets as far as a reply, and a garbled number is the cause. */

@@ -1,6 +1,6 @@
 import { isHolder } from "../../edits/hcl-edits.ts";
 import { stepsOf } from "../../edits/journey.ts";
-import type { ComputedValues, ValuesInput } from "../../helm/model.ts";
+import type { ValuesInput } from "../../helm/model.ts";
 import type { ProviderMajor, ResourceInstance } from "../../terraform/model.ts";
 import { nullValue, string, withSensitivity } from "../../value/build.ts";
 import { scalarText } from "../../value/text.ts";
@@ -8,7 +8,6 @@ import { holdsSensitive, toJson, valueAt } from "../../value/tree.ts";
 import { isMarker } from "../../value/unknown.ts";
 import type { SetArgument, SetEntry, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
-import type { Unchecked } from "../model.ts";
 import { isSet, type Target } from "../target.ts";
 
 const SET_ARGUMENTS: readonly SetArgument[] = ["set", "set_list", "set_sensitive", "set_wo"];
@@ -44,25 +43,6 @@ export function readRelease(target: Target): Release {
     isPostRendered: postRenderersOf(resource).some((program) => program.kind !== "null" && scalarText(program) !== ""),
     reusesValues: isSet(resource, "reuse_values"),
     hasUnknownEntries: lists.flat().includes(undefined),
-  };
-}
-
-/** What a render of the release does not show. */
-export function unseenPart(
-  { hasUnknownEntries, isPostRendered }: Release,
-  { values, unknownDocuments }: ComputedValues & { ok: true },
-): Unchecked | undefined {
-  if (isPostRendered)
-    return {
-      code: "post-renderer",
-      reason: "Its post-renderer is never run, so the objects were checked as the chart renders them.",
-    };
-  const keys = [...values.entries.keys()];
-  const isAllUnknown = keys.every(isMarker) && (unknownDocuments.length > 0 || hasUnknownEntries || keys.length > 0);
-  if (!isAllUnknown) return undefined;
-  return {
-    code: "values-unknown",
-    reason: "Its values are known only at apply, so the chart was rendered with its defaults.",
   };
 }
 

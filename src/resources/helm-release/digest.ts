@@ -33,7 +33,7 @@ export function releaseDigest(
 /** A login has no bearing on the verdict, and stays out of the digest. */
 function otherArguments(resource: ResourceInstance): string {
   const others = [...resource.arguments].map(([name, argument]) => {
-    const isLeftOut = /^(values$|set|repository)/.test(name) || holdsSensitive(argument.value);
+    const isLeftOut = /^(values|set|set_list|repository.*)$/.test(name) || holdsSensitive(argument.value);
     const value = isLeftOut ? string(argument.value.kind, argument.value.origin) : argument.value;
     return [name, { ...argument, value }] as const;
   });

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { type Chart, loadChart } from "../../helm/chart.ts";
 import type { ChartFiles } from "../../helm/model.ts";
 import type { FoundChart } from "../../sources/charts/local.ts";
+import type { FetchedChart } from "../../sources/sources.ts";
 import { isKnown } from "../../value/unknown.ts";
 import type { Unchecked } from "../model.ts";
 import { type Context, isSet, knownText, type Target } from "../target.ts";
@@ -11,10 +12,11 @@ export type Found<Thing> =
   | { readonly found: Thing; readonly unchecked?: undefined }
   | { readonly found?: undefined; readonly unchecked: Unchecked };
 
+/** `fetched` is the source's own answer, if it was asked. */
 export async function findChartFiles(
   { resource, charts }: Target,
   { sources }: Pick<Context, "sources">,
-): Promise<Found<FoundChart>> {
+): Promise<Found<FoundChart> & { readonly fetched?: FetchedChart }> {
   const given = (["chart", "version", "repository"] as const).map((name) => ({
     name,
     value: resource.arguments.get(name)?.value,
@@ -38,10 +40,11 @@ export async function findChartFiles(
     workspace: charts,
     rootFolder: resource.rootFolder,
   });
-  if (fetched.ok) return { found: fetched };
+  if (fetched.ok) return { found: fetched, fetched };
   if (open) return { unchecked: unknown };
   const isSecret = given.some(({ value }) => value?.sensitive);
   return {
+    fetched,
     unchecked: {
       code: "chart-unavailable",
       reason: isSecret ? "The chart could not be read from its source, which is sensitive." : fetched.reason,

@@ -1,14 +1,17 @@
 import type { Chart } from "../../helm/chart.ts";
 import type { Render, RenderedObject } from "../../helm/model.ts";
 import { checkValuesSchema } from "../../helm/schema.ts";
+import { DNS_LABEL, DNS_NAME, type Format } from "../../kubernetes/api-server/formats.ts";
 import { checkObject } from "../../kubernetes/check-object.ts";
 import { doesHarm, type Problem } from "../../kubernetes/problem.ts";
+import { LimitError } from "../../limits.ts";
 import type { Value } from "../../value/value.ts";
 import type { Failure, Simulation, Unchecked } from "../model.ts";
 import type { Context, Target } from "../target.ts";
 import type { Release } from "./arguments.ts";
 import type { OwnChart } from "./chart-lines.ts";
 import { fieldFailure, schemaFailure, templateFailure } from "./failures.ts";
+import { LONGEST_NAME } from "./plan.ts";
 import { ReleaseSchemas } from "./schemas.ts";
 import { type StandIns, settledStandIns, withStandIns } from "./stand-ins.ts";
 
@@ -86,8 +89,25 @@ export class Installer {
     };
   }
 
+  /** The first thing that the linter refuses. An install checks the schema too, so that counts only for other values. */
+  async lint(values: Value, withSchema: boolean): Promise<Failure | undefined> {
+    const { standIns } = await this.assumptions(values);
+    const request = {
+      chart: this.chart.files,
+      name: "",
+      namespace: "",
+      values: withStandIns(values, this.chart, standIns),
+    };
+    const [refused] = await this.#context.renders.lint(request);
+    if (refused?.kind === "limit" || refused?.kind === "unread") throw new LimitError(refused.message);
+    if (refused) return templateFailure(refused, this.chart, values);
+    return withSchema ? (await this.#checkSchema(values)).failures[0] : undefined;
+  }
+
   #render(values: Value, { standIns, again, ...cluster }: Assumptions): Promise<Render> {
-    const { name, namespace } = this.release;
+    // One that the provider refuses is a failure of its own, and must not make more in every object.
+    const name = usable(this.release.name, DNS_NAME, LONGEST_NAME) ?? "release";
+    const namespace = usable(this.release.namespace, DNS_LABEL) ?? "default";
     const request = { chart: this.chart.files, name, namespace, ...cluster };
     return this.#context.renders.render({ ...request, values: withStandIns(values, this.chart, standIns) }, again);
   }
@@ -123,4 +143,8 @@ export class Installer {
         return problems.map((problem) => fieldFailure(object, problem, this.own));
       });
   }
+}
+
+function usable(name: string, format: Format, longest = name.length): string | undefined {
+  return name.length <= longest && format.accepts(name) ? name : undefined;
 }

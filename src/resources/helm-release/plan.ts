@@ -1,21 +1,64 @@
 import { isJsonFile } from "../../edits/source-files.ts";
-import type { ResourceInstance } from "../../terraform/model.ts";
+import { DNS_LABEL, DNS_NAME } from "../../kubernetes/api-server/formats.ts";
 import { nestedType } from "../../terraform/modules/module.ts";
+import { providerSchema } from "../../terraform/provider-table.ts";
+import { canonical } from "../../value/canonical.ts";
 import { isEmpty } from "../../value/shape.ts";
 import type { Span } from "../../workspace/span.ts";
-import type { ArgumentProblem, Failure } from "../model.ts";
+import {
+  argumentFailure,
+  argumentFailures,
+  COMPUTED,
+  GO_DURATION,
+  refusedArgument,
+  type Validator,
+  writtenAt,
+} from "../arguments.ts";
+import type { Failure } from "../model.ts";
+import { isSet, knownText, type Target } from "../target.ts";
+import type { Release } from "./arguments.ts";
 
 const BLOCKS_IN_2 = ["set", "set_list", "set_sensitive", "postrender"];
+export const LONGEST_NAME = 53;
 
-/** The `plan` stage: arguments in a form that the provider refuses, or skips without a word. */
-export function planFailures({ block, helmProvider, arguments: given }: ResourceInstance): Failure[] {
-  const failure = (code: ArgumentProblem["code"], span: Span | undefined | false): Failure[] =>
-    span
-      ? [{ kind: "argument", stage: "plan", key: code, problem: { code }, span, isSilent: code === "no-revision" }]
-      : [];
+const VALIDATORS: Record<string, Validator> = {
+  id: () => COMPUTED,
+  name: (text) =>
+    (text.length > LONGEST_NAME || !DNS_NAME.accepts(text)) &&
+    `at most ${LONGEST_NAME} lower-case letters, digits, dashes and dots`,
+  namespace: (text) => text !== "" && !DNS_LABEL.accepts(text) && DNS_LABEL.needs,
+  set_wo_revision: (text) => Number(text) < 1 && "a number from 1 up",
+  ...Object.fromEntries(["create", "read", "update", "delete"].map((name) => [`timeouts.${name}`, GO_DURATION])),
+};
+
+/** The `plan` stage, as far as it needs no chart: arguments that the provider refuses, or skips without a word. */
+export function planFailures(target: Target, { majors }: Release): Failure[] {
+  const schemas = majors.map((major) => providerSchema(`helm ${major}`).resource);
+  return [
+    ...formFailures(target),
+    ...experimentsForm(target),
+    ...argumentFailures(target, {
+      schemas,
+      validators: VALIDATORS,
+      judgedLater: /^(values=|set\w*\.(value|type)=?|set|set_list|set_sensitive|postrender)$/,
+      // Provider 2 has had its last release. Provider 1, which is read as 2, had one more block.
+      isNeverSupported: (name) => !majors.includes(3) && name !== "set_string",
+    }),
+    ...(target.resource.enabled === "off" ? [] : blankFailures(target, !majors.includes(2))),
+  ];
+}
+
+function formFailures({ resource: { block, helmProvider, arguments: given } }: Target): Failure[] {
+  const failure = (
+    code: "blocks-for-argument" | "argument-for-blocks" | "values-not-a-list",
+    span: Span | undefined | false,
+  ) => (span ? [argumentFailure({ code }, span)] : []);
   const [values, writeOnly] = [given.get("values"), given.get("set_wo")];
-  const isIgnored = writeOnly && !isEmpty(writeOnly.value) && writeOnly.value.kind !== "unknown";
-  const ignored = failure("no-revision", isIgnored && !given.has("set_wo_revision") && writeOnly.attribute.span);
+  const isIgnored =
+    writeOnly && !isEmpty(writeOnly.value) && writeOnly.value.kind !== "unknown" && !given.has("set_wo_revision");
+  const ignored = isIgnored
+    ? [argumentFailure({ code: "no-revision" }, writeOnly.attribute.span, { isSilent: true })]
+    : [];
   if (isJsonFile(block.span.file)) return ignored;
   const nested = block.body.blocks.find((each) => BLOCKS_IN_2.includes(nestedType(each)));
   const attribute = block.body.attributes.find(({ name }) => BLOCKS_IN_2.includes(name));
@@ -26,4 +69,35 @@ export function planFailures({ block, helmProvider, arguments: given }: Resource
     ...failure("values-not-a-list", isLone && values.attribute.nameSpan),
     ...ignored,
   ];
+}
+
+function experimentsForm({ resource: { provider, helmProvider } }: Target): Failure[] {
+  const [block, argument] = [
+    provider?.blocks[0]?.block.header,
+    provider?.arguments.get("experiments")?.attribute.nameSpan,
+  ];
+  const span = helmProvider === 3 ? block : helmProvider === 2 ? argument : undefined;
+  const needs = `to be written as ${helmProvider === 3 ? "an argument" : "a block"}`;
+  return span && !isJsonFile(span.file) ? [argumentFailure({ code: "refused", name: "experiments", needs }, span)] : [];
+}
+
+/** Values that look like "not set", and are not. */
+function blankFailures(target: Target, isProvider3: boolean): Failure[] {
+  const { resource, base } = target;
+  const given = (name: string, { resource: own } = target) => own.arguments.get(name)?.value;
+  // Provider 3 plans what the state holds for these, so a value that is deployed already passes.
+  const isNew = (name: string): boolean => {
+    const [was, is] = [base && given(name, base.target), given(name)];
+    return isProvider3 && (!was || !is || canonical(was) !== canonical(is) || base?.target.resource.enabled === "off");
+  };
+  const empty = ["namespace", ...(isNew("description") ? ["description"] : [])].flatMap((name) => {
+    const value = given(name);
+    return value && knownText(value) === ""
+      ? argumentFailure({ code: "empty", name, value }, writtenAt(value, target))
+      : [];
+  });
+  const [keyring, verify] = [given("keyring"), given("verify")];
+  const isIdle =
+    keyring?.kind === "string" && verify?.kind !== "unknown" && !isSet(resource, "verify") && isNew("keyring");
+  return isIdle ? [...empty, refusedArgument("keyring", keyring, "to be null unless verify is true", target)] : empty;
 }

@@ -3,7 +3,6 @@ import { ChartYamlError } from "../../helm/chart-node.ts";
 import { computeValues } from "../../helm/values.ts";
 import { once, oncePer } from "../../once.ts";
 import type { Phrase } from "../../report/phrase.ts";
-import type { FoundChart } from "../../sources/charts/local.ts";
 import { object, written } from "../../value/build.ts";
 import type { JsonObject, Path, Value } from "../../value/value.ts";
 import { DEFINES_A_KIND, defines, definitionIn, groupOf, namesKind } from "../crd-catalogue.ts";
@@ -13,14 +12,19 @@ import { type Patch, patchedInput, patchedValues } from "../patch.ts";
 import { type Context, knownText, type Target } from "../target.ts";
 import { unreadableFailure } from "../unreadable.ts";
 import { updateFailures } from "../update.ts";
-import { type Release, readRelease, unseenPart } from "./arguments.ts";
+import { type Release, readRelease } from "./arguments.ts";
+import { chartFailures } from "./chart-failures.ts";
 import { fileNamedIn } from "./chart-lines.ts";
 import { releaseDigest } from "./digest.ts";
 import { doubtAbout } from "./doubts.ts";
+import { experimentFailures } from "./experiment.ts";
 import { templateFailure } from "./failures.ts";
 import { type Found, findChartFiles, hasLocalChart, openChart } from "./find-chart.ts";
 import { Installer } from "./install.ts";
+import { lintFailures } from "./lint.ts";
 import { planFailures } from "./plan.ts";
+import { recordFailures } from "./record.ts";
+import { unseenPart } from "./unseen.ts";
 
 export const helmRelease: ResourceKind = {
   type: "helm_release",
@@ -38,12 +42,20 @@ class HelmRelease implements Subject {
   readonly traits = { isRendered: true, convertsScalars: false };
   readonly #context: Context;
   readonly #release = once((): Release => readRelease(this.target));
-  readonly #files = once((): Promise<Found<FoundChart>> => findChartFiles(this.target, this.#context));
+  readonly #files = once(() => findChartFiles(this.target, this.#context));
   readonly #installer = once(async (): Promise<Found<Installer>> => {
     const files = await this.#files();
     const chart = files.found ? await openChart(files.found.files) : files;
     if (!chart.found) return chart;
     return { found: new Installer(this.#release(), chart.found, files.found?.folder, this.target, this.#context) };
+  });
+  /** No patch changes these. */
+  readonly #planned = once(async (): Promise<Failure[]> => {
+    const [{ fetched }, chart] = await Promise.all([this.#files(), this.chart()]);
+    return [
+      ...planFailures(this.target, this.#release()),
+      ...chartFailures(this.target, this.#release(), fetched, chart),
+    ];
   });
   /** Every experiment on the head compares with the base as it is written. */
   readonly #asWritten = once(() => this.#simulate([]));
@@ -65,7 +77,7 @@ class HelmRelease implements Subject {
     const release = this.#release();
     const evaluation = evaluationOf(this.target, patches);
     const { found: installer, unchecked: noChart } = await this.#installer();
-    const planned = planFailures(resource);
+    const planned = await this.#planned();
     const input = patchedInput(release.input, patches);
     const computed = computeValues(input, release.majors[0]);
     const isLeftOut = patches.some(({ kind }) => kind === "leave-out");
@@ -91,16 +103,19 @@ class HelmRelease implements Subject {
       return { ...early, failures, values, chart: undefined, unchecked: noChart ?? UNLOADABLE };
     }
     const { objects, unchecked } = installed;
+    const later = objects && [
+      lintFailures(this.target, input, patches, installer),
+      experimentFailures(this.target, release, installer.chart, installed),
+      recordFailures(this.target, installer.chart, objects),
+      updateFailures(this.target, this.base, installed),
+    ];
     return {
       ...early,
       ...installed,
-      failures: [
-        ...early.failures,
-        ...installed.failures,
-        ...(await updateFailures(this.target, this.base, installed)),
-      ],
+      failures: [...early.failures, ...installed.failures, ...(await Promise.all(later ?? [])).flat()],
       values,
-      unchecked: unchecked ?? evaluation.unchecked ?? (objects && unseenPart(release, computed)),
+      unchecked:
+        unchecked ?? evaluation.unchecked ?? (objects && unseenPart(resource, release, installer.chart, computed)),
       method: objects ? `rendering ${installer.chart.name} ${installer.chart.version}` : early.method,
     };
   }
@@ -137,7 +152,8 @@ class HelmRelease implements Subject {
 
   async digest(): Promise<string | undefined> {
     const { found } = await this.#files();
-    return found && releaseDigest(this.#release(), found.files, this.target, this.#context);
+    if (!found || planFailures(this.target, this.#release()).length > 0) return undefined;
+    return releaseDigest(this.#release(), found.files, this.target, this.#context);
   }
 
   /** From the chart's crds/, or else from its templates, which takes a render. */

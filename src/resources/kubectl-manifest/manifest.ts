@@ -1,15 +1,20 @@
+import { missingField } from "../../kubernetes/api-server/shape.ts";
+import { repeatedKeys } from "../../kubernetes/apply-modes.ts";
 import { checkObject } from "../../kubernetes/check-object.ts";
 import { doesHarm, type Problem } from "../../kubernetes/problem.ts";
+import type { KindSchema } from "../../kubernetes/schema/schema.ts";
 import type { Schemas } from "../../kubernetes/schemas.ts";
 import { LimitError } from "../../limits.ts";
-import { isJsonObject } from "../../value/path.ts";
+import { isJsonObject, jsonAt, samePath } from "../../value/path.ts";
+import { isEmpty } from "../../value/shape.ts";
 import { toJson } from "../../value/tree.ts";
 import type { Value } from "../../value/value.ts";
 import { ManifestSubject, type ReadManifest } from "../manifest.ts";
-import type { ObjectType, ResourceKind } from "../model.ts";
+import type { Failure, KubeObject, ObjectType, ResourceKind } from "../model.ts";
 import { type Patch, patchedText } from "../patch.ts";
-import { knownText } from "../target.ts";
+import { isSet, knownText } from "../target.ts";
 import { readText } from "../unreadable.ts";
+import { planFailures } from "./plan.ts";
 
 export const kubectlManifest: ResourceKind = {
   type: "kubectl_manifest",
@@ -48,8 +53,28 @@ class KubectlManifest extends ManifestSubject {
     return { ...rest, manifest, text };
   }
 
+  protected plan(object?: KubeObject, schema?: KindSchema): Failure[] {
+    return planFailures(this.target, object, schema?.namespaced === true);
+  }
+
   protected admit(manifest: Value, schemas: Schemas): Problem[] {
+    const { resource } = this.target;
     const object = toJson(manifest);
-    return isJsonObject(object) ? checkObject(object, schemas, { sender: "kubectl" }).filter(doesHarm) : [];
+    if (!isJsonObject(object)) return [];
+    const override = resource.arguments.get("override_namespace")?.value;
+    const isOverridden = ({ path }: Problem): boolean =>
+      override !== undefined && !isEmpty(override) && samePath(path, ["metadata", "namespace"]);
+    const problems = checkObject(object, schemas, { sender: "kubectl" }).filter(
+      (each) => doesHarm(each) && !isOverridden(each),
+    );
+    // An apply needs the name, and cannot have the server make one up.
+    if (jsonAt(object, ["metadata", "generateName"]) && !jsonAt(object, ["metadata", "name"]))
+      problems.push(missingField(["metadata", "name"], { type: "string" }));
+    if (!isSet(resource, "server_side_apply")) return problems;
+    const schema = schemas.find(String(object.apiVersion), String(object.kind));
+    return [
+      ...problems.map((each): Problem => (each.code === "unknown-field" ? { ...each, outcome: "fails" } : each)),
+      ...(schema && !schema.custom ? repeatedKeys(object) : []),
+    ];
   }
 }

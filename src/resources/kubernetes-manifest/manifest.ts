@@ -4,10 +4,11 @@ import type { Problem } from "../../kubernetes/problem.ts";
 import type { Schemas } from "../../kubernetes/schemas.ts";
 import type { Value } from "../../value/value.ts";
 import { ManifestSubject, type ReadManifest } from "../manifest.ts";
-import type { ResourceKind } from "../model.ts";
+import type { Failure, KubeObject, ResourceKind } from "../model.ts";
 import { type Patch, patchedText } from "../patch.ts";
 import { knownText } from "../target.ts";
 import { readText } from "../unreadable.ts";
+import { planFailures } from "./plan.ts";
 
 export const kubernetesManifest: ResourceKind = {
   type: "kubernetes_manifest",
@@ -28,6 +29,10 @@ class KubernetesManifest extends ManifestSubject {
     const text = written && patchedText(written, patches);
     const reread = text !== written && text?.kind === "string" && readText("read", "read", text, "yamldecode").value;
     return { manifest: reread || manifest, text };
+  }
+
+  protected plan(object?: KubeObject): Failure[] {
+    return planFailures(this.target, object?.kind);
   }
 
   protected admit(manifest: Value, schemas: Schemas, patches: readonly Patch[]): Problem[] {
