@@ -45,6 +45,7 @@ export interface RenderRequest {
   readonly values: Value;
   readonly kubeVersion?: string;
   readonly apiVersions?: readonly string[];
+  readonly isUpgrade?: boolean;
 }
 
 export type Render =

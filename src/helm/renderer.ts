@@ -97,6 +97,7 @@ async function templateArguments(request: RenderRequest, valueFlags: readonly st
     // helm would fetch the URLs and read the files that a schema names. schema.ts checks it instead.
     "--skip-schema-validation",
     "--skip-tests",
+    ...(request.isUpgrade ? ["--is-upgrade"] : []),
     "--values=-",
     ...valueFlags,
     "--",

@@ -2,6 +2,9 @@ import { oncePer } from "../once.ts";
 import type { Path } from "../value/value.ts";
 import type { Chart } from "./chart.ts";
 
+/** Past this, the whole template is as good an answer, and cheaper. */
+const MOST_LINES = 500;
+
 /** A `{{ ... }}` of a template. */
 interface Action {
   readonly text: string;
@@ -24,6 +27,25 @@ interface ChartCode {
  * around them, and every variable and named template that those use. It errs on the side of too much.
  */
 export function decidingCode(chart: Chart, template: string, lines?: readonly number[]): string {
+  return Array.from(decidingActions(chart, template, lines), ({ text }) => text).join("\n");
+}
+
+/** The code that decides a field of an object: that of its nearest key, which a named template may write. */
+export function codeOfField(chart: Chart, template: string, path: Path): string {
+  const reached = new Set([template, ...Array.from(decidingActions(chart, template), (action) => action.template)]);
+  const codeAt = (file: string, key: string): string[] => {
+    const lines = linesOfKey(chart.templates().get(file) ?? "", key);
+    return lines.length === 0 ? [] : [decidingCode(chart, file, lines.length > MOST_LINES ? undefined : lines)];
+  };
+  for (const key of keysOf(path)) {
+    const code = [...reached].flatMap((file) => codeAt(file, key));
+    // The conditions around `kind` decide whether there is an object at all.
+    if (code.length > 0) return [...code, ...codeAt(template, "kind")].join("\n");
+  }
+  return decidingCode(chart, template);
+}
+
+function decidingActions(chart: Chart, template: string, lines?: readonly number[]): Set<Action> {
   const { byTemplate, byDefinition } = codeOf(chart);
   const own = byTemplate.get(template) ?? [];
   const atLine = (line: number): Action[] => {
@@ -50,35 +72,32 @@ export function decidingCode(chart: Chart, template: string, lines?: readonly nu
       follow(name, () => byDefinition.get(name) ?? (isFile ? inFiles() : []));
     }
   }
-  return Array.from(found, ({ text }) => text).join("\n");
+  return found;
 }
 
-/** The lines that write a field: those of its key, or else of the nearest key above it, with what is indented below. */
-export function linesOfField(source: string, path: Path): number[] | undefined {
-  const lines = source.split("\n");
-  for (const key of path.filter((step) => typeof step === "string").reverse()) {
-    const starts = lines.flatMap((line, index) =>
-      line
-        .replace(/^[\s"-]+/, "")
-        .replace('"', "")
-        .startsWith(`${key}:`)
-        ? index
-        : [],
-    );
-    const found = starts.slice(0, MOST_PLACES).flatMap((start) => {
-      const depth = lines[start]?.search(/[^\s-]/) ?? 0;
-      const isOutside = (line: string): boolean => !/^\s*(\{\{|#|$)/.test(line) && line.search(/[^\s-]/) <= depth;
-      const end = lines.findIndex((line, index) => index > start && isOutside(line));
-      return Array.from({ length: (end === -1 ? lines.length : end) - start }, (_, offset) => start + offset + 1);
-    });
-    if (found.length > 0) return starts.length > MOST_PLACES || found.length > MOST_LINES ? undefined : found;
-  }
-  return undefined;
+/** The lines that write a field: those of its key, or else of the nearest key above it. */
+export function linesOfField(source: string, path: Path): number[] {
+  return (
+    keysOf(path)
+      .map((key) => linesOfKey(source, key))
+      .find(({ length }) => length > 0) ?? []
+  );
 }
 
-/** Past these, the whole template is as good an answer, and cheaper. */
-const MOST_PLACES = 50;
-const MOST_LINES = 500;
+function keysOf(path: Path): string[] {
+  return path.filter((step) => typeof step === "string").reverse();
+}
+
+/** Each line that opens with the key, and what is indented below it. */
+function linesOfKey(source: string, key: string): number[] {
+  let depth: number | undefined;
+  return source.split("\n").flatMap((line, index) => {
+    const column = line.search(/[^\s-]/);
+    if (depth !== undefined && column <= depth && !/^\s*(\{\{|#|$)/.test(line)) depth = undefined;
+    if (depth === undefined && line.slice(column).replaceAll('"', "").startsWith(`${key}:`)) depth = column;
+    return depth === undefined ? [] : index + 1;
+  });
+}
 
 /** Whether the code may read a value: it names the value's key, or hands on a map or list that holds it. */
 export function mayRead(code: string, path: Path): boolean {

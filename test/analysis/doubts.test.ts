@@ -11,6 +11,8 @@ const failsIf = (condition, before = "") => `${before}{{ if ${condition} }}${FAI
 const values = (hcl) => releaseWith(`values = [yamlencode(${hcl})]`);
 const object = (name, more = "") =>
   `${more}apiVersion: v1\nkind: Service\nmetadata:\n  name: extra\nspec:\n  ports:\n    - port: ${name}\n`;
+const included = (spec) =>
+  `{{ define "spec" }}\n${spec}\n{{ end }}\napiVersion: v1\nkind: Service\nmetadata: { name: extra }\nspec: {{ include "spec" . | nindent 2 }}\n`;
 const FOUND = '{{ $found := lookup "v1" "Secret" "a" "b" }}\n';
 
 const DOUBTS = {
@@ -66,6 +68,11 @@ const DOUBTS = {
     unproven: withTemplate(object('{{ dig "port" 0 $found }}', FOUND)),
     proven: withTemplate(object("0", FOUND)),
   },
+  "a lookup in a named template": {
+    words: "looks up",
+    unproven: withTemplate(included(`${FOUND}ports:\n  - port: {{ dig "port" 0 $found }}`)),
+    proven: withTemplate(included(`${FOUND}clusterIP: {{ dig "ip" "None" $found }}\nports:\n  - port: 0`)),
+  },
   "an API that the cluster may have": {
     words: "may have an API",
     unproven: withTemplate(failsIf('not (.Capabilities.APIVersions.Has "monitoring.coreos.com/v1")')),
@@ -110,6 +117,17 @@ describe.each(Object.entries(DOUBTS))("%s", (_, { words, unproven, proven }) => 
   test("does not excuse a failure that stands without it", async () => {
     expect((await check(filesOf(proven))).findings).toMatchObject([{ severity: "error" }]);
   });
+});
+
+test("a failure of a first install is not proven for an update, unless that fails too", async () => {
+  const change = (template) => [
+    withTemplate(template, values("{ replicaCount = 2 }")),
+    { base: filesOf(releaseWith("wait = true")) },
+  ];
+  const [onInstall, options] = change(failsIf(".Release.IsInstall"));
+  await proveUnproven(check, onInstall, "first install", options);
+  const [always] = change(failsIf("or .Release.IsInstall .Values.replicaCount"));
+  expect((await check(filesOf(always), options)).findings).toMatchObject([{ severity: "error" }]);
 });
 
 test("a version in the settings settles the chart's own constraint", async () => {

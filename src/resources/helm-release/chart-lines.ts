@@ -25,7 +25,7 @@ export function lineOfRender(failure: RenderFailure, own: OwnChart, old: Chart |
 
 export function lineOfField(template: string, path: Path, own: OwnChart, old: Chart | undefined): Span | undefined {
   const source = own.chart.templates().get(template) ?? "";
-  const [candidates = [], edited] = [linesOfField(source, path), firstEditedLine(template, own.chart, old)];
+  const [candidates, edited] = [linesOfField(source, path), firstEditedLine(template, own.chart, old)];
   const line = (edited && candidates.find((each) => each >= edited)) || edited || candidates[0] || 1;
   // A directive that trims the line break after it joins the field to what stands above.
   const isJoined = source.split("\n")[line - 2]?.trimEnd().endsWith("-}}");

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { entryOf } from "../../edits/set-entry.ts";
 import type { Chart } from "../../helm/chart.ts";
 import type { RenderFailure, ValuesInput } from "../../helm/model.ts";
-import { decidingCode, linesOfField, mayRead } from "../../helm/template-code.ts";
+import { codeOfField, decidingCode, mayRead } from "../../helm/template-code.ts";
 import { computeValues } from "../../helm/values.ts";
 import { type Phrase, say } from "../../report/phrase.ts";
 import { jsonAt } from "../../value/path.ts";
@@ -35,7 +35,16 @@ interface Question {
 type Doubt = (question: Question) => Phrase | false | undefined | Promise<Phrase | false | undefined>;
 
 /** What helmproof cannot know, and that may avoid a failure. Those that take no render come first. */
-const DOUBTS: readonly Doubt[] = [postRenderer, unknownValues, lookup, otherHelm, standIns, otherCluster, chance];
+const DOUBTS: readonly Doubt[] = [
+  postRenderer,
+  unknownValues,
+  lookup,
+  otherHelm,
+  standIns,
+  upgrade,
+  otherCluster,
+  chance,
+];
 
 export async function doubtAbout(
   failure: Failure,
@@ -54,11 +63,7 @@ export async function doubtAbout(
 }
 
 function codeBehind(failure: Failure, chart: Chart, knownCause: Path | undefined): string {
-  if (failure.kind === "field") {
-    const { template } = failure.object;
-    const lines = linesOfField(chart.templates().get(template) ?? "", failure.path);
-    return lines || !knownCause ? decidingCode(chart, template, lines) : "";
-  }
+  if (failure.kind === "field") return codeOfField(chart, failure.object.template, failure.path);
   if (failure.kind !== "template") return "";
   const { template = "", line } = failure.render;
   // With no line to go by, a cause that is known says more than the whole template does.
@@ -98,11 +103,14 @@ function mayBeOverridden(path: Path, values: Value, { documents }: ValuesInput, 
   return release.hasUnknownEntries || documents.findLastIndex(isWhollyUnknown) > documents.findLastIndex(defines);
 }
 
-/** `helm template` has no cluster, and always installs for the first time. */
-function lookup({ code, isUpdate }: Question): Phrase | false {
-  if (/(^|[\s(|])lookup\s/.test(code)) return say`it depends on what the chart looks up in the cluster`;
-  const asksIfNew = isUpdate && /\.Release\.(IsInstall|IsUpgrade|Revision)\b/.test(code);
-  return asksIfNew && say`the chart tells an upgrade from a first install there`;
+function lookup({ code }: Question): Phrase | false {
+  return /(^|[\s(|])lookup\s/.test(code) && say`it depends on what the chart looks up in the cluster`;
+}
+
+/** A release is rendered as a first install, which the cluster may well be past. */
+async function upgrade(question: Question): Promise<Phrase | false> {
+  const asks = question.isUpdate && /\.Release\.(IsInstall|IsUpgrade)\b/.test(question.code);
+  return asks && !(await stays(question, { isUpgrade: true }, true)) && say`it holds only for a first install`;
 }
 
 /** A chart that was published can be loaded by some Helm, and the provider's may be that one. */
@@ -171,7 +179,7 @@ async function chance(question: Question): Promise<Phrase | false> {
 
 /**
  * Whether the failure is there under other assumptions too. A chart that now stops somewhere else mostly stops sooner,
- * which shows nothing. With `orLater`, it may as well have got past this failure.
+ * which shows nothing. With `orLater` it may as well have got past this failure, unless a value is known to be at fault.
  */
 async function stays(question: Question, otherwise: Partial<Assumptions>, orLater = false): Promise<boolean> {
   const { failure, values, installer, knownCause } = question;
@@ -179,7 +187,7 @@ async function stays(question: Question, otherwise: Partial<Assumptions>, orLate
   const isSame = (other: Failure): boolean =>
     other.key === failure.key &&
     (knownCause !== undefined || orLater || isDeepStrictEqual(refused(other), refused(failure)));
-  return failures.some(isSame) || (!objects && !(orLater && failure.kind === "template"));
+  return failures.some(isSame) || (!objects && !(orLater && failure.kind === "template" && !knownCause));
 }
 
 function refused(failure: Failure): unknown {

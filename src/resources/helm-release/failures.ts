@@ -15,6 +15,10 @@ import { closenessToField, closenessToTemplate } from "./closeness.ts";
 
 const LONGEST_REFUSAL = 400;
 
+/** Messages of Go's own that name only types, fields of the template and lines. */
+const GO_SAYS =
+  /^(nil pointer evaluating|wrong type for value; expected|invalid value; expected|can't evaluate field) [\w {}[\]*.;]+$|^line \d+: (did not find expected|could not find expected|mapping (keys|values) are not allowed) [\w '<>:-]+$/;
+
 const named = (path: Path): Path => path.filter((step) => typeof step === "string");
 
 export function schemaFailure(problem: SchemaProblem): Failure {
@@ -81,12 +85,12 @@ function expectedBy({ keyword, types, allowed }: SchemaProblem): Expected {
   };
 }
 
-/** Helm's words can repeat any value. Where one is secret, they are given only if the chart has them word for word. */
+/** Helm's words can repeat any value. Where one is secret, they are given only if they are the chart's or Go's own. */
 function wordsOf({ message }: RenderFailure, chart: Chart | undefined, values: Value): string | undefined {
   const stop = /^(?:execution|parse) error at \([^)]*\): /;
   const chain = /^.*(?:>|\)|converting YAML to JSON: yaml|decoding JSON: json): (?=\S)/s;
   const words = message.replace(stop.test(message) ? stop : chain, "").trim();
-  return !holdsSecrets(values) || isWrittenIn(words, chart) ? words : undefined;
+  return !holdsSecrets(values) || GO_SAYS.test(words) || isWrittenIn(words, chart) ? words : undefined;
 }
 
 function isWrittenIn(words: string, chart: Chart | undefined): boolean {

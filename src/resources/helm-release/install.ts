@@ -22,6 +22,7 @@ export interface Assumptions {
   readonly standIns: StandIns;
   readonly kubeVersion?: string;
   readonly apiVersions: readonly string[];
+  readonly isUpgrade?: boolean;
   /** Asks for a second, independent render, in which whatever is random differs. */
   readonly again?: boolean;
 }
