@@ -12,7 +12,7 @@ import type { Environment, Evaluation, ResourceInstance, Root } from "../terrafo
 import { findRoots, type RootOptions } from "../terraform/roots.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { installedDefinition } from "./installed-definitions.ts";
-import { withoutOpenDefaults } from "./open-defaults.ts";
+import { asIfSwitchedOn, withoutOpenDefaults } from "./unset-inputs.ts";
 import type { VerdictCache } from "./verdict-cache.ts";
 
 /** A root module in one environment. */
@@ -106,9 +106,8 @@ export class Revision {
 
   async #diagnose(target: Target, known?: readonly Diagnosis[]): Promise<Diagnosed> {
     const subject = openResource(target, this.context);
-    const diagnosed = await this.#tools.verdicts.unlessClean(subject, this.context.crds, () =>
-      diagnose(subject, known),
-    );
+    const all = await this.#tools.verdicts.unlessClean(subject, this.context.crds, () => diagnose(subject, known));
+    const diagnosed = target.resource.enabled === "off" ? asIfSwitchedOn(all) : all;
     const opened = this.#opened.get(target.resource);
     if (!opened) return diagnosed;
     return withoutOpenDefaults(diagnosed, async () => {

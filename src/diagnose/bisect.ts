@@ -59,26 +59,42 @@ export class Bisection {
     return { cause: isUpgrade ? { kind: "upgrade" } : this.#missing(failure.reads?.() ?? []) };
   }
 
-  /** `reference` is undefined for the chart's defaults. */
+  /** `reference` is undefined for the chart's defaults. The values that the chart reads at that place come first. */
   async #changeBehind(failure: Failure, reference: Value | undefined): Promise<Change | undefined> {
-    const start = reference ?? object([], this.#root.origin);
-    const all = changesBetween(start, this.#root, []);
-    const [unknown, known] = [true, false].map((wanted) => all.filter(({ is }) => (is?.kind === "unknown") === wanted));
+    const all = changesBetween(reference ?? object([], this.#root.origin), this.#root, []);
+    const known = all.filter(({ is }) => is?.kind !== "unknown");
+    const read = known.filter(({ path }) => failure.mayRead?.(path) ?? true);
+    const found = await this.#changeAmong(read, all, failure, reference);
+    return found ?? (read.length < known.length ? this.#changeAmong(known, all, failure, reference) : undefined);
+  }
+
+  /** The changes that are no candidates stay as they are written. */
+  async #changeAmong(
+    candidates: readonly Change[],
+    all: readonly Change[],
+    failure: Failure,
+    reference: Value | undefined,
+  ): Promise<Change | undefined> {
+    const open = new Set(candidates);
+    const withChanges = (tree: Value, changes: readonly Change[]): Value =>
+      changes.reduce((values, { path, is }) => withValueAt(values, path, is), tree);
+    const start = withChanges(
+      reference ?? object([], this.#root.origin),
+      all.filter((change) => !open.has(change)),
+    );
     const closeness = ({ path }: Change): number => failure.closeness?.(nearestNode(this.#root, path)) ?? 0;
     const likelihood = (change: Change): number => closeness(change) - (isSwitch(change) ? 2 * CLOSE : 0);
     const simulateWith = async (changes: readonly Change[]): Promise<Simulation | undefined> => {
       if (++this.#experiments > LIMITS.bisectionsPerResource) return undefined;
-      const values = [...(unknown ?? []), ...changes].reduce(
-        (tree, { path, is }) => withValueAt(tree, path, is),
-        start,
-      );
-      return this.#search.simulate(replaceWith([], values));
+      return this.#search.simulate(replaceWith([], withChanges(start, changes)));
     };
-    const candidates = (known ?? []).toSorted((a, b) => likelihood(a) - likelihood(b));
-    const needed = await smallest(candidates, async (some) => {
-      const simulation = await simulateWith(some);
-      return simulation !== undefined && countOf(simulation, failure) > 0;
-    });
+    const needed = await smallest(
+      candidates.toSorted((a, b) => likelihood(a) - likelihood(b)),
+      async (some) => {
+        const simulation = await simulateWith(some);
+        return simulation !== undefined && countOf(simulation, failure) > 0;
+      },
+    );
     // Some of those are needed only for the chart to get that far, such as a value that it requires.
     for (const change of needed.toReversed()) {
       const without = await simulateWith(needed.filter((other) => other !== change));

@@ -5,7 +5,6 @@ import { deployedBase } from "../resources/update.ts";
 import { hypothesesForCause } from "../rules/registry.ts";
 import type { Cause } from "../rules/rule.ts";
 import { canonical } from "../value/canonical.ts";
-import { isEmpty } from "../value/shape.ts";
 import { valueAt } from "../value/tree.ts";
 import type { Value } from "../value/value.ts";
 import { Bisection } from "./bisect.ts";
@@ -32,11 +31,11 @@ export async function diagnose(subject: Subject, known: readonly Diagnosis[] = [
   );
 
   const { objects, values, isIncomplete, unchecked, identity, method, outsideKinds } = search.current;
-  const isOff = subject.target.resource.enabled === "off";
   return {
-    diagnoses: search.diagnoses.filter((diagnosis) => !isOff || !comesFromBeingOff(diagnosis)),
+    diagnoses: search.diagnoses,
     unchecked: objects ? (unproven ?? limitOf(search) ?? unchecked) : (unchecked ?? unproven ?? HIDDEN),
     patched: values && !isIncomplete ? constantly(values) : undefined,
+    isUnreadable: asWritten.failures.some(({ kind }) => kind === "unreadable"),
     isRendered: subject.traits.isRendered,
     identity,
     method,
@@ -66,13 +65,13 @@ async function bisectFailures(failures: readonly Failure[], search: Search): Pro
       unproven ??= uncheckedFor(failure, say`it rests on an input that whoever applies the code may give`);
       continue;
     }
-    const { stage, hidesMore, refusal } = failure;
+    const { kind, stage, hidesMore, refusal } = failure;
     search.diagnoses.push({
       hypothesis,
       effect: "fails",
       row: refusal,
       doubt: failure.doubt,
-      failure: { stage, hidesMore },
+      failure: { kind, stage, hidesMore },
     });
     const without = patches && open.length > 0 ? await search.simulate(patches) : undefined;
     // One cause is one finding. With no value to take back, that is all that one object is refused for.
@@ -105,8 +104,8 @@ function isSameObject(a: Failure, b: Failure): boolean {
   return a.kind === "field" && b.kind === "field" && a.object === b.object;
 }
 
-function uncheckedFor({ stage, refusal }: Failure, doubt: Phrase): Unchecked {
-  const what = refusal ? `${refusal.label} ${plainText(refusal.text)}` : "The apply may fail";
+function uncheckedFor({ stage, refusal, evaluation }: Failure, doubt: Phrase): Unchecked {
+  const what = refusal ? `${refusal.label} ${plainText(refusal.text)}` : (evaluation?.message ?? "The apply may fail");
   return {
     code: stage === "evaluate" ? "evaluation-failed" : stage === "render" ? "render-failed" : "unexplained-problem",
     reason: `${what.replace(/\.$/, "")}. That is not proven, as ${plainText(doubt)}.`,
@@ -117,11 +116,6 @@ function limitOf({ isFull, isExhausted }: Search): Unchecked | undefined {
   if (isFull) return { code: "limit", reason: `Only its first ${LIMITS.findingsPerResource} faults were looked for.` };
   if (!isExhausted) return undefined;
   return { code: "limit", reason: "It has more doubtful values than the experiments for one release can settle." };
-}
-
-/** A resource that is off mostly has inputs that are null or empty, and that whoever switches it on fills in. */
-function comesFromBeingOff({ hypothesis, failure }: Diagnosis): boolean {
-  return (isEmpty(hypothesis.subject) && failure?.stage !== "plan") || hypothesis.isVague === true;
 }
 
 /** Made apart, so that it keeps only the values alive, and not a whole search with its renders. */

@@ -15,13 +15,15 @@ export interface Diagnosis {
   /** Who refuses and why, or what is deployed. */
   readonly row?: JourneyRow;
   /** Only as much as is needed later, so that no render stays in memory. */
-  readonly failure?: Pick<Failure, "stage" | "hidesMore">;
+  readonly failure?: Pick<Failure, "kind" | "stage" | "hidesMore">;
 }
 
 /** What the search gave for one resource instance. */
 export interface Diagnosed extends Pick<Simulation, "unchecked" | "identity" | "method" | "outsideKinds"> {
   readonly diagnoses: readonly Diagnosis[];
   readonly isRendered?: boolean;
+  /** A text or an entry cannot be read as it is written, whether or not that has a diagnosis. */
+  readonly isUnreadable?: boolean;
   /** The values or the manifest with every patch, unless a part is lost. A right fix leaves them as they are. */
   readonly patched?: () => Value | undefined;
 }

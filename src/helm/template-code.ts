@@ -100,15 +100,13 @@ function linesOfKey(source: string, key: string): number[] {
 }
 
 /** Whether the code may read a value: it names the value's key, or hands on a map or list that holds it. */
-export function mayRead(code: string, path: Path): boolean {
-  const keys = new Set(path.map(String));
-  const last = path.findLast((step) => typeof step === "string") ?? "";
-  return [...code.matchAll(/(?:\.\w+)+|"[\w./-]+"/g)].some(([reference]) => {
-    const names = reference.replaceAll('"', "").split(".");
-    return (
-      names.includes(last) || keys.has(names.at(-1) ?? "") || reference === `"${last}"` || names.at(-1) === "Values"
-    );
-  });
+export function valuesReadBy(code: string): (path: Path) => boolean {
+  const references = Array.from(code.matchAll(/(?:\.\w+)+|"([\w./-]+)"/g), ([reference, quoted]) =>
+    quoted ? [...quoted.split("."), quoted] : reference.split("."),
+  );
+  const [named, handedOn] = [new Set(references.flat()), new Set(references.map((names) => names.at(-1)))];
+  return (path) =>
+    handedOn.has("Values") || named.has(keysOf(path)[0] ?? "") || path.some((step) => handedOn.has(String(step)));
 }
 
 const codeOf = oncePer((chart: Chart): ChartCode => {

@@ -1,9 +1,11 @@
 import type { Phrase } from "../report/phrase.ts";
 import { DOUBTS } from "../terraform/doubts.ts";
 import type { EvaluatedBody, EvaluationFailure } from "../terraform/model.ts";
+import { excerpt } from "../value/excerpt.ts";
+import type { Path } from "../value/value.ts";
 import { spanKey } from "../workspace/span.ts";
 import { doubtAboutPath, missingPath } from "./missing-path.ts";
-import type { Failure, Unchecked } from "./model.ts";
+import { type Failure, LONGEST_REFUSAL, type Unchecked } from "./model.ts";
 import { type Patch, patchedText } from "./patch.ts";
 import type { Target } from "./target.ts";
 import { readText } from "./unreadable.ts";
@@ -20,7 +22,8 @@ export function evaluationOf(target: Target, patches: readonly Patch[]): Evaluat
   const all = [resource.failure ?? [], failuresIn(resource)].flat();
   // A resource that is off was evaluated with inputs that it never gets. Its texts are wrong whatever those are.
   const counted = [...new Map(all.map((failure) => [spanKey(failure.span), failure])).values()].filter(
-    ({ yaml, interpolation, doubt }) => resource.enabled !== "off" || yaml || interpolation || !doubt,
+    ({ yaml, interpolation, doubt }) =>
+      resource.enabled !== "off" || yaml || !doubt || (interpolation && interpolation.value?.kind !== "null"),
   );
   const [first] = counted;
   return {
@@ -33,8 +36,10 @@ export function evaluationOf(target: Target, patches: readonly Patch[]): Evaluat
 }
 
 /** The evaluator's own doubt. That a resource is off is the search's to weigh, as it is in every stage. */
-export function doubtAboutEvaluation(failure: Failure): Phrase | undefined {
-  const { doubt } = failure.evaluation ?? {};
+export function doubtAboutEvaluation(failure: Failure, knownCause: Path | undefined): Phrase | undefined {
+  const { doubt, yaml } = failure.evaluation ?? {};
+  // The text can be read with its patch and the same unknowns, so those are not what breaks it.
+  if (yaml && knownCause && doubt === DOUBTS.unknown) return undefined;
   if (failure.kind === "evaluation" && failure.missing && doubt === DOUBTS.missingFile)
     return doubtAboutPath(failure.missing);
   return doubt && doubt !== DOUBTS.off ? [doubt] : undefined;
@@ -64,7 +69,9 @@ function failureOf(
     missing: missingFile && missingPath(missingFile.path, missingFile.moduleFolder, target),
     // The rules for these two say all that the message does.
     refusal:
-      interpolation || missingFile ? undefined : { label: "Terraform stops", text: [message.replace(/\.$/, "")] },
+      interpolation || missingFile
+        ? undefined
+        : { label: "Terraform says", text: excerpt(message.replace(/\.$/, ""), LONGEST_REFUSAL) },
     hidesMore: true,
   };
 }

@@ -99,7 +99,7 @@ export abstract class ManifestSubject implements Subject {
   }
 
   async doubt(failure: Failure, { values }: Simulation, knownCause?: Path): Promise<Phrase | undefined> {
-    if (failure.evaluation) return doubtAboutEvaluation(failure);
+    if (failure.evaluation) return doubtAboutEvaluation(failure, knownCause);
     if (failure.kind !== "value" || !values || knownCause) return undefined;
     // At the top, only a key that is unknown could be the one that is missing.
     const { path, value } = nearestNode(values, failure.path);

@@ -117,6 +117,8 @@ export type Failure = FailureDetail & {
   readonly closeness?: (node: TreeNode) => number;
   /** The line that it comes from, if that is in a chart of the repository. `old` is the base's chart. */
   readonly source?: (old: Chart | undefined) => Span | undefined;
+  /** Whether the template code that decides it may read a value. */
+  readonly mayRead?: (path: Path) => boolean;
   /** The value that the chart asks for where it stops. */
   readonly reads?: () => Path;
 };
@@ -177,6 +179,9 @@ export interface Expected {
 
 /** A closeness from which a value is the refused field's own, or is named where a template stops. */
 export const CLOSE = 4;
+
+/** A refusal is often the whole answer, so more of it is quoted than of a value. */
+export const LONGEST_REFUSAL = 400;
 
 export function countOf({ failures }: Pick<Simulation, "failures">, { key }: Pick<Failure, "key">): number {
   return failures.filter((failure) => failure.key === key).length;

@@ -56,3 +56,13 @@ test.each([
   const second = await check(filesOf(releaseWith(line)));
   expect([second.findings, second.counts.renders > 0]).toEqual([first.findings, true]);
 });
+
+test("offers the same fixes from a warm cache, for a resource that is off and has an empty input", async () => {
+  const check = runs();
+  const files = filesOf(
+    releaseWith('count = 0\n  values = [yamlencode({ replicacount = 2, service = { port = "" } })]'),
+  );
+  const [cold, warm] = [await check(files), await check(files)];
+  expect(cold.findings).toMatchObject([{ rule: "unread-key", fix: expect.anything() }]);
+  expect(warm.findings).toEqual(cold.findings);
+});

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { checker, gapsOf, newEngine, placesOf, requestFor } from "../support/analysis.ts";
 import { chartYaml } from "../support/charts.ts";
-import { testExamples, text } from "../support/examples.ts";
+import { proveUnproven, testExamples, text } from "../support/examples.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
 import { repository } from "../support/sources/charts.ts";
 import { serve } from "../support/sources/http.ts";
@@ -22,7 +22,6 @@ testExamples(
     rule,
     faults: {
       "a folder with a near name": chart('"./apps" <- error'),
-      "a folder that a pipeline may make": chart('"./vendor/web" <- warning'),
       "a values folder that is named like the chart": {
         "main.tf": chart('"web" <- error', 'repository = "https://charts.example.com"'),
         "web/prod.yaml": "replicaCount: 2\n",
@@ -45,6 +44,9 @@ testExamples(
   },
   check,
 );
+
+test("a folder that a pipeline may make is only out of reach", () =>
+  proveUnproven(check, chart('"./vendor/web"'), "no such path"));
 
 describe("a repository that answers", () => {
   async function analyse(name, version, more = "") {

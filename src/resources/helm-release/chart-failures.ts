@@ -52,10 +52,10 @@ function refusedChart(refusal: ChartRefusal, name: Value, version: Value | undef
   const value = refusal.kind === "no-version" && version && version.kind !== "null" ? version : name;
   const moduleFolder = posix.dirname(name.origin.span.file);
   const missing = refusal.kind === "no-path" ? missingPath(refusal.path, moduleFolder, target) : undefined;
+  // Pipelines often pull or copy charts, so this is only a chart out of reach unless something shows a slip.
+  if (missing && doubtAboutPath(missing)) return [];
   const problem = { code: "no-chart", refusal, value, missing } as const;
-  return [
-    argumentFailure(problem, writtenAt(value, target), { doubt: missing && doubtAboutPath(missing), hidesMore: true }),
-  ];
+  return [argumentFailure(problem, writtenAt(value, target), { hidesMore: true })];
 }
 
 function unfetched(names: readonly string[], { resource }: Target): Failure {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { entryOf } from "../../edits/set-entry.ts";
 import type { Chart } from "../../helm/chart.ts";
 import type { RenderFailure, ValuesInput } from "../../helm/model.ts";
-import { codeOfField, decidingCode, mayRead } from "../../helm/template-code.ts";
+import { codeOfField, decidingCode } from "../../helm/template-code.ts";
 import { computeValues } from "../../helm/values.ts";
 import { type Phrase, say } from "../../report/phrase.ts";
 import { jsonAt } from "../../value/path.ts";
@@ -138,7 +138,7 @@ async function standIns(question: Question): Promise<Phrase | false> {
   const clause = say`it may depend on a value that is known only at apply`;
   const { name, namespace } = installer.release;
   const unknowns = [...unknownsOf(values), ...[...walk(values)].filter(({ key }) => key && hasMarker(key.value))];
-  const read = unknowns.filter(({ path }) => mayRead(code, path));
+  const read = unknowns.filter(({ path }) => failure.mayRead?.(path));
   const isUnreadableYaml = failure.kind === "template" && failure.render.kind === "yaml";
   const readsRelease =
     (hasMarker(name) && /\.Release\.Name\b/.test(code)) ||

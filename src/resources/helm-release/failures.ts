@@ -1,19 +1,19 @@
 import type { Chart } from "../../helm/chart.ts";
 import type { RenderedObject, RenderFailure, SchemaProblem } from "../../helm/model.ts";
 import { dependsOnValues } from "../../helm/render-failure.ts";
+import { codeOfField, decidingCode, valuesReadBy } from "../../helm/template-code.ts";
 import type { Problem, ProblemCode } from "../../kubernetes/problem.ts";
+import { once } from "../../once.ts";
 import { code, say } from "../../report/phrase.ts";
 import { excerpt } from "../../value/excerpt.ts";
 import { formatPath, samePath } from "../../value/path.ts";
 import type { Shape } from "../../value/shape.ts";
 import type { Json, Path, Value } from "../../value/value.ts";
 import { admissionOf } from "../admission.ts";
-import { CLOSE, type Expected, type Failure } from "../model.ts";
+import { CLOSE, type Expected, type Failure, LONGEST_REFUSAL } from "../model.ts";
 import { holdsSecrets } from "../secrets.ts";
 import { lineOfField, lineOfRender, type OwnChart, valueAskedFor } from "./chart-lines.ts";
 import { closenessToField, closenessToTemplate } from "./closeness.ts";
-
-const LONGEST_REFUSAL = 400;
 
 /** Messages of Go's own that name only types, fields of the template and lines. */
 const GO_SAYS =
@@ -53,19 +53,26 @@ export function templateFailure(
     refusal: { label: "The chart stops", text: template ? say`in ${code(template)}: ${quoted}` : quoted },
     closeness: chart && dependsOnValues(render) ? closenessToTemplate(render, chart) : undefined,
     source: own && ((old) => lineOfRender(render, own, old)),
+    mayRead: chart && template ? readerOf(() => decidingCode(chart, template, line ? [line] : undefined)) : undefined,
     reads: chart && (() => valueAskedFor(render, chart)),
   };
 }
 
-export function fieldFailure(object: RenderedObject, problem: Problem, own?: OwnChart): Failure {
+export function fieldFailure(object: RenderedObject, problem: Problem, chart: Chart, own?: OwnChart): Failure {
   return {
     ...admissionOf(problem, object),
     kind: "field",
     key: `${object.template} ${object.kind} ${problem.outcome} ${named(problem.path)}`,
     object,
     closeness: closenessToField(object.body, problem.path),
+    mayRead: readerOf(() => codeOfField(chart, object.template, problem.path)),
     source: own && ((old) => lineOfField(object.template, problem.path, own, old)),
   };
+}
+
+function readerOf(code: () => string): Failure["mayRead"] {
+  const reader = once(() => valuesReadBy(code()));
+  return (path) => reader()(path);
 }
 
 function expectedBy({ keyword, types, allowed }: SchemaProblem): Expected {

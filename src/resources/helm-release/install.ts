@@ -141,7 +141,7 @@ export class Installer {
         const problems =
           this.#problemsByText.get(object.text) ?? checkObject(object.body, schemas, { sender }).filter(doesHarm);
         this.#problemsByText.set(object.text, problems);
-        return problems.map((problem) => fieldFailure(object, problem, this.own));
+        return problems.map((problem) => fieldFailure(object, problem, this.chart, this.own));
       });
   }
 }

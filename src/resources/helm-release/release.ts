@@ -116,7 +116,7 @@ class HelmRelease implements Subject {
       values,
       unchecked:
         unchecked ?? evaluation.unchecked ?? (objects && unseenPart(resource, release, installer.chart, computed)),
-      method: objects ? `rendering ${installer.chart.name} ${installer.chart.version}` : early.method,
+      method: `rendering ${installer.chart.name} ${installer.chart.version}`,
     };
   }
 
@@ -131,7 +131,7 @@ class HelmRelease implements Subject {
   }
 
   async doubt(failure: Failure, simulation: Simulation, knownCause?: Path): Promise<Phrase | undefined> {
-    if (failure.evaluation) return doubtAboutEvaluation(failure);
+    if (failure.evaluation) return doubtAboutEvaluation(failure, knownCause);
     const { found: installer } = await this.#installer();
     return installer && doubtAbout(failure, simulation, knownCause, installer, this.base !== undefined);
   }

@@ -1,3 +1,4 @@
+import { isEmpty } from "../../value/shape.ts";
 import { walk } from "../../value/tree.ts";
 import type { Value } from "../../value/value.ts";
 
@@ -27,16 +28,15 @@ export class OpenDefaults {
   /** Notes a default that is read, and says whether an unknown takes its place. An unset `optional()` has none. */
   replaces(fallback: Value | undefined, { placeholders, empties }: Openness): boolean {
     if (!placeholders || (this.wasRead && !this.areUnknown)) return false;
-    const isOpen = !fallback || isEmpty(fallback) ? empties() : holdsPlaceholder(fallback);
+    const isOpen = !fallback || isBlank(fallback) ? empties() : holdsPlaceholder(fallback);
     this.wasRead ||= isOpen;
     return isOpen && this.areUnknown;
   }
 }
 
-function isEmpty(value: Value): boolean {
-  if ("items" in value) return value.items.length === 0;
-  if ("entries" in value) return value.entries.size === 0;
-  return value.kind === "null" || (value.kind === "string" && value.value === "");
+/** A YAML text with nothing but its separator is empty too. */
+function isBlank(value: Value): boolean {
+  return isEmpty(value) || (value.kind === "string" && /^\s*(---\s*)?$/.test(value.value));
 }
 
 /** A text of several lines is a document, in which such words may be comments or markup. */
