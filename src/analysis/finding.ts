@@ -6,8 +6,9 @@ import type { Group } from "../fixes/proposal.ts";
 import { overlap } from "../report/lines.ts";
 import { code, type Phrase, plainText, say } from "../report/phrase.ts";
 import type { Finding, JourneyRow, Lines, Severity } from "../report/report.ts";
-import { namesSecret, Secrets } from "../resources/secrets.ts";
+import { holdsPassword, namesSecret, Secrets } from "../resources/secrets.ts";
 import { scalarText } from "../value/text.ts";
+import { walk } from "../value/tree.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { positionAt } from "../workspace/span.ts";
 import {
@@ -87,7 +88,7 @@ function findingOf(occurrences: Occurrences, verified: VerifiedFix | undefined):
     title,
     journey,
     remedy: scrub(verified?.words ?? diagnosis.hypothesis.advice),
-    evidence: say`${verified ? "Checked" : "Found"} by ${diagnosed.method}${verified ? " with this change" : ""}.`,
+    evidence: verified ? say`Checked by ${diagnosed.method} with this change.` : say`Found by ${methodOf(occurrence)}.`,
     fix: verified?.fix ?? null,
     environments: [...new Set(occurrences.map((each) => each.target.environment))].filter((name) => name !== "").sort(),
     related: relatedTo(occurrence, lines),
@@ -98,9 +99,11 @@ function findingOf(occurrences: Occurrences, verified: VerifiedFix | undefined):
 
 /** A value that nothing marks as sensitive, but whose place shows it to be secret. A switch or a key is none. */
 function isUnmarkedSecret({ diagnosed, diagnosis: { hypothesis } }: Occurrence): boolean {
-  const isSecretData = diagnosed.identity.startsWith("Secret ") && hypothesis.path[0] === "data";
+  const { subjectPath: path = hypothesis.path, subject } = hypothesis;
+  const isSecretData = diagnosed.identity.startsWith("Secret ") && path[0] === "data";
+  const holdsOne = [...walk(subject)].some((node) => holdsPassword(node.path));
   const isSwitch = /^(true|false|yes|no|on|off)$/i.test(scalarText(hypothesis.subject) ?? "");
-  return (isSecretData || namesSecret(hypothesis.path)) && !isSwitch && !hypothesis.isAboutKey;
+  return (isSecretData || holdsOne || namesSecret(path)) && !isSwitch && !hypothesis.isAboutKey;
 }
 
 /** Every quoted value goes, in whatever spelling. Paths and names of functions stay. */
@@ -111,6 +114,11 @@ function withoutValue(phrase: Phrase, { diagnosis: { hypothesis } }: Occurrence)
   const isValue = (text: string): boolean =>
     /^["'{[\d]/.test(text) || quoted.some((own) => text.includes(own.replace(/^"(.+)"$/, "$1")));
   return phrase.map((part) => (typeof part !== "string" && isValue(part.code) ? "a secret" : part));
+}
+
+function methodOf({ diagnosed, diagnosis: { failure } }: Occurrence): string {
+  if (failure?.stage === "evaluate") return "evaluating the code as Terraform does";
+  return failure?.stage === "plan" ? "reading the arguments as the provider does" : diagnosed.method;
 }
 
 function titleOf({ target, diagnosis }: Occurrence): Phrase {
@@ -126,7 +134,7 @@ function journeyOf({ diagnosis, diagnosed }: Occurrence): JourneyRow[] {
   const { wrote, arrives } = diagnosis.hypothesis;
   const receiver = diagnosed.isRendered ? "Helm receives" : "It is sent as";
   return [
-    { label: "You wrote", text: wrote },
+    ...(wrote.length > 0 ? [{ label: "You wrote", text: wrote }] : []),
     ...(arrives ? [{ label: receiver, text: arrives }] : []),
     ...(diagnosis.row ? [diagnosis.row] : []),
     ...(diagnosis.doubt ? [{ label: "Not proven", text: say`as ${diagnosis.doubt}` }] : []),

@@ -1,11 +1,21 @@
+import { isDeepStrictEqual } from "node:util";
 import { LIMITS } from "../limits.ts";
 import { CLOSE, countOf, type Failure, type Simulation } from "../resources/model.ts";
 import { type Patch, replaceWith } from "../resources/patch.ts";
 import type { Cause } from "../rules/rule.ts";
 import { object } from "../value/build.ts";
 import { canonical } from "../value/canonical.ts";
-import { samePath } from "../value/path.ts";
-import { childrenOf, descend, nearestNode, nodeAt, type TreeNode, valueAt, withValueAt } from "../value/tree.ts";
+import { jsonAt, samePath } from "../value/path.ts";
+import {
+  childrenOf,
+  descend,
+  nearestNode,
+  nodeAt,
+  type TreeNode,
+  toJson,
+  valueAt,
+  withValueAt,
+} from "../value/tree.ts";
 import type { Path, Value } from "../value/value.ts";
 import { type Search, smallest } from "./search.ts";
 
@@ -121,21 +131,25 @@ function isSwitch({ is }: Change): boolean {
 }
 
 function changesBetween(was: Value | undefined, is: Value | undefined, path: Path): Change[] {
-  const keysOf = (value: Value | undefined): string[] => (value && "entries" in value ? [...value.entries.keys()] : []);
+  const namesIn = (value: Value | undefined): string[] =>
+    value && "entries" in value ? [...value.entries.keys()] : [];
   const areMaps = is && "entries" in is && (was ? "entries" in was : is.entries.size > 0);
   const areLists = was && is && "items" in was && "items" in is && was.items.length === is.items.length;
   if (!areMaps && !areLists) return was && is && canonical(was) === canonical(is) ? [] : [{ path, was, is }];
-  const steps = areLists ? [...is.items.keys()] : [...new Set([...keysOf(is), ...keysOf(was)])];
+  const steps = areLists ? [...is.items.keys()] : [...new Set([...namesIn(is), ...namesIn(was)])];
   return steps.flatMap((step) => changesBetween(was && valueAt(was, [step]), valueAt(is, [step]), [...path, step]));
 }
 
 /** A list is put back whole. Its first item that differs, or the value in it that is refused, says more. */
-function narrowed(node: TreeNode, was: Value | undefined, { closeness }: Failure): TreeNode {
+function narrowed(node: TreeNode, was: Value | undefined, failure: Failure): TreeNode {
   if (!("items" in node.value)) return node;
   const items = childrenOf(node);
   const old = was && "items" in was ? was.items.map((item) => canonical(item)) : undefined;
+  const item = failure.kind === "field" ? jsonAt(failure.object.body, failure.path.slice(0, -1)) : undefined;
+  const refused = items.find(({ value }) => isDeepStrictEqual(toJson(value), item));
+  if (refused) return refused;
   if (old) return items.find(({ value }, index) => canonical(value) !== old[index]) ?? items.at(-1) ?? node;
-  const ranked = [...descend(node)].map((each) => ({ each, rank: closeness?.(each) ?? 0 }));
+  const ranked = [...descend(node)].map((each) => ({ each, rank: failure.closeness?.(each) ?? 0 }));
   return ranked.filter(({ rank }) => rank > CLOSE).sort((a, b) => b.rank - a.rank)[0]?.each ?? node;
 }
 

@@ -1,4 +1,5 @@
 import { halves } from "../halves.ts";
+import { LIMITS } from "../limits.ts";
 import { CLOSE, countOf, type Failure, type Simulation } from "../resources/model.ts";
 import type { Patch } from "../resources/patch.ts";
 import type { Hypothesis } from "../rules/rule.ts";
@@ -23,7 +24,7 @@ export async function explainFailures(search: Search): Promise<Failure[]> {
     const open = search.current.failures.filter((each) => !explained.has(placeOf(each)));
     const untried = open.filter((each) => !unexplained.has(placeOf(each)));
     const failure = untried.toSorted((a, b) => urgencyOf(a) - urgencyOf(b))[0];
-    if (!failure || search.isFull) return open;
+    if (!failure || search.isFull || unexplained.size >= LIMITS.findingsPerResource) return open;
 
     const ranked = hypothesesFor(search.current.input, search.context);
     const alike = untried.filter((each) => urgencyOf(each) === urgencyOf(failure) && !triedTogether.has(placeOf(each)));
@@ -159,6 +160,6 @@ async function diagnosisOf(
     effect: isSilent ? "silent" : "fails",
     row: refusal,
     doubt: isSilent ? undefined : (failure.doubt ?? (await subject.doubt(failure, current, knownCause))),
-    failure: { kind, stage, hidesMore },
+    failure: { kind, stage, hidesMore, isSilent },
   };
 }

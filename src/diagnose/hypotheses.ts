@@ -153,5 +153,6 @@ function isAboutType({ kind, expression, message }: RenderFailure): boolean {
 
 function shapesToTry(failure: RenderFailure, { value, path }: TreeNode, rank: number): Shape[] {
   if (failure.kind === "yaml") return value.kind === "string" || holdsStrings(path.at(-2)) ? ["string"] : [];
-  return isAboutType(failure) && rank >= CLOSE ? ["string", "number", "boolean", "list", "map"] : [];
+  const shapes: Shape[] = ["string", "number", "boolean", "list", "map"];
+  return isAboutType(failure) && rank >= CLOSE ? shapes.filter((shape) => shape !== shapeOf(value)) : [];
 }

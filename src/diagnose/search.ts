@@ -1,6 +1,6 @@
 import { halves } from "../halves.ts";
 import { LIMITS } from "../limits.ts";
-import { countOf, type Simulation, type Subject } from "../resources/model.ts";
+import { countOf, type Simulation, type Stage, type Subject } from "../resources/model.ts";
 import type { Patch } from "../resources/patch.ts";
 import type { Hypothesis, RuleContext } from "../rules/rule.ts";
 import { object, written } from "../value/build.ts";
@@ -75,9 +75,8 @@ export class Search {
     return after.objects !== undefined && this.addsNoFailure(after, (stage) => stage !== "update");
   }
 
-  addsNoFailure(after: Simulation, counts: (stage: string) => boolean): boolean {
-    const distinct = new Map(after.failures.filter(({ stage }) => counts(stage)).map((each) => [each.key, each]));
-    return [...distinct.values()].every((failure) => countOf(after, failure) <= countOf(this.current, failure));
+  addsNoFailure(after: Simulation, counts: (stage: Stage) => boolean): boolean {
+    return after.failures.every((each) => !counts(each.stage) || countOf(after, each) <= countOf(this.current, each));
   }
 
   /** Goes on from `after`, which was simulated with the patches. */

@@ -26,7 +26,7 @@ interface Shown {
  * Finds what applies, but deploys something other than was written. Each needs an experiment that shows it. With no
  * chart to render, only what is nearly always wrong, and harmless to mend, is worth a warning.
  */
-export async function findSilentFaults(search: Search): Promise<void> {
+export async function explainSilentChanges(search: Search): Promise<void> {
   const { objects, chart, values } = search.current;
   const hasNoChart = search.subject.traits.isRendered && !chart;
   if (!values || !(objects || hasNoChart)) return;

@@ -9,7 +9,7 @@ import type { Target } from "../resources/target.ts";
 import { uncheckedAfter } from "../resources/unchecked.ts";
 import { contains, type Span } from "../workspace/span.ts";
 import { collide, type Group, joined, type Proposal, proposalsFor } from "./proposal.ts";
-import { type Edited, isMended } from "./verifier.ts";
+import { type Edited, isFixed } from "./verifier.ts";
 
 /** The code that fixes are tried on. */
 export interface Codebase {
@@ -121,14 +121,14 @@ function reachOf({ parts, spans }: Proposal, targets: readonly Target[]): Target
 
 /** The instances that a proposal does not mend, or harms. Undefined if it is wrong as a whole. */
 async function refutedIn({ parts, texts }: Proposal, code: Codebase): Promise<Target[] | undefined> {
-  const mended = parts.flatMap(({ group }) => group);
+  const aims = parts.flatMap(({ group }) => group);
   try {
-    const edited = await code.edited(texts, new Set(mended.map(({ target }) => target)));
-    if (!edited || !mended.every(({ target }) => edited.has(target))) return undefined;
+    const edited = await code.edited(texts, new Set(aims.map(({ target }) => target)));
+    if (!edited || !aims.every(({ target }) => edited.has(target))) return undefined;
     const refuted: Target[] = [];
     for (const [target, change] of edited) {
-      const own = mended.flatMap((each) => (each.target === target ? each.diagnosis : []));
-      if (!(await isMended(change, own))) refuted.push(target);
+      const own = aims.flatMap((each) => (each.target === target ? each.diagnosis : []));
+      if (!(await isFixed(change, own))) refuted.push(target);
     }
     const isPointless = code.skipSyntaxGate || refuted.length === edited.size;
     return isPointless || (await hashicorpAccepts(texts)) ? refuted : undefined;

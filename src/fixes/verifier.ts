@@ -13,14 +13,14 @@ export interface Edited {
   readonly after: (known: readonly Diagnosis[]) => Promise<Diagnosed>;
 }
 
-/** The one verifier: the diagnoses to mend are gone, none is new in any stage, and it deploys what was meant. */
-export async function isMended(
+/** The one verifier: the diagnoses that it aims at are gone, none is new in any stage, and it deploys what was meant. */
+export async function isFixed(
   { subject, before, after: search }: Edited,
-  mended: readonly Diagnosis[],
+  aims: readonly Diagnosis[],
 ): Promise<boolean> {
   const keysOf = (diagnoses: readonly Diagnosis[]): Set<string> =>
     new Set(diagnoses.map(({ hypothesis }) => keyOf(hypothesis)));
-  const targeted = keysOf(mended);
+  const targeted = keysOf(aims);
   const others = before.diagnoses.filter(({ hypothesis }) => !targeted.has(keyOf(hypothesis)));
   const after = await search(others);
   if ([...keysOf(after.diagnoses)].some((key) => targeted.has(key))) return false;
@@ -28,20 +28,19 @@ export async function isMended(
   const added = after.diagnoses.filter(({ hypothesis }) => !left.has(keyOf(hypothesis)));
   if (added.some(({ failure }) => failure?.stage === "update")) return false;
 
-  // Where a fault hid the rest, what shows now was there before, and there is nothing to compare the values with.
+  // What shows once a failure that hid the rest is gone was there before.
   const [was, is] = [before.patched?.(), after.patched?.()];
-  if (!was) {
-    const shown = after.diagnoses.filter(({ failure }) => !failure?.hidesMore);
-    return (
-      is !== undefined || (shown.length < before.diagnoses.length && after.unchecked?.code === before.unchecked?.code)
-    );
-  }
-  const isRevealed = mended.some(({ failure }) => failure?.hidesMore && failure.stage === "plan");
-  if (!is || (!isRevealed && (added.length > 0 || (after.unchecked && !before.unchecked)))) return false;
+  const reveals = aims.some(
+    ({ failure }) => failure && (was ? failure.hidesMore && failure.stage === "plan" : hidesValues(failure)),
+  );
+  if (!reveals && (added.length > 0 || (after.unchecked && !before.unchecked))) return false;
+  // With a part of the values lost, there is nothing to compare them with.
+  const isAsLost = added.every(({ failure }) => failure?.hidesMore) && after.unchecked?.code === before.unchecked?.code;
+  if (!was || !is) return !was && (is !== undefined || isAsLost);
 
   const sent: Leniency = subject.traits.convertsScalars ? { dropNulls: true, asText: ["number", "bool"] } : {};
   if (canonical(was, sent) === canonical(is, sent)) return true;
-  const retyped = { asText: mayChangeType(mended) };
+  const retyped = { asText: mayChangeType(aims) };
   if (canonical(was, retyped) !== canonical(is, retyped)) return false;
   const [meant, fixed] = await Promise.all([
     subject.simulate(replaceWith([], was)),
@@ -50,11 +49,15 @@ export async function isMended(
   return meant.objects !== undefined && fixed.objects !== undefined && (await effectOf(meant, fixed)).length === 0;
 }
 
+function hidesValues({ kind, isSilent }: NonNullable<Diagnosis["failure"]>): boolean {
+  return kind === "evaluation" || kind === "unreadable" || (kind === "argument" && isSilent === true);
+}
+
 /**
  * Undoing a conversion gives the values beside the faulty one their own types back. Quoting a line turns a number into
  * text in the other instances that share it. No other value may change, even if today's chart would not notice.
  */
-function mayChangeType(mended: readonly Diagnosis[]): Leniency["asText"] {
-  if (mended.length === 0) return ["number"];
-  return mended.every(({ hypothesis }) => hypothesis.restoresTypes) ? ["number", "bool"] : [];
+function mayChangeType(aims: readonly Diagnosis[]): Leniency["asText"] {
+  if (aims.length === 0) return ["number"];
+  return aims.every(({ hypothesis }) => hypothesis.restoresTypes) ? ["number", "bool"] : [];
 }

@@ -41,7 +41,7 @@ export class ChartKeys {
 }
 
 /** Reading a large chart's templates for their keys is dear, so it is done once. */
-export const keysOf = oncePer((chart: Chart) => new ChartKeys(chart));
+export const chartKeys = oncePer((chart: Chart) => new ChartKeys(chart));
 
 function namedKeys(chart: Chart): Map<string, Set<string>> {
   const named = new Map<string, Set<string>>();

@@ -1,9 +1,13 @@
+import { posix } from "node:path";
 import { oncePer } from "../once.ts";
+import { keysOf } from "../value/path.ts";
 import type { Path } from "../value/value.ts";
 import type { Chart } from "./chart.ts";
+import type { RenderFailure } from "./model.ts";
 
 /** Past this, the whole template is as good an answer, and cheaper. */
 const MOST_LINES = 500;
+const MOST_STOPS = 20;
 
 /** A `{{ ... }}` of a template. */
 interface Action {
@@ -11,6 +15,8 @@ interface Action {
   readonly template: string;
   readonly line: number;
   readonly endLine: number;
+  /** The named template that it lies in. */
+  readonly definition?: string;
   /** The innermost `if`, `else`, `with`, `range` or `define` around it. */
   readonly guard?: Action;
   /** The same for the text that follows it. */
@@ -19,7 +25,8 @@ interface Action {
 
 interface ChartCode {
   readonly byTemplate: ReadonlyMap<string, readonly Action[]>;
-  readonly byDefinition: ReadonlyMap<string, readonly Action[]>;
+  /** By what they make: `define NAME`, `call NAME`, `FILE $variable`, or `.key` for a key that they set. */
+  readonly makers: ReadonlyMap<string, readonly Action[]>;
 }
 
 /**
@@ -30,6 +37,20 @@ export function decidingCode(chart: Chart, template: string, lines?: readonly nu
   return Array.from(decidingActions(chart, template, lines), ({ text }) => text).join("\n");
 }
 
+/** The code that decides where a chart stops. Helm names the outermost `include` for a `fail`, and its words say more. */
+export function codeOfStop(chart: Chart, { template = "", line, message, expression }: RenderFailure): string {
+  const lines = line ? [line] : undefined;
+  const says = ({ text }: Action): boolean =>
+    /\b(fail|required)\b/.test(text) &&
+    (text.match(/"[^"]*"/g) ?? []).some((words) =>
+      words.split(/["\\]|%\w/).some((part) => part.length >= 12 && message.includes(part)),
+    );
+  const stops =
+    expression || !line ? [] : [...decidingActions(chart, template, lines)].filter(says).slice(0, MOST_STOPS);
+  if (stops.length === 0) return decidingCode(chart, template, lines);
+  return stops.map((stop) => decidingCode(chart, stop.template, [stop.line])).join("\n");
+}
+
 /** The code that decides a field of an object: that of its nearest key, which a named template may write. */
 export function codeOfField(chart: Chart, template: string, path: Path): string {
   const reached = new Set([template, ...Array.from(decidingActions(chart, template), (action) => action.template)]);
@@ -37,7 +58,7 @@ export function codeOfField(chart: Chart, template: string, path: Path): string 
     const lines = linesOfKey(chart.templates().get(file) ?? "", key);
     return lines.length === 0 ? [] : [decidingCode(chart, file, lines.length > MOST_LINES ? undefined : lines)];
   };
-  for (const key of keysOf(path)) {
+  for (const key of keysOf(path).reverse()) {
     const code = [...reached].flatMap((file) => codeAt(file, key));
     // The conditions around `kind` decide whether there is an object at all.
     if (code.length > 0) return [...code, ...codeAt(template, "kind")].join("\n");
@@ -46,7 +67,7 @@ export function codeOfField(chart: Chart, template: string, path: Path): string 
 }
 
 function decidingActions(chart: Chart, template: string, lines?: readonly number[]): Set<Action> {
-  const { byTemplate, byDefinition } = codeOf(chart);
+  const { byTemplate, makers } = codeOf(chart);
   const own = byTemplate.get(template) ?? [];
   const atLine = (line: number): Action[] => {
     const before = own.findLast(({ endLine }) => endLine < line)?.guardAfter;
@@ -54,48 +75,51 @@ function decidingActions(chart: Chart, template: string, lines?: readonly number
   };
   const found = new Set(lines ? lines.flatMap(atLine) : own);
   const followed = new Set<string>();
-  const follow = (name: string, actions: () => readonly Action[] | undefined): void => {
-    if (!followed.has(name)) for (const action of actions() ?? []) found.add(action);
+  const follow = (name: string): void => {
+    if (!followed.has(name)) for (const action of makers.get(name) ?? []) found.add(action);
     followed.add(name);
   };
-  // A set's iterator also visits what is added meanwhile.
+  // A set's iterator also visits what is added meanwhile. What a named template is given counts, and not the rest of it.
+  for (const { definition } of lines ? found : []) {
+    if (!definition) continue;
+    followed.add(`define ${definition}`);
+    follow(`call ${definition}`);
+  }
   for (const { text, guard, template: file } of found) {
     if (guard) found.add(guard);
-    for (const [, name = ""] of text.matchAll(/\$([A-Za-z]\w*)/g)) {
-      const writes = new RegExp(`\\$${name}\\b[\\s,$\\w]{0,80}:?=|\\b(set|merge\\w*) \\$${name}\\b`);
-      follow(`${file} ${name}`, () => byTemplate.get(file)?.filter((action) => writes.test(action.text)));
-    }
-    for (const [, name = ""] of /\b(include|template)\b/.test(text) ? text.matchAll(/"([^"\s]+)"/g) : []) {
-      const isFile = /\.(ya?ml|tpl|txt)$/.test(name);
-      const inFiles = (): Action[] =>
-        [...byTemplate].flatMap(([path, actions]) => (path.endsWith(name) ? actions : []));
-      follow(name, () => byDefinition.get(name) ?? (isFile ? inFiles() : []));
-    }
+    for (const [variable] of text.matchAll(/\$[A-Za-z]\w*/g)) follow(`${file} ${variable}`);
+    for (const [key] of text.matchAll(/\.\w+/g)) follow(key);
+    const called = namesCalledIn(text).map((name) => `define ${name}`);
+    const isComputed = /\binclude\s+[^"\s]/.test(text) && !called.some((name) => makers.has(name));
+    for (const name of isComputed ? ["define"] : called) follow(name);
   }
   return found;
+}
+
+export function looksUp(code: string): boolean {
+  return /(?<![\w.$"])lookup\s/.test(code);
 }
 
 /** The lines that write a field: those of its key, or else of the nearest key above it. */
 export function linesOfField(source: string, path: Path): number[] {
   return (
     keysOf(path)
+      .reverse()
       .map((key) => linesOfKey(source, key))
       .find(({ length }) => length > 0) ?? []
   );
 }
 
-function keysOf(path: Path): string[] {
-  return path.filter((step) => typeof step === "string").reverse();
-}
-
-/** Each line that opens with the key, and what is indented below it. */
+/** Each line that opens with the key, and what is indented below it unless it has its value behind it. */
 function linesOfKey(source: string, key: string): number[] {
   let depth: number | undefined;
   return source.split("\n").flatMap((line, index) => {
     const column = line.search(/[^\s-]/);
     if (depth !== undefined && column <= depth && !/^\s*(\{\{|#|$)/.test(line)) depth = undefined;
-    if (depth === undefined && line.slice(column).replaceAll('"', "").startsWith(`${key}:`)) depth = column;
-    return depth === undefined ? [] : index + 1;
+    const text = line.slice(column).replaceAll('"', "");
+    if (depth !== undefined || !text.startsWith(`${key}:`)) return depth === undefined ? [] : index + 1;
+    if (/^\s*([|>].*|\{\{-?\s*(if|with|range)\b.*)?$/s.test(text.slice(key.length + 1))) depth = column;
+    return index + 1;
   });
 }
 
@@ -106,26 +130,49 @@ export function valuesReadBy(code: string): (path: Path) => boolean {
   );
   const [named, handedOn] = [new Set(references.flat()), new Set(references.map((names) => names.at(-1)))];
   return (path) =>
-    handedOn.has("Values") || named.has(keysOf(path)[0] ?? "") || path.some((step) => handedOn.has(String(step)));
+    handedOn.has("Values") || named.has(keysOf(path).at(-1) ?? "") || path.some((step) => handedOn.has(String(step)));
 }
 
 const codeOf = oncePer((chart: Chart): ChartCode => {
-  const byDefinition = new Map<string, Action[]>();
-  const byTemplate = new Map(
-    [...chart.templates()].map(([name, source]) => [name, actionsOf(name, source, byDefinition)]),
-  );
-  return { byTemplate, byDefinition };
+  const byTemplate = new Map([...chart.templates()].map(([name, source]) => [name, actionsOf(name, source)]));
+  const makers = new Map<string, Action[]>();
+  for (const action of [...byTemplate.values()].flat()) {
+    for (const name of madeBy(action)) {
+      const others = makers.get(name) ?? [];
+      others.push(action);
+      makers.set(name, others);
+    }
+  }
+  return { byTemplate, makers };
 });
 
-function actionsOf(template: string, source: string, byDefinition: Map<string, Action[]>): Action[] {
+function madeBy({ text, template, definition }: Action): string[] {
+  const [, assigned = ""] = /^(?:(?:else )?(?:if|with|range)\s+)?([$\w,\s]{1,200}):?=/.exec(text) ?? [];
+  const changed = [...text.matchAll(/\b(?:set|(?:mustM|m)erge\w*)\s+([$.][\w.]*)(?:\s+"(\w+)")?/g)];
+  const variables = [assigned, ...changed.map(([, map]) => map)].join(" ").match(/\$[A-Za-z]\w*/g) ?? [];
+  return [
+    // A whole file can be included too, by its path. A name that is computed may be any.
+    ...(definition ? [`define ${definition}`, "define"] : [`define ${posix.basename(template)}`]),
+    ...namesCalledIn(text).map((name) => `call ${name}`),
+    ...variables.map((variable) => `${template} ${variable}`),
+    ...changed.map(([, map = "", key]) => `.${key ?? map.split(".").at(-1)}`),
+  ];
+}
+
+function namesCalledIn(text: string): string[] {
+  const names = /\b(include|template)\b/.test(text) ? text.matchAll(/"([^"\s]+)"/g) : [];
+  return [...new Set([...names].flatMap(([, name = ""]) => [name, posix.basename(name)]))];
+}
+
+function actionsOf(template: string, source: string): Action[] {
   const actions: Action[] = [];
   // For each open block, its latest branch. An `else` is guarded by the branch before it.
   const open: Action[] = [];
-  let definition: Action[] | undefined;
   let [line, done] = [1, 0];
   for (let start = source.indexOf("{{"); start !== -1; start = source.indexOf("{{", done)) {
     const isComment = /^-?\s*\/\*/.test(source.slice(start + 2, start + 10));
-    const end = source.indexOf("}}", isComment ? Math.max(source.indexOf("*/", start), start) : start);
+    const from = isComment ? source.indexOf("*/", start) : start;
+    const end = from === -1 ? -1 : source.indexOf("}}", from);
     if (end === -1) break;
     const first = line + newlinesIn(source.slice(done, start));
     const text = isComment
@@ -138,16 +185,10 @@ function actionsOf(template: string, source: string, byDefinition: Map<string, A
     const [keyword] = /^\w*/.exec(text) ?? [];
     const guard = open.at(-1);
     if (keyword === "end" || keyword === "else") open.pop();
-    const action: Action = { text, template, line: first, endLine: line, guard };
+    const definition = /^(?:define|block)\s+"([^"]+)"/.exec(text)?.[1] ?? guard?.definition;
+    const action: Action = { text, template, definition, line: first, endLine: line, guard };
     if (/^(if|else|with|range|define|block)$/.test(keyword ?? "")) open.push(action);
     action.guardAfter = open.at(-1);
-    const [, name] = /^(?:define|block)\s+"([^"]+)"/.exec(text) ?? [];
-    if (name && open.length === 1) {
-      definition = byDefinition.get(name) ?? [];
-      byDefinition.set(name, definition);
-    }
-    if (open.length === 0) definition = undefined;
-    definition?.push(action);
     actions.push(action);
   }
   return actions;

@@ -1,6 +1,7 @@
 import type { Chart } from "../helm/chart.ts";
 import type { RenderFailure, ValuesFailure, ValuesInput } from "../helm/model.ts";
 import type { ProblemCode } from "../kubernetes/problem.ts";
+import { oncePer } from "../once.ts";
 import type { Phrase } from "../report/phrase.ts";
 import type { JourneyRow, ReasonCode, ResourceType } from "../report/report.ts";
 import type { ChartRefusal } from "../sources/sources.ts";
@@ -85,6 +86,8 @@ export interface KubeObject {
   readonly kind: string;
   readonly name: string;
   readonly body: JsonObject;
+  /** The events on which Helm makes it, if it is a hook. */
+  readonly hooks?: readonly string[];
 }
 
 /** Why a resource was not checked in full. */
@@ -184,5 +187,11 @@ export const CLOSE = 4;
 export const LONGEST_REFUSAL = 400;
 
 export function countOf({ failures }: Pick<Simulation, "failures">, { key }: Pick<Failure, "key">): number {
-  return failures.filter((failure) => failure.key === key).length;
+  return countsOf(failures).get(key) ?? 0;
 }
+
+const countsOf = oncePer((failures: readonly Failure[]) => {
+  const counts = new Map<string, number>();
+  for (const { key } of failures) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
+});

@@ -1,8 +1,9 @@
 import { stepsOf } from "../edits/journey.ts";
 import type { Phrase } from "../report/phrase.ts";
 import type { ResourceInstance } from "../terraform/model.ts";
+import { isEmpty } from "../value/shape.ts";
 import { scalarText, sliceText } from "../value/text.ts";
-import { holdsSensitive, walk } from "../value/tree.ts";
+import { walk } from "../value/tree.ts";
 import type { Path, Piece, Value } from "../value/value.ts";
 import type { Span } from "../workspace/span.ts";
 
@@ -17,8 +18,17 @@ export function namesSecret(path: Path): boolean {
   );
 }
 
+/** A key such as `existingSecret` names a Secret, and holds none. */
+export function holdsPassword(path: Path): boolean {
+  return namesSecret(path) && !/(existing|name|ref)\w*secret$|^secret$/i.test(String(path.at(-1)));
+}
+
+/** What is unknown or empty gives nothing away. */
 export function holdsSecrets(values: Value): boolean {
-  return holdsSensitive(values) || [...walk(values)].some(({ path }) => namesSecret(path));
+  return [...walk(values)].some(
+    ({ path, value, key }) =>
+      key?.sensitive || (value.kind !== "unknown" && !isEmpty(value) && (value.sensitive || holdsPassword(path))),
+  );
 }
 
 /** The sensitive values among a resource's arguments: their texts, and where they are spelt out. */
@@ -50,7 +60,7 @@ export class Secrets {
   }
 
   #isTainted(text: string): boolean {
-    return [...this.#fragments].some((fragment) => text.includes(fragment));
+    return [...this.#fragments].some((fragment) => text.toLowerCase().includes(fragment.toLowerCase()));
   }
 
   #add(value: Value, isSecret: boolean): void {

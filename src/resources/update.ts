@@ -21,15 +21,21 @@ export async function deployedBase(base: Subject | undefined): Promise<Simulatio
 
 /** The `update` stage: the fields that differ from the base's, although an update cannot change them. */
 export async function updateFailures(
-  { resource }: Target,
+  target: Target,
   base: Subject | undefined,
   { objects, again }: Pick<Simulation, "objects" | "again">,
 ): Promise<Failure[]> {
-  if (!objects || !base || resource.enabled === "off" || isReplaced(base.target.resource, resource)) return [];
+  if (!objects || !isUpdate(target)) return [];
   const failures = changesBetween((await deployedBase(base))?.objects ?? [], objects);
   if (failures.length === 0) return failures;
   const random = new Set(changesBetween(objects, (await again?.()) ?? []).map(({ key }) => key));
   return failures.filter(({ key }) => !random.has(key));
+}
+
+/** Whether the base has deployed the resource, and the change keeps it. */
+export function isUpdate({ resource, base }: Target): boolean {
+  const was = base?.target.resource;
+  return was !== undefined && was.enabled !== "off" && resource.enabled !== "off" && !isReplaced(was, resource);
 }
 
 function isReplaced(was: ResourceInstance, is: ResourceInstance): boolean {

@@ -1,4 +1,5 @@
 import { say } from "../report/phrase.ts";
+import { keysOf } from "../value/path.ts";
 import type { Rule } from "./rule.ts";
 import { aboutCause, adviceFor, circumstanceOf } from "./support/causes.ts";
 
@@ -11,8 +12,8 @@ export const serverRefuses: Rule = {
       {
         ...aboutCause(cause, context),
         rule: "server-refuses",
-        path: [...place, ...failure.path.filter((step) => typeof step === "string")],
-        cause: say`Kubernetes refuses ${isRendered ? "an object that the chart makes" : "the object"}${circumstanceOf(cause)}`,
+        path: [...place, ...keysOf(failure.path)],
+        cause: say`Kubernetes refuses ${isRendered ? say`an object that the chart makes${circumstanceOf(cause)}` : "the object"}`,
         advice: adviceFor(cause),
       },
     ];

@@ -1,7 +1,7 @@
 import { offer } from "../edits/candidate.ts";
 import { moveKey, unwrapKey } from "../edits/key-edits.ts";
 import type { Chart } from "../helm/chart.ts";
-import { ChartKeys, keysOf } from "../helm/chart-keys.ts";
+import { ChartKeys, chartKeys } from "../helm/chart-keys.ts";
 import { nearNames } from "../report/near-names.ts";
 import { type Phrase, say } from "../report/phrase.ts";
 import { replaceWith } from "../resources/patch.ts";
@@ -18,7 +18,7 @@ import { ANY_CHANGE } from "./support/harm.ts";
 const MOST_TARGETS = 4;
 
 export const unreadKey: Rule = {
-  inChartValues: (chart, context) => [...slips(keysOf(chart), context), ...lostKeys(chart, context)],
+  inChartValues: (chart, context) => [...slips(chartKeys(chart), context), ...lostKeys(chart, context)],
 };
 
 /** A key is a slip if the render is the same without it, and exactly one nearby key would change the render. */
@@ -42,7 +42,7 @@ function lostKeys(chart: Chart, context: RuleContext): Hypothesis[] {
   // A template can name a key only to say that it was removed, so the new chart's defaults alone count.
   const declared = new ChartKeys({ ...chart, templates: () => new Map() });
   return strayKeys({ path: [], value: context.root }, declared)
-    .filter(({ path }) => nodeAt(root, path) && keysOf(old).has(path))
+    .filter(({ path }) => nodeAt(root, path) && chartKeys(old).has(path))
     .map((stray) => lostKey(stray, old.version, context));
 }
 

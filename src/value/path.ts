@@ -11,6 +11,11 @@ export function formatPath(path: Path): string {
     .join("");
 }
 
+/** The keys of a path, without its indexes. */
+export function keysOf(path: Path): string[] {
+  return path.filter((step) => typeof step === "string");
+}
+
 export function startsWith(path: Path, prefix: Path): boolean {
   return prefix.length <= path.length && prefix.every((step, index) => step === path[index]);
 }

@@ -35,6 +35,7 @@ export function overlay(workspace: Workspace, files: ReadonlyMap<string, string>
     realPath: (path) => workspace.realPath(path),
     kind: (path) => workspace.kind(path),
     list: (folder) => workspace.list(folder),
+    deadLinks: (folder) => workspace.deadLinks(folder),
     prefetch: (paths) => workspace.prefetch(paths),
     read: (path) => {
       const text = files.get(workspace.realPath(path) ?? path);

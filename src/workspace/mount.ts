@@ -41,6 +41,11 @@ export class MountedWorkspace implements Workspace {
     return workspace.list(inner);
   }
 
+  deadLinks(path: string): readonly string[] {
+    const { workspace, inner } = this.#route(path);
+    return workspace.deadLinks(inner);
+  }
+
   read(path: string): Buffer | undefined {
     const { workspace, inner } = this.#route(path);
     return workspace.read(inner);

@@ -46,6 +46,14 @@ export class TreeWorkspace implements Workspace {
       .sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
+  deadLinks(folder: string): string[] {
+    const real = this.#resolve(folder);
+    if (real?.kind !== "folder") return [];
+    return [...this.#childrenOf(real.path)].flatMap(([name, node]) =>
+      node === "link" && !this.kind(childPath(real.path, name)) ? name : [],
+    );
+  }
+
   read(path: string): Buffer | undefined {
     const real = this.#resolve(path);
     if (real?.kind !== "file") return undefined;

@@ -16,6 +16,8 @@ export interface Workspace {
   kind(path: string): EntryKind | undefined;
   /** Sorted by name. Empty if the path is no folder. */
   list(folder: string): readonly FolderEntry[];
+  /** The names of a folder's links that lead out of the tree or to nothing. `list` leaves them out. */
+  deadLinks(folder: string): readonly string[];
   /** Throws a LimitError for a file over the size limit. */
   read(path: string): Buffer | undefined;
   /** Says which files are about to be read, so that a distant tree can get them in one go. */
@@ -25,6 +27,12 @@ export interface Workspace {
 /** A BOM stays in the text, so that offsets and edits fit the file as it is stored. */
 export function readText(workspace: Workspace, path: string): string | undefined {
   return workspace.read(path)?.toString("utf8");
+}
+
+/** The folders that `.gitmodules` names. Only a checkout may hold their files. */
+export function submodulesOf(workspace: Workspace): string[] {
+  const paths = readText(workspace, ".gitmodules")?.matchAll(/^[ \t]*path[ \t]*=(.*)$/gm) ?? [];
+  return Array.from(paths, ([, folder = ""]) => folder.replaceAll('"', "").trim());
 }
 
 export function childPath(folder: string, name: string): string {

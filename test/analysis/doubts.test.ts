@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { checker, placesOf } from "../support/analysis.ts";
+import { CHARTS, checker, placesOf } from "../support/analysis.ts";
 import { filesOf, proveUnproven, releaseWith, text, withTemplate } from "../support/examples.ts";
 
 // Each doubt has a failure that it leaves unproven, and a twin for which it is lifted.
@@ -13,6 +13,7 @@ const object = (name, more = "") =>
   `${more}apiVersion: v1\nkind: Service\nmetadata:\n  name: extra\nspec:\n  ports:\n    - port: ${name}\n`;
 const included = (spec) =>
   `{{ define "spec" }}\n${spec}\n{{ end }}\napiVersion: v1\nkind: Service\nmetadata: { name: extra }\nspec: {{ include "spec" . | nindent 2 }}\n`;
+const NEEDS_NAME = '{{ if .Values.host }}{{ $_ := required "a name is needed" .Values.database }}{{ end }}';
 const FOUND = '{{ $found := lookup "v1" "Secret" "a" "b" }}\n';
 
 const DOUBTS = {
@@ -73,6 +74,57 @@ const DOUBTS = {
     unproven: withTemplate(included(`${FOUND}ports:\n  - port: {{ dig "port" 0 $found }}`)),
     proven: withTemplate(included(`${FOUND}clusterIP: {{ dig "ip" "None" $found }}\nports:\n  - port: 0`)),
   },
+  "a lookup in a value that the chart runs": {
+    words: "looks up",
+    unproven: withTemplate(
+      object("{{ tpl .Values.extra . | int }}"),
+      values(`{ extra = "{{ len (lookup \\"v1\\" \\"Node\\" \\"\\" \\"\\") }}" }`),
+    ),
+    proven: withTemplate(object("{{ tpl .Values.extra . | int }}"), values('{ extra = "{{ 0 }}" }')),
+  },
+  "a lookup in a file that the chart runs": {
+    words: "looks up",
+    unproven: { ...withTemplate('{{ tpl (.Files.Get "check") . }}'), "app/check": failsIf("not $found", FOUND) },
+    proven: { ...withTemplate('{{ tpl (.Files.Get "check") . }}'), "app/check": FAIL },
+  },
+  "a lookup that a named template is given": {
+    words: "looks up",
+    unproven: withTemplate(
+      '{{ define "key" }}{{ .data.key }}{{ end }}\n{{ include "key" (lookup "v1" "Secret" "a" "b") }}',
+    ),
+    proven: withTemplate('{{ define "key" }}{{ .data.key }}{{ end }}\n{{ include "key" .Values }}'),
+  },
+  "a lookup in a named template that fails": {
+    words: "looks up",
+    unproven: withTemplate(
+      `{{ define "check" }}${FOUND}{{ $_ := required "a region is needed" $found.region }}{{ end }}\n{{ include (print "che" "ck") . }}`,
+    ),
+    proven: withTemplate(
+      `{{ define "check" }}${FOUND}{{ $_ := required "a region is needed" .Values.region }}{{ end }}\n{{ include "check" . }}`,
+    ),
+  },
+  "a lookup that is kept among the values": {
+    words: "looks up",
+    unproven: withTemplate(
+      failsIf("not .Values.found", '{{ $x:=lookup "v1" "Secret" "a" "b" }}{{ $_ := set .Values "found" $x }}\n'),
+    ),
+    proven: withTemplate(
+      failsIf("not .Values.found", '{{ $x:=lookup "v1" "Secret" "a" "b" }}{{ $_ := set .Values "other" $x }}\n'),
+    ),
+  },
+  "an API whose name is a value": {
+    words: "may have an API",
+    unproven: withTemplate(
+      failsIf("not (.Capabilities.APIVersions.Has .Values.api)"),
+      values('{ api = "example.com/v1" }'),
+    ),
+    proven: withTemplate(failsIf(".Capabilities.APIVersions.Has .Values.api"), values('{ api = "apps/v1" }')),
+  },
+  "an unknown that the chart renders only without": {
+    words: "a name is needed",
+    unproven: withTemplate(NEEDS_NAME, values(`{ host = "\${${LATER}.host}:5432" }`)),
+    proven: withTemplate(NEEDS_NAME.replace("if .Values.host", "if true"), values(`{ host = ${LATER}.host }`)),
+  },
   "an API that the cluster may have": {
     words: "may have an API",
     unproven: withTemplate(failsIf('not (.Capabilities.APIVersions.Has "monitoring.coreos.com/v1")')),
@@ -129,6 +181,45 @@ test("a failure of a first install is not proven for an update, unless that fail
   const [always] = change(failsIf("or .Release.IsInstall .Values.replicaCount"));
   expect((await check(filesOf(always), options)).findings).toMatchObject([{ severity: "error" }]);
 });
+
+test.each([
+  ["pre-upgrade", true, ["error"]],
+  ["pre-upgrade", false, []],
+  ["pre-install", true, ["warning"]],
+  ["pre-install", false, ["error"]],
+])("a refused %s hook, in an update: %s", async (event, isUpdate, severities) => {
+  const hook = `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: hook\n  annotations: { helm.sh/hook: ${event} }\ndata: {{ toJson .Values.hook }}\n`;
+  const files = (value) => filesOf(withTemplate(hook, values(`{ hook = { debug = ${value} } }`)));
+  const { findings } = await check(files("true"), { base: isUpdate ? files('"yes"') : undefined });
+  expect(findings.map(({ severity }) => severity)).toEqual(severities);
+});
+
+test.each([
+  [
+    "a switch that is flipped alone, since another stops the chart",
+    `{{ if .Values.b }}${FAIL}{{ end }}{{ if .Values.a }}`,
+    "warning",
+  ],
+  ["a condition that compares an unknown", '{{ if ne .Values.cloud "aws" }}', "warning"],
+  ["a condition that only asks whether it is set", "{{ if .Values.cloud }}", "error"],
+])("a known cause behind %s", async (_, opening, severity) => {
+  const files = filesOf({
+    ...withTemplate(
+      `${opening}\n${object("{{ toJson .Values.port }}")}{{ end }}`,
+      values(`{ a = ${LATER}.a, b = ${LATER}.b, cloud = ${LATER}.cloud, port = "80" }`),
+    ),
+    "app/values.yaml": `${CHARTS["app/values.yaml"]}a: true\nb: false\n`,
+  });
+  expect((await check(files)).findings).toMatchObject([{ severity }]);
+});
+
+test("a failure behind one that is switched off leaves the release partly checked", () =>
+  proveUnproven(
+    check,
+    { ...withTemplate(object("0")), "app/values.schema.json": '{ "required": ["region"] }' },
+    "behind an earlier failure",
+    { config: { rules: { "chart-schema": "off" } } },
+  ));
 
 test("a version in the settings settles the chart's own constraint", async () => {
   const files = {

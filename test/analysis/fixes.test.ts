@@ -158,3 +158,9 @@ test.each([
   expect(placesOf(report)).toEqual(SAVED.places);
   expect(withFixes(saved(SAVED.files), report)).toEqual(saved(SAVED.fixed));
 });
+
+test("refuses a fix that makes a new error, also where a part of the arguments is lost", async () => {
+  const lines = 'valuess = ["podLabels: { team: a b }"]\n    description = file("generated.txt")';
+  const { findings } = await check(filesOf(releaseWith(lines)));
+  expect(findings).toMatchObject([{ rule: "provider-argument", fix: null }, { rule: "missing-file" }]);
+});

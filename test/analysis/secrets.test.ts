@@ -115,6 +115,23 @@ const FAULTS = {
         password: ${DIGITS}
     `,
   ],
+  "a password that the chart refuses": [
+    "",
+    {
+      ...valuesFile`
+        auth:
+          password: ${FIRST}
+      `,
+      "app/templates/check.yaml": '{{ if .Values.auth.password }}{{ fail "use a Secret" }}{{ end }}',
+    },
+  ],
+  "a list with a password that the chart refuses": [
+    "",
+    {
+      "main.tf": encoded(`{ users = [{ name = "a", password = "${FIRST}" }] }`),
+      "app/templates/check.yaml": '{{ if .Values.users }}{{ fail "use a Secret" }}{{ end }}',
+    },
+  ],
   "a quantity that the server rewrites": [
     `${DIGITS}000m`,
     manifestOf("v1", "ResourceQuota")`

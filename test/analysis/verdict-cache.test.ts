@@ -49,6 +49,7 @@ test("checks again when the CRD of a rendered kind changes", async () => {
 
 test.each([
   ["a fault", 'set = [{ name = "podLabels.canary", value = "true" }]'],
+  ["a sensitive version", 'version = sensitive("1.0.0")'],
   ["a sensitive value", 'set_sensitive = [{ name = "auth.password", value = "correct-horse" }]'],
 ])("does not remember a release with %s", async (_, line) => {
   const check = runs();
@@ -60,7 +61,7 @@ test.each([
 test("offers the same fixes from a warm cache, for a resource that is off and has an empty input", async () => {
   const check = runs();
   const files = filesOf(
-    releaseWith('count = 0\n  values = [yamlencode({ replicacount = 2, service = { port = "" } })]'),
+    releaseWith('count = 0\n    values = [yamlencode({ replicacount = 2, service = { port = "" } })]'),
   );
   const [cold, warm] = [await check(files), await check(files)];
   expect(cold.findings).toMatchObject([{ rule: "unread-key", fix: expect.anything() }]);

@@ -147,7 +147,7 @@ describe.concurrent("it reports only what is new, and never twice", () => {
       "web.tf": null,
       "shop.tf": moved.replace("\n\n  set", '\n  values = ["annotations: { team: shop }"]\n\n  set'),
     });
-    expect([pull.reviews, check.conclusion]).toEqual([[], "success"]);
+    expect([pull.reviews, check.conclusion]).toEqual([[], "neutral"]);
     expect(check.summary).toContain("1 finding that the base branch has too");
   });
 
@@ -223,9 +223,10 @@ describe.concurrent("the check run", () => {
 
   it("keeps what a chart says as text", async () => {
     const template = '{{ fail "@everyone <img src=x> [here](https://evil.example) \\u001b[2J" }}';
-    const { check } = await change(chartFiles("chart", template), clean());
-    const prose = marked.parse(check.summary).replace(/<code>.*?<\/code>/g, "");
-    expect(check.summary).toContain("@everyone");
+    const { pull } = await change(chartFiles("chart", template), clean());
+    const [{ body }] = pull.comments;
+    const prose = marked.parse(body).replace(/<code>.*?<\/code>/g, "");
+    expect(body).toContain("@everyone");
     expect(prose).not.toMatch(/@everyone|<img|evil\.example|(?!\n)\p{Cc}/u);
   });
 

@@ -69,7 +69,7 @@ test("text from the repository stays text", async () => {
     ),
   });
   const check = await completedCheck(pull);
-  expect([check.summary, pull.comments.length]).toEqual([expect.stringContaining("everyone"), 1]);
+  expect([check.summary, pull.comments.length]).toEqual([expect.stringContaining("everyone"), 2]);
 
   for (const body of [check.summary, check.text, ...[...pull.reviews, ...pull.comments].map((one) => one.body)]) {
     const html = marked.parse(body ?? "", { async: false });

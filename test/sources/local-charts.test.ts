@@ -44,19 +44,29 @@ describe("a chart in the repository", () => {
     expect(await offline().chart({ chart: `${"../".repeat(30)}${chart}` })).toContain("no such path");
   });
 
-  test("is copied with links inside the repository resolved, and without those that leave it", async () => {
-    const outside = scratch(chartFiles(".", "outside"));
+  test("is copied with links inside the repository resolved", async () => {
     const workspace = memoryWorkspace({
       ...chartFiles("app", "app"),
       ...chartFiles("common", "common"),
       "app/charts/common": { link: "../../common" },
-      "app/templates/outside.yaml": { link: join(outside, "templates/map.yaml") },
     });
     const { path } = await offline().files({ workspace });
     expect(await renderedNames(path)).toEqual(["app", "common"]);
     expect(readdirSync(path, { recursive: true, withFileTypes: true }).some((item) => item.isSymbolicLink())).toBe(
       false,
     );
+  });
+
+  test.each([
+    [
+      "a link that leaves the repository",
+      { "app/key": { link: "/etc/hostname" } },
+      "the link app/key leads to nothing",
+    ],
+    ["a submodule", { ".gitmodules": '[submodule "a"]\n\tpath = app/charts/a\n' }, "app/charts/a is a submodule"],
+  ])("is not rendered without %s", async (_, files, reason) => {
+    const workspace = memoryWorkspace({ ...chartFiles("app", "app"), ...files });
+    expect(await offline().chart({ workspace })).toContain(reason);
   });
 
   test("with a link to itself is refused", async () => {

@@ -62,13 +62,13 @@ export const HOSTILE_INPUTS: Record<string, Input> = {
   "a link that leads out": ({ folder }) => [
     { ...withValues('file("link.yaml")'), "link.yaml": { link: `${folder}/secret.txt` } },
     // Such a link counts as a missing file, which something may yet write before the apply.
-    /known only at apply/,
+    /has no file/,
   ],
   "a module outside": ({ folder }) => [withModule(`${UP}${folder}/module`), /does not exist in the repository/],
   "a chart outside": ({ folder }) => [{ "main.tf": releaseWith("", `${folder}/chart`) }, /only the repository.s files/],
   "a link in a chart": ({ folder }) => [
     { ...withTemplate('{{ required "no file" (.Files.Get "link") }}'), "chart/link": { link: `${folder}/secret.txt` } },
-    /no file/,
+    /leads to nothing in the repository/,
   ],
   "an archive that climbs out": ({ folder }) => [withArchive(`web/${UP}${folder}/written`, 1), /a file outside itself/],
   "a $ref to a file": ({ folder }) => [withSchema({ $ref: `file://${folder}/schema.json` }), /never fetched/],
@@ -76,7 +76,10 @@ export const HOSTILE_INPUTS: Record<string, Input> = {
 
   "a post-renderer": ({ folder }) => [withArgument(`postrender {\n binary_path = "${folder}/run"\n}`), /post-?render/i],
   "a git helper": ({ folder }) => [withModule(`git::ext::${folder}/run`), /not supported/],
-  "a template that reads the environment": () => [withTemplate('{{ env "WEBHOOK_SECRET" }}'), /env.* not defined/],
+  "a template that reads the environment": () => [
+    withTemplate('{{ env "WEBHOOK_SECRET" }}'),
+    /object.yaml.* does not render/,
+  ],
   "a template that never ends": () => [
     withTemplate("{{ range until 100000 }}{{ range $.Files }}{{ end }}{{ range until 100000 }}{{ end }}{{ end }}"),
     /helm ran for more than \d+ seconds/,

@@ -4,7 +4,7 @@ import { plainText } from "../../report/phrase.ts";
 import type { KubeObject, Unchecked } from "../../resources/model.ts";
 import { replaceWith } from "../../resources/patch.ts";
 import { openResource } from "../../resources/registry.ts";
-import { namesSecret } from "../../resources/secrets.ts";
+import { holdsPassword } from "../../resources/secrets.ts";
 import { type Context, knownText, type Target } from "../../resources/target.ts";
 import { uncheckedAfter } from "../../resources/unchecked.ts";
 import { object, string, withSensitivity } from "../../value/build.ts";
@@ -62,7 +62,6 @@ export function masked(value: Value, path: Path = []): Value {
     return object(entries, value.origin);
   }
   const isText = value.kind === "number" || (value.kind === "string" && value.value !== "");
-  const isSecret =
-    value.sensitive || (namesSecret(path) && !/(existing|name|ref)\w*secret$|^secret$/i.test(String(path.at(-1))));
+  const isSecret = value.sensitive || holdsPassword(path);
   return isText && isSecret ? string(sensitiveMarker(`${SALT} ${path} ${scalarText(value)}`), value.origin) : value;
 }

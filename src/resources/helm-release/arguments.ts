@@ -9,6 +9,7 @@ import { isMarker } from "../../value/unknown.ts";
 import type { SetArgument, SetEntry, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
 import { isSet, type Target } from "../target.ts";
+import { isUpdate } from "../update.ts";
 
 const SET_ARGUMENTS: readonly SetArgument[] = ["set", "set_list", "set_sensitive", "set_wo"];
 
@@ -20,6 +21,7 @@ export interface Release {
   readonly majors: readonly [ProviderMajor, ...ProviderMajor[]];
   readonly runsHooks: boolean;
   readonly isPostRendered: boolean;
+  readonly isUpdate: boolean;
   readonly reusesValues: boolean;
   /** A whole list of entries is known only at apply. */
   readonly hasUnknownEntries: boolean;
@@ -41,6 +43,7 @@ export function readRelease(target: Target): Release {
     majors: majorsOf(resource),
     runsHooks: !isSet(resource, "disable_webhooks"),
     isPostRendered: postRenderersOf(resource).some((program) => program.kind !== "null" && scalarText(program) !== ""),
+    isUpdate: isUpdate(target),
     reusesValues: isSet(resource, "reuse_values"),
     hasUnknownEntries: lists.flat().includes(undefined),
   };

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Chart } from "../../helm/chart.ts";
 import type { RenderFailure } from "../../helm/model.ts";
-import { isJsonObject, jsonAt } from "../../value/path.ts";
+import { isJsonObject, jsonAt, keysOf } from "../../value/path.ts";
 import { shapeOf, shapeOfJson } from "../../value/shape.ts";
 import { scalarText } from "../../value/text.ts";
 import { descend, type TreeNode, toJson } from "../../value/tree.ts";
@@ -65,8 +65,7 @@ function isPartOf(node: TreeNode, found: Json | undefined): boolean {
 /** How many keys, from the last, are alike, as `podAnnotations` and `annotations` are. */
 function sharedEnding(own: Path, theirs: Path): number {
   const [left, right] = [own, theirs].map((path) =>
-    path
-      .filter((step) => typeof step === "string")
+    keysOf(path)
       .map((step) => step.toLowerCase())
       .reverse(),
   );
@@ -88,7 +87,7 @@ export function closenessToTemplate(
           .join("\n");
   const subcharts = new Set(chart.subcharts.map(({ alias }) => alias));
   return ({ path, value }) => {
-    const keys = path.filter((step) => typeof step === "string");
+    const keys = keysOf(path);
     const own = subcharts.has(keys[0] ?? "") && keys.length > 1 ? keys.slice(1) : keys;
     const names = (text: string, count: number): boolean => holdsWord(text, own.slice(-count).join("."));
     if (names(`${expression} ${message}`, own.length)) return 8;

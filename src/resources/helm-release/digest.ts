@@ -3,7 +3,7 @@ import { numberLiteral, stepsOf } from "../../edits/journey.ts";
 import type { SourceFiles } from "../../edits/source-files.ts";
 import { textOf } from "../../edits/yaml-scalar-edits.ts";
 import type { ChartFiles } from "../../helm/model.ts";
-import type { ResourceInstance } from "../../terraform/model.ts";
+import type { EvaluatedBody, ResourceInstance } from "../../terraform/model.ts";
 import { string } from "../../value/build.ts";
 import { holdsSensitive, toJson } from "../../value/tree.ts";
 import type { Value } from "../../value/value.ts";
@@ -20,7 +20,7 @@ export function releaseDigest(
 ): string | undefined {
   const { documents, entries } = release.input;
   const given = [...documents, ...entries.flatMap(({ name, value }) => [name, value])];
-  if (given.some(holdsSensitive) || entries.some(({ argument }) => argument !== "set" && argument !== "set_list"))
+  if (holdsSensitiveArgument(resource) || entries.some(({ argument }) => argument !== "set" && argument !== "set_list"))
     return undefined;
   const input = [
     given.map(toJson),
@@ -30,10 +30,17 @@ export function releaseDigest(
   return digestOf([{ ...release, input }, otherArguments(resource), chart.digest, config.kubernetes]);
 }
 
+function holdsSensitiveArgument({ arguments: given, blocks }: EvaluatedBody): boolean {
+  return (
+    [...given].some(([name, { value }]) => !name.startsWith("repository_") && holdsSensitive(value)) ||
+    blocks.some(holdsSensitiveArgument)
+  );
+}
+
 /** A login has no bearing on the verdict, and stays out of the digest. */
 function otherArguments(resource: ResourceInstance): string {
   const others = [...resource.arguments].map(([name, argument]) => {
-    const isLeftOut = /^(values|set|set_list|repository.*)$/.test(name) || holdsSensitive(argument.value);
+    const isLeftOut = /^(values|set|set_list|repository_.*)$/.test(name);
     const value = isLeftOut ? string(argument.value.kind, argument.value.origin) : argument.value;
     return [name, { ...argument, value }] as const;
   });
@@ -42,7 +49,7 @@ function otherArguments(resource: ResourceInstance): string {
 
 const journeys = new WeakMap<Value, string>();
 
-/** Equal texts can have different suspects: `1.1` may have been written as `1.10`, and `"true"` as a boolean. */
+/** Equal texts can have different hypotheses: `1.1` may have been written as `1.10`, and `"true"` as a boolean. */
 function journeyOf(value: Value, files: SourceFiles): string {
   const known = journeys.get(value);
   if (known) return known;

@@ -1,15 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { entryOf } from "../../edits/set-entry.ts";
 import type { Chart } from "../../helm/chart.ts";
+import { allNodes } from "../../helm/chart-node.ts";
+import { textOf } from "../../helm/chart-tree.ts";
 import type { RenderFailure, ValuesInput } from "../../helm/model.ts";
-import { codeOfField, decidingCode } from "../../helm/template-code.ts";
+import { codeOfField, codeOfStop, looksUp, valuesReadBy } from "../../helm/template-code.ts";
 import { computeValues } from "../../helm/values.ts";
 import { type Phrase, say } from "../../report/phrase.ts";
 import { jsonAt } from "../../value/path.ts";
-import { valueAt, walk } from "../../value/tree.ts";
+import { fromJson, valueAt, walk } from "../../value/tree.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { Path, Value } from "../../value/value.ts";
-import type { Failure, Simulation } from "../model.ts";
+import { countOf, type Failure, type KubeObject, type Simulation } from "../model.ts";
 import { isWhollyUnknown, type Release } from "./arguments.ts";
 import type { Assumptions, Installer } from "./install.ts";
 import { choosing, LEFT_OUT, switchesOf, unknownsOf } from "./stand-ins.ts";
@@ -27,7 +29,6 @@ interface Question {
   readonly knownCause: Path | undefined;
   readonly installer: Installer;
   readonly assumptions: Assumptions;
-  readonly isUpdate: boolean;
   /** The template code that decides the failure. */
   readonly code: string;
 }
@@ -40,6 +41,7 @@ const DOUBTS: readonly Doubt[] = [
   unknownValues,
   lookup,
   otherHelm,
+  switches,
   standIns,
   upgrade,
   otherCluster,
@@ -51,12 +53,14 @@ export async function doubtAbout(
   { values, input, chart }: Simulation,
   knownCause: Path | undefined,
   installer: Installer,
-  isUpdate: boolean,
 ): Promise<Phrase | undefined> {
   if (!values || !chart || !["schema", "render", "admit"].includes(failure.stage)) return undefined;
-  const [assumptions, code] = [await installer.assumptions(values), codeBehind(failure, chart, knownCause)];
+  const [assumptions, code] = [
+    await installer.assumptions(values),
+    withTextsThatRun(codeBehind(failure, chart, knownCause), values, chart),
+  ];
   for (const doubt of DOUBTS) {
-    const clause = await doubt({ failure, values, input, knownCause, installer, assumptions, isUpdate, code });
+    const clause = await doubt({ failure, values, input, knownCause, installer, assumptions, code });
     if (clause) return clause;
   }
   return undefined;
@@ -65,15 +69,30 @@ export async function doubtAbout(
 function codeBehind(failure: Failure, chart: Chart, knownCause: Path | undefined): string {
   if (failure.kind === "field") return codeOfField(chart, failure.object.template, failure.path);
   if (failure.kind !== "template") return "";
-  const { template = "", line } = failure.render;
   // With no line to go by, a cause that is known says more than the whole template does.
-  return line || !knownCause ? decidingCode(chart, template, line ? [line] : undefined) : "";
+  return failure.render.line || !knownCause ? codeOfStop(chart, failure.render) : "";
+}
+
+/** `tpl` runs a value, or one of the chart's files, as a template. */
+function withTextsThatRun(code: string, values: Value, chart: Chart): string {
+  if (!/\btpl\b/.test(code)) return code;
+  const files = code.includes(".Files") ? allNodes(chart.root).flatMap(({ tree }) => [...tree]) : [];
+  const inFiles = files.flatMap(([path, read]) =>
+    /^(templates|charts|crds)\/|^values\.|\.md$/.test(path) ? [] : textOf(read),
+  );
+  return [code, ...[...textsReadBy(code, values, chart), ...inFiles].filter((text) => text.includes("{{"))].join("\n");
+}
+
+function textsReadBy(code: string, values: Value, chart: Chart): string[] {
+  const mayRead = valuesReadBy(code);
+  return [...walk(values), ...walk(fromJson(chart.defaults, values.origin))].flatMap(({ path, value }) =>
+    value.kind === "string" && mayRead(path) ? value.value : [],
+  );
 }
 
 /** A hook goes round the post-renderer. */
 function postRenderer({ failure, installer }: Question): Phrase | false {
-  const isChanged =
-    failure.kind === "field" && !jsonAt(failure.object.body, ["metadata", "annotations", "helm.sh/hook"]);
+  const isChanged = failure.kind === "field" && !failure.object.hooks?.length;
   return (
     isChanged &&
     installer.release.isPostRendered &&
@@ -81,12 +100,13 @@ function postRenderer({ failure, installer }: Question): Phrase | false {
   );
 }
 
-function unknownValues({ values, input, knownCause, installer: { release }, isUpdate }: Question): Phrase | false {
+function unknownValues({ values, input, knownCause, installer: { release } }: Question): Phrase | false {
   if (knownCause)
     return (
       mayBeOverridden(knownCause, values, input, release) && say`values that are known only at apply may override it`
     );
-  if (isUpdate && release.reusesValues) return say`the values of the last release, which this one reuses, may avoid it`;
+  if (release.isUpdate && release.reusesValues)
+    return say`the values of the last release, which this one reuses, may avoid it`;
   const computed = computeValues(input, release.majors[0]);
   const hasUnknownKey = "entries" in values && [...values.entries.keys()].some(hasMarker);
   const isOpen = release.hasUnknownEntries || hasUnknownKey || (computed.ok && computed.unknownDocuments.length > 0);
@@ -104,12 +124,16 @@ function mayBeOverridden(path: Path, values: Value, { documents }: ValuesInput, 
 }
 
 function lookup({ code }: Question): Phrase | false {
-  return /(^|[\s(|])lookup\s/.test(code) && say`it depends on what the chart looks up in the cluster`;
+  return looksUp(code) && say`it depends on what the chart looks up in the cluster`;
 }
 
 /** A release is rendered as a first install, which the cluster may well be past. */
 async function upgrade(question: Question): Promise<Phrase | false> {
-  const asks = question.isUpdate && /\.Release\.(IsInstall|IsUpgrade)\b/.test(question.code);
+  const [{ failure }, { isUpdate }] = [question, question.installer.release];
+  const hooks = failure.kind === "field" ? (failure.object.hooks ?? []) : [];
+  if (isUpdate && hooks.length > 0 && !hooks.some((hook) => hook.endsWith("-upgrade")))
+    return say`an upgrade does not run this hook`;
+  const asks = isUpdate && /\.Release\.(IsInstall|IsUpgrade)\b/.test(question.code);
   return asks && !(await stays(question, { isUpgrade: true }, true)) && say`it holds only for a first install`;
 }
 
@@ -125,36 +149,66 @@ function isChartsOwnFault({ message }: RenderFailure, { own }: Installer): boole
   return own !== undefined && /^(parse error|validation: |cannot load |error unpacking )/.test(message);
 }
 
-/** A chart that checks the format of an id is no fault, so what its condition reads proves nothing. */
-async function standIns(question: Question): Promise<Phrase | false> {
-  const { failure, values, code, knownCause, installer, assumptions } = question;
-  const staysWith = (nodes: Parameters<typeof choosing>[1], choice: number): Promise<boolean> =>
-    stays(question, { standIns: choosing(assumptions.standIns, nodes, choice) });
-  const switches = switchesOf(values, installer.chart);
-  if (switches.length > 0 && !(await staysWith(switches, 1)))
-    return say`it depends on a switch that is known only at apply`;
-  if (knownCause) return false;
+/** Flipping one may stop the chart, which hides what flipping another does. So those that matter are also flipped alone. */
+async function switches(question: Question): Promise<Phrase | false> {
+  const all = switchesOf(question.values, question.installer.chart);
+  const mayRead = valuesReadBy(question.code);
+  const alone = all.length > 1 ? all.filter(({ path }) => mayRead(path)).slice(0, MOST_UNKNOWNS_VARIED) : [];
+  for (const nodes of all.length > 0 ? [all, ...alone.map((node) => [node])] : []) {
+    const standIns = choosing(question.assumptions.standIns, nodes, 1);
+    if (!(await stays(question, { standIns }))) return say`it depends on a switch that is known only at apply`;
+  }
+  return false;
+}
 
-  const clause = say`it may depend on a value that is known only at apply`;
+async function standIns(question: Question): Promise<Phrase | false> {
+  const depends = question.knownCause ? await unknownDecides(question) : await unknownMayCause(question);
+  return depends && say`it may depend on a value that is known only at apply`;
+}
+
+/** Beside a known cause, an unknown counts if a condition compares it, or if the same field is accepted without it. */
+async function unknownDecides({ failure, values, code, installer, assumptions }: Question): Promise<boolean> {
+  const unknowns = unknownsOf(values);
+  const comparisons = code.match(
+    /^(else )?if\b.*\b(eq|ne|lt|le|gt|ge|has\w*|contains|regexMatch|semverCompare)\s.*$/gm,
+  );
+  const isCompared = valuesReadBy(comparisons?.join("\n") ?? "");
+  if (unknowns.some(({ path }) => isCompared(path))) return true;
+  const whole = unknowns.filter(({ value }) => value.kind === "unknown");
+  if (failure.kind !== "field" || failure.expected.code !== "invalid-value" || whole.length === 0) return false;
+  const without = await installer.install(values, { standIns: choosing(assumptions.standIns, whole, LEFT_OUT) });
+  const hasField = ({ template, body }: KubeObject): boolean =>
+    template === failure.object.template && isDeepStrictEqual(jsonAt(body, failure.path), refused(failure));
+  return countOf(without, failure) === 0 && without.objects?.some(hasField) === true;
+}
+
+/** A chart that checks the format of an id is no fault, so what its condition reads proves nothing. */
+async function unknownMayCause(question: Question): Promise<boolean> {
+  const { failure, values, code, installer, assumptions } = question;
   const { name, namespace } = installer.release;
   const unknowns = [...unknownsOf(values), ...[...walk(values)].filter(({ key }) => key && hasMarker(key.value))];
-  const read = unknowns.filter(({ path }) => failure.mayRead?.(path));
-  const isUnreadableYaml = failure.kind === "template" && failure.render.kind === "yaml";
+  const mayRead = valuesReadBy(code);
+  const read = unknowns.filter(({ path }) => mayRead(path));
   const readsRelease =
-    (hasMarker(name) && /\.Release\.Name\b/.test(code)) ||
-    (hasMarker(namespace) && /\.Release\.Namespace\b/.test(code));
-  if (failure.kind === "template" && hasMarker(failure.render.message)) return clause;
-  if (!isUnreadableYaml && (read.length > 0 || readsRelease)) return clause;
-  if (read.length > MOST_UNKNOWNS_VARIED) return clause;
+    /\.Release\b/.test(code) &&
+    ((hasMarker(name) && /\.Name\b/.test(code)) || (hasMarker(namespace) && /\.Namespace\b/.test(code)));
+  const render = failure.kind === "template" ? failure.render : undefined;
+  if (hasMarker(render?.message ?? "") || read.length > MOST_UNKNOWNS_VARIED) return true;
+  // All of a template decides whether it is YAML, so there only experiments tell.
+  if (render?.kind !== "yaml" && (read.length > 0 || readsRelease)) return true;
   for (const nodes of unknowns.length > 0 ? [...read.map((node) => [node]), unknowns] : []) {
-    for (const choice of [1, LEFT_OUT]) if (!(await staysWith(nodes, choice))) return clause;
+    for (const choice of [1, LEFT_OUT]) {
+      if (!(await stays(question, { standIns: choosing(assumptions.standIns, nodes, choice) }))) return true;
+    }
   }
   return false;
 }
 
 async function otherCluster(question: Question): Promise<Phrase | false> {
-  const { failure, code, assumptions } = question;
-  const asked = code.includes("APIVersions") ? apisIn(code) : [];
+  const { failure, code, values, installer, assumptions } = question;
+  const asked = code.includes("APIVersions")
+    ? apisIn(`${code} ${JSON.stringify(textsReadBy(code, values, installer.chart))}`)
+    : [];
   if (asked.length > 0 && !(await stays(question, { apiVersions: [...assumptions.apiVersions, ...asked] }, true)))
     return say`the cluster may have an API that the chart asks about`;
   if (assumptions.kubeVersion) return false;
@@ -165,7 +219,7 @@ async function otherCluster(question: Question): Promise<Phrase | false> {
   return isOtherwise && say`it depends on the cluster's version, which the settings do not give`;
 }
 
-/** A chart may hand the API's name to a helper, so every text that looks like one counts. */
+/** A chart may hand the API's name to a helper, or take it from a value, so every text that looks like one counts. */
 function apisIn(code: string): string[] {
   return Array.from(code.matchAll(/"([a-z][\w.-]*\/v\d\w*(?:\/\w+)?)"/g), ([, api = ""]) => api);
 }

@@ -1,9 +1,9 @@
 import type { Chart } from "../../helm/chart.ts";
-import { decidingCode } from "../../helm/template-code.ts";
+import { decidingCode, looksUp } from "../../helm/template-code.ts";
 import { say } from "../../report/phrase.ts";
 import type { ResourceInstance } from "../../terraform/model.ts";
 import { excerpt } from "../../value/excerpt.ts";
-import { formatPath, jsonAt } from "../../value/path.ts";
+import { formatPath } from "../../value/path.ts";
 import { scalarText } from "../../value/text.ts";
 import { valueAt } from "../../value/tree.ts";
 import { isKnown } from "../../value/unknown.ts";
@@ -30,15 +30,14 @@ export async function experimentFailures(
 ): Promise<Failure[]> {
   const switched = manifestExperiment(target.resource);
   if (!switched || target.resource.enabled === "off") return [];
-  const planned = (some: readonly KubeObject[] = []): KubeObject[] =>
-    some.filter(({ body }) => !jsonAt(body, ["metadata", "annotations", "helm.sh/hook"]));
+  const planned = (some: readonly KubeObject[] = []): KubeObject[] => some.filter(({ hooks }) => !hooks?.length);
   const second = await again?.();
   const [random] = second ? objectDifferences(planned(objects), planned(second)) : [];
   if (!random) return [];
   // Provider 2 plans no render if a value is unknown, and its plan sees what the chart looks up.
   const hasUnknown = ![...input.documents, ...input.entries.map(({ value }) => value)].every(isKnown);
   const { template = "" } = objects?.find(({ kind, name }) => kind === random.kind && name === random.name) ?? {};
-  const mayPass = majors.includes(2) && (hasUnknown || /\blookup\s/.test(decidingCode(chart, template)));
+  const mayPass = majors.includes(2) && (hasUnknown || looksUp(decidingCode(chart, template)));
   const place = say`${excerpt(formatPath(random.path))} of ${random.kind} ${excerpt(random.name)}`;
   return [
     argumentFailure({ code: "random-render" }, writtenAt(switched, target), {

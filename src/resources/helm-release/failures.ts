@@ -1,14 +1,14 @@
 import type { Chart } from "../../helm/chart.ts";
 import type { RenderedObject, RenderFailure, SchemaProblem } from "../../helm/model.ts";
 import { dependsOnValues } from "../../helm/render-failure.ts";
-import { codeOfField, decidingCode, valuesReadBy } from "../../helm/template-code.ts";
+import { codeOfField, codeOfStop, valuesReadBy } from "../../helm/template-code.ts";
 import type { Problem, ProblemCode } from "../../kubernetes/problem.ts";
 import { once } from "../../once.ts";
 import { code, say } from "../../report/phrase.ts";
 import { excerpt } from "../../value/excerpt.ts";
-import { formatPath, samePath } from "../../value/path.ts";
+import { formatPath, keysOf, samePath } from "../../value/path.ts";
 import type { Shape } from "../../value/shape.ts";
-import type { Json, Path, Value } from "../../value/value.ts";
+import type { Json, Value } from "../../value/value.ts";
 import { admissionOf } from "../admission.ts";
 import { CLOSE, type Expected, type Failure, LONGEST_REFUSAL } from "../model.ts";
 import { holdsSecrets } from "../secrets.ts";
@@ -19,14 +19,12 @@ import { closenessToField, closenessToTemplate } from "./closeness.ts";
 const GO_SAYS =
   /^(nil pointer evaluating|wrong type for value; expected|invalid value; expected|can't evaluate field) [\w {}[\]*.;]+$|^line \d+: (did not find expected|could not find expected|mapping (keys|values) are not allowed) [\w '<>:-]+$/;
 
-const named = (path: Path): Path => path.filter((step) => typeof step === "string");
-
 export function schemaFailure(problem: SchemaProblem): Failure {
   const { path, needs } = problem;
   return {
     kind: "value",
     stage: "schema",
-    key: `schema ${named(path)}`,
+    key: `schema ${keysOf(path)}`,
     path,
     expected: expectedBy(problem),
     refusal: { label: "The chart's schema needs", text: say`${needs} at ${excerpt(formatPath(path))}` },
@@ -53,7 +51,7 @@ export function templateFailure(
     refusal: { label: "The chart stops", text: template ? say`in ${code(template)}: ${quoted}` : quoted },
     closeness: chart && dependsOnValues(render) ? closenessToTemplate(render, chart) : undefined,
     source: own && ((old) => lineOfRender(render, own, old)),
-    mayRead: chart && template ? readerOf(() => decidingCode(chart, template, line ? [line] : undefined)) : undefined,
+    mayRead: chart && template ? readerOf(() => codeOfStop(chart, render)) : undefined,
     reads: chart && (() => valueAskedFor(render, chart)),
   };
 }
@@ -62,7 +60,7 @@ export function fieldFailure(object: RenderedObject, problem: Problem, chart: Ch
   return {
     ...admissionOf(problem, object),
     kind: "field",
-    key: `${object.template} ${object.kind} ${problem.outcome} ${named(problem.path)}`,
+    key: `${object.template} ${object.kind} ${problem.outcome} ${keysOf(problem.path)}`,
     object,
     closeness: closenessToField(object.body, problem.path),
     mayRead: readerOf(() => codeOfField(chart, object.template, problem.path)),

@@ -5,6 +5,7 @@ import { DNS_LABEL, DNS_NAME, type Format } from "../../kubernetes/api-server/fo
 import { checkObject } from "../../kubernetes/check-object.ts";
 import { doesHarm, type Problem } from "../../kubernetes/problem.ts";
 import { LimitError } from "../../limits.ts";
+import { plainText } from "../../report/phrase.ts";
 import type { Value } from "../../value/value.ts";
 import type { Failure, Simulation, Unchecked } from "../model.ts";
 import type { Context, Target } from "../target.ts";
@@ -13,7 +14,7 @@ import type { OwnChart } from "./chart-lines.ts";
 import { fieldFailure, schemaFailure, templateFailure } from "./failures.ts";
 import { LONGEST_NAME } from "./plan.ts";
 import { ReleaseSchemas } from "./schemas.ts";
-import { type StandIns, settledStandIns, withStandIns } from "./stand-ins.ts";
+import { LEFT_OUT, type StandIns, settledStandIns, withStandIns } from "./stand-ins.ts";
 
 export type Installed = Pick<Simulation, "failures" | "objects" | "again" | "unchecked" | "outsideKinds">;
 
@@ -36,6 +37,7 @@ export class Installer {
   readonly #context: Context;
   readonly #schemas: ReleaseSchemas;
   readonly #problemsByText = new Map<string, readonly Problem[]>();
+  #withStandIns: Promise<Render> | undefined;
   #assumptions: Promise<Assumptions> | undefined;
 
   constructor(
@@ -85,7 +87,7 @@ export class Installer {
         const second = await this.#render(values, { ...assumptions, again: true });
         return second.ok ? this.#thatRun(second.objects) : undefined;
       },
-      unchecked: schema.unchecked,
+      unchecked: schema.unchecked ?? (otherwise ? undefined : await this.#stopWithStandIns(values, assumptions)),
       outsideKinds: this.#schemas.outsideKinds,
     };
   }
@@ -113,6 +115,17 @@ export class Installer {
     return this.#context.renders.render({ ...request, values: withStandIns(values, this.chart, standIns) }, again);
   }
 
+  /** A chart that renders only with an unknown left out may well stop for the value that it will get. */
+  async #stopWithStandIns(values: Value, assumptions: Assumptions): Promise<Unchecked | undefined> {
+    const given = new Map([...assumptions.standIns].filter(([, choice]) => choice !== LEFT_OUT));
+    if (given.size === assumptions.standIns.size) return undefined;
+    this.#withStandIns ??= this.#render(values, { ...assumptions, standIns: given });
+    const render = await this.#withStandIns;
+    const refusal = render.ok ? undefined : templateFailure(render.failure, this.chart, values).refusal;
+    const doubt = "That is not proven, as it depends on a value that is known only at apply.";
+    return refusal && { code: "render-failed", reason: `${refusal.label} ${plainText(refusal.text)}. ${doubt}` };
+  }
+
   #thatRun(objects: readonly RenderedObject[]): RenderedObject[] {
     return objects.filter(({ hooks }) => hooks.length === 0 || this.release.runsHooks);
   }
@@ -132,7 +145,8 @@ export class Installer {
   }
 
   async #admit(objects: readonly RenderedObject[]): Promise<Failure[]> {
-    const installed = objects.filter(({ hooks }) => hooks.length === 0 || hooks.some((hook) => /-install$/.test(hook)));
+    const events = this.release.isUpdate ? /-(install|upgrade)$/ : /-install$/;
+    const installed = objects.filter(({ hooks }) => hooks.length === 0 || hooks.some((hook) => events.test(hook)));
     const schemas = await this.#schemas.for(installed);
     const sender = this.release.majors[0] === 2 ? "helm2" : "helm3";
     return installed

@@ -133,7 +133,7 @@ class HelmRelease implements Subject {
   async doubt(failure: Failure, simulation: Simulation, knownCause?: Path): Promise<Phrase | undefined> {
     if (failure.evaluation) return doubtAboutEvaluation(failure, knownCause);
     const { found: installer } = await this.#installer();
-    return installer && doubtAbout(failure, simulation, knownCause, installer, this.base !== undefined);
+    return installer && doubtAbout(failure, simulation, knownCause, installer);
   }
 
   read(): Value | undefined {

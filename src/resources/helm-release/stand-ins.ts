@@ -7,7 +7,7 @@ import { shapeOfJson } from "../../value/shape.ts";
 import { fromJson, type TreeNode, walk, withValueAt } from "../../value/tree.ts";
 import type { Type } from "../../value/type.ts";
 import { hasMarker } from "../../value/unknown.ts";
-import type { Json, Value } from "../../value/value.ts";
+import type { Json, Path, Value } from "../../value/value.ts";
 import type { Failure } from "../model.ts";
 
 /** Which of its possible stand-ins each unknown gets, by its path. The first, unless it is listed. */
@@ -88,6 +88,7 @@ function standInsFor({ value, path }: TreeNode, chart: Chart): Json[] {
   if (value.kind !== "unknown") return [value.kind === "string" ? value.value : null, "1.0.0"];
   const { marker } = value;
   const fallback = jsonAt(chart.defaults, path);
+  if (fallback === undefined && switchesSubchart(path, chart)) return [true, false];
   const hint = schemaHint(chart, path);
   const hinted = hint?.types.map((type) => SHAPES[type as keyof typeof SHAPES]).find((shape) => shape);
   const wanted = shapeOfJson(fallback) ?? hinted;
@@ -100,4 +101,9 @@ function standInsFor({ value, path }: TreeNode, chart: Chart): Json[] {
   if (shape === "list") return [[marker], [{ name: marker }]];
   if (shape === "map") return [{ [marker]: marker }, {}];
   return [marker, wanted === undefined && value.type.kind === "any" ? { [marker]: marker } : "1.0.0"];
+}
+
+function switchesSubchart(path: Path, { root }: Chart): boolean {
+  const conditions = root.children.flatMap(({ dependency }) => String(dependency?.condition ?? "").split(","));
+  return (path.length === 2 && path[0] === "tags" && root.children.length > 0) || conditions.includes(path.join("."));
 }

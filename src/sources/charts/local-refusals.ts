@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isRemote } from "../../workspace/mount.ts";
-import { childPath, isWithin, readText, type Workspace } from "../../workspace/workspace.ts";
+import { childPath, isWithin, submodulesOf, type Workspace } from "../../workspace/workspace.ts";
 import { isSourceFailure } from "../error.ts";
 import type { ChartRefusal } from "./refusal.ts";
 
@@ -23,8 +23,7 @@ export async function notAChart(workspace: Workspace, path: string): Promise<Cha
 /** Submodules, fetched modules and what `terraform init` makes can hold files that the workspace lacks. */
 function isInSight(workspace: Workspace, path: string): boolean {
   if (isWithin("..", path) || isRemote(path) || path.split("/").includes(".terraform")) return false;
-  const submodules = readText(workspace, ".gitmodules")?.matchAll(/^[ \t]*path[ \t]*=(.*)$/gm) ?? [];
-  return ![...submodules].some(([, folder = ""]) => isWithin(folder.replaceAll('"', "").trim(), path));
+  return !submodulesOf(workspace).some((folder) => isWithin(folder, path));
 }
 
 /** Helm may read an archive that helmproof takes for damaged, and a checkout replaces a Git LFS pointer. */
