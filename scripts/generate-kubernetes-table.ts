@@ -3,9 +3,10 @@
 import { writeFileSync } from "node:fs";
 import { packageFile } from "../src/package-root.ts";
 import { ApiServer } from "./kubernetes-table/api-server.ts";
-import { VERDICTS_FILE } from "./kubernetes-table/mutations.ts";
+import { mutatedFields, VERDICTS_FILE } from "./kubernetes-table/mutations.ts";
 import { readOpenApi } from "./kubernetes-table/open-api.ts";
 import { probeTypes } from "./kubernetes-table/probe.ts";
+import { TWIN_VERDICTS_FILE, TWINS } from "./kubernetes-table/twins.ts";
 import { askForVerdicts } from "./kubernetes-table/verdicts.ts";
 
 /** One entry to a line, so that a new version gives a readable diff. */
@@ -25,7 +26,9 @@ try {
   );
   const table = `{"version":"${major}.${minor}","kinds":${kindLines},"types":${lines(Object.entries(types))}}\n`;
   writeFileSync(packageFile("data/kubernetes.json"), table);
-  writeFileSync(VERDICTS_FILE, `${lines(await askForVerdicts(server, kinds))}\n`);
+  writeFileSync(VERDICTS_FILE, `${lines(await askForVerdicts(server, kinds, mutatedFields()))}\n`);
+  const twins = TWINS.map(({ name, refused, accepted }) => ({ name, objects: [...refused, ...accepted] }));
+  writeFileSync(TWIN_VERDICTS_FILE, `${lines(await askForVerdicts(server, kinds, twins))}\n`);
   console.log(`Kubernetes ${major}.${minor}: ${kinds.length} kinds, ${Object.keys(types).length} types.`);
 } finally {
   await server.stop();

@@ -1,11 +1,15 @@
+import type { JsonObject } from "../../src/value/value.ts";
 import type { ApiServer } from "./api-server.ts";
-import { mutatedFields } from "./mutations.ts";
 import type { Kind } from "./open-api.ts";
 
-/** For each field, one character for each of its mutations: `.` if the server accepts it, and `x` if not. */
-export async function askForVerdicts(server: ApiServer, kinds: readonly Kind[]): Promise<[string, string][]> {
+/** For each group, one character for each of its objects: `.` if the server accepts it, and `x` if not. */
+export async function askForVerdicts(
+  server: ApiServer,
+  kinds: readonly Kind[],
+  groups: Iterable<{ readonly name: string; readonly objects: readonly JsonObject[] }>,
+): Promise<[string, string][]> {
   const verdicts: [string, string][] = [];
-  for (const { name, objects } of mutatedFields()) {
+  for (const { name, objects } of groups) {
     let marks = "";
     for (const object of objects) {
       const { url = "" } =

@@ -13,6 +13,7 @@ import {
 } from "../checks.ts";
 import { DATA_KEY, DNS_NAME, PATH_SEGMENT, QUALIFIED_NAME } from "../formats.ts";
 import { quantities } from "./containers.ts";
+import { configMapFits, registryLoginIsJson, secretFits } from "./stored-data.ts";
 
 const SECRET_KEYS = new Map([
   ["kubernetes.io/tls", ["tls.crt", "tls.key"]],
@@ -42,12 +43,28 @@ const serviceAccountsHaveNamespaces: Check = (binding) => {
   }
 };
 
+const userPriority: Check = (priorityClass) => {
+  const name = priorityClass.get("metadata", "name");
+  if (name.isUnknown || name.text?.startsWith("system-")) return;
+  between(
+    -Infinity,
+    1e9,
+    "at most 1000000000, as higher priorities are kept for the system",
+  )(priorityClass.get("value"));
+};
+
 const webhook = fields({ name: text(DNS_NAME), timeoutSeconds: between(1, 30) });
 
 export const CONFIGURATION_RULES: Rules = {
-  "core.v1.ConfigMap": fields({ data: keys(DATA_KEY), binaryData: keys(DATA_KEY) }),
-  "core.v1.Secret": all(keysOfSecretType, fields({ data: keys(DATA_KEY), stringData: keys(DATA_KEY) })),
+  "core.v1.ConfigMap": all(configMapFits, fields({ data: keys(DATA_KEY), binaryData: keys(DATA_KEY) })),
+  "core.v1.Secret": all(
+    keysOfSecretType,
+    registryLoginIsJson,
+    secretFits,
+    fields({ data: keys(DATA_KEY), stringData: keys(DATA_KEY) }),
+  ),
   "core.v1.ResourceQuotaSpec": fields({ hard: all(keys(QUALIFIED_NAME), quantities) }),
+  "scheduling.v1.PriorityClass": userPriority,
   "rbac.v1.PolicyRule": policyRule,
   "rbac.v1.RoleRef": fields({ apiGroup: oneOf("rbac.authorization.k8s.io"), name: text(PATH_SEGMENT) }),
   "rbac.v1.Subject": subject,

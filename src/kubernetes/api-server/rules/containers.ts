@@ -55,13 +55,32 @@ export const quantities: Check = each((field) => {
   if (amountOf(field)?.lt(0)) field.invalid("a quantity that is not negative");
 });
 
+/** The server rounds up to a thousandth before it compares. */
+function thousandthsOf(field: Field) {
+  return amountOf(field)?.times(1000).ceil();
+}
+
 const requestsWithinLimits: Check = (resources) => {
   for (const request of resources.get("requests").entries) {
     const limit = resources.get("limits", request.key);
-    const [least, most] = [amountOf(request), amountOf(limit)];
-    // Both are rounded up to a thousandth first.
-    if (least && most && least.times(1000).ceil().gt(most.times(1000).ceil())) {
-      request.invalid("a request that is at most its limit");
+    const [least, most] = [thousandthsOf(request), thousandthsOf(limit)];
+    if (least && most && least.gt(most)) request.invalid("a request that is at most its limit");
+  }
+};
+
+function canOvercommit(resource: string): boolean {
+  return !resource.startsWith("hugepages-") && (!resource.includes("/") || resource.includes("kubernetes.io/"));
+}
+
+/** For containers only, as a Pod's own limits can be defaulted from theirs. */
+const exactRequests: Check = (resources) => {
+  for (const request of resources.get("requests").entries) {
+    if (canOvercommit(request.key) || !RESOURCE_NAME.accepts(request.key)) continue;
+    const limit = resources.get("limits", request.key);
+    const [asked, most] = [thousandthsOf(request), thousandthsOf(limit)];
+    if (asked && limit.isUnset) limit.missing("a limit equal to the request, as this resource cannot be overcommitted");
+    if (asked && most && !asked.eq(most)) {
+      request.invalid("a request equal to its limit, as this resource cannot be overcommitted");
     }
   }
 };
@@ -88,6 +107,7 @@ export const CONTAINER_RULES: Rules = {
   "core.v1.Container": fields({
     name: text(DNS_LABEL),
     image: required,
+    resources: exactRequests,
     ports: distinctBy("name"),
     volumeMounts: distinctBy("mountPath"),
     livenessProbe: singleSuccess,

@@ -51,6 +51,18 @@ const servicePorts: Check = (spec) => {
   if (ports.items.filter((port) => port.isSet).length > 1) each(fields({ name: required }))(ports);
 };
 
+const distinctPorts: Check = (ports) => {
+  const seen = new Set<string>();
+  for (const item of ports.items) {
+    const port = item.get("port");
+    const protocol = item.get("protocol").isUnset ? "TCP" : item.get("protocol").text;
+    if (port.number === undefined || protocol === undefined) continue;
+    const key = `${port.number}/${protocol}`;
+    if (seen.has(key)) port.invalid("a port that no other item has with the same protocol");
+    seen.add(key);
+  }
+};
+
 const fieldsFitServiceType: Check = (spec) => {
   const type = spec.get("type").isUnset ? "ClusterIP" : spec.get("type").text;
   if (type === "ExternalName") all(required, text(EXTERNAL_NAME))(spec.get("externalName"));
@@ -83,7 +95,7 @@ export const NETWORK_RULES: Rules = {
     fieldsFitServiceType,
     fields({
       selector: labels,
-      ports: distinctBy("name"),
+      ports: all(distinctBy("name"), distinctPorts),
       clusterIP: text(CLUSTER_IP),
       loadBalancerClass: text(QUALIFIED_NAME),
 

@@ -27,6 +27,16 @@ const dnsConfigIfNeeded: Check = (pod) => {
   if (pod.get("dnsPolicy").text === "None") required(pod.get("dnsConfig", "nameservers"));
 };
 
+/** A hostPort may be left out: a Pod defaults it, and a template needs none. Init containers are not held to this. */
+const hostPortsMatch: Check = (pod) => {
+  if (pod.get("hostNetwork").json !== true) return;
+  for (const port of pod.get("containers").items.flatMap((container) => container.get("ports").items)) {
+    const { number } = port.get("containerPort");
+    if (number)
+      between(number, number, "the same port as containerPort where hostNetwork is true")(port.get("hostPort"));
+  }
+};
+
 const toleration: Check = (field) => {
   const [operator, value, effect] = [field.get("operator"), field.get("value"), field.get("effect")];
   const comparesValue = operator.isUnset || operator.text === "Equal";
@@ -53,6 +63,7 @@ export const POD_RULES: Rules = {
   "core.v1.PodSpec": all(
     distinctContainerNames,
     dnsConfigIfNeeded,
+    hostPortsMatch,
     fields({
       nodeSelector: labels,
       volumes: distinctBy("name"),

@@ -16,12 +16,16 @@ import {
 } from "../checks.ts";
 import type { Field } from "../field.ts";
 import { DNS_LABEL, type Format, matching } from "../formats.ts";
+import { SCHEDULE_FORMATS } from "../schedule.ts";
 import { mountsHaveVolumes } from "./volumes.ts";
 
-const SCHEDULE: Format = {
-  needs: "a cron schedule of five fields, or one such as @daily",
-  accepts: (schedule) => schedule.startsWith("@") || schedule.trim().split(/\s+/).length === 5,
+const TRIMMED_IMAGE: Format = {
+  needs: "an image with no white space around it",
+  accepts: (image) => !/^\p{White_Space}|\p{White_Space}$/u.test(image),
 };
+
+/** The server takes such an image in a template, and refuses only the Pods that are made from it. */
+const trimmedImages = each(fields({ image: text(TRIMMED_IMAGE) }));
 
 const selectorMatchesTemplate: Check = (spec) => {
   const selector = spec.get("selector");
@@ -95,7 +99,9 @@ const jobNameFitsLabel: Check = (job) => {
 const hasSpec = fields({ spec: required });
 
 export const WORKLOAD_RULES: Rules = {
-  "core.v1.Pod": fields({ spec: all(required, selfContained) }),
+  "core.v1.Pod": fields({
+    spec: all(required, selfContained, fields({ containers: trimmedImages, initContainers: trimmedImages })),
+  }),
   "apps.v1.Deployment": hasSpec,
   "apps.v1.DeploymentSpec": all(
     longRunning,
@@ -134,7 +140,7 @@ export const WORKLOAD_RULES: Rules = {
     metadata: nameOfAtMost(52),
   }),
   "batch.v1.CronJobSpec": fields({
-    schedule: text(SCHEDULE),
+    schedule: all(...SCHEDULE_FORMATS.map(text)),
     startingDeadlineSeconds: notNegative,
     successfulJobsHistoryLimit: notNegative,
     failedJobsHistoryLimit: notNegative,
