@@ -98,9 +98,9 @@ function findingOf(occurrences: Occurrences, verified: VerifiedFix | undefined):
 }
 
 /** A value that nothing marks as sensitive, but whose place shows it to be secret. A switch or a key is none. */
-function isUnmarkedSecret({ diagnosed, diagnosis: { hypothesis } }: Occurrence): boolean {
+function isUnmarkedSecret({ diagnosed, diagnosis: { hypothesis, failure } }: Occurrence): boolean {
   const { subjectPath: path = hypothesis.path, subject } = hypothesis;
-  const isSecretData = diagnosed.identity.startsWith("Secret ") && path[0] === "data";
+  const isSecretData = failure?.isInSecret || (diagnosed.identity.startsWith("Secret ") && path[0] === "data");
   const holdsOne = [...walk(subject)].some((node) => holdsPassword(node.path));
   const isSwitch = /^(true|false|yes|no|on|off)$/i.test(scalarText(hypothesis.subject) ?? "");
   return (isSecretData || holdsOne || namesSecret(path)) && !isSwitch && !hypothesis.isAboutKey;

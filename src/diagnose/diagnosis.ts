@@ -15,7 +15,7 @@ export interface Diagnosis {
   /** Who refuses and why, or what is deployed. */
   readonly row?: JourneyRow;
   /** Only as much as is needed later, so that no render stays in memory. */
-  readonly failure?: Pick<Failure, "kind" | "stage" | "hidesMore" | "isSilent">;
+  readonly failure?: Pick<Failure, "kind" | "stage" | "hidesMore" | "isSilent" | "isInSecret">;
 }
 
 /** What the search gave for one resource instance. */

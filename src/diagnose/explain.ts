@@ -153,13 +153,13 @@ async function diagnosisOf(
   const isWorse = (other: Failure): boolean =>
     !other.isSilent && other.stage === own.stage && isGone(other, current, after);
   const failure = (own.isSilent && current.failures.find(isWorse)) || own;
-  const { kind, stage, hidesMore, isSilent, refusal } = failure;
+  const { kind, stage, hidesMore, isSilent, isInSecret, refusal } = failure;
   const knownCause = hypothesis.patches.some((patch) => patch.kind === "leave-out") ? undefined : hypothesis.path;
   return {
     hypothesis,
     effect: isSilent ? "silent" : "fails",
     row: refusal,
     doubt: isSilent ? undefined : (failure.doubt ?? (await subject.doubt(failure, current, knownCause))),
-    failure: { kind, stage, hidesMore, isSilent },
+    failure: { kind, stage, hidesMore, isSilent, isInSecret },
   };
 }

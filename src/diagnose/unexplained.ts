@@ -26,13 +26,13 @@ export async function bisectFailures(failures: readonly Failure[], search: Searc
       unproven ??= uncheckedFor(failure, say`it rests on an input that whoever applies the code may give`);
       continue;
     }
-    const { kind, stage, hidesMore, refusal } = failure;
+    const { kind, stage, hidesMore, isInSecret, refusal } = failure;
     search.diagnoses.push({
       hypothesis,
       effect: "fails",
       row: refusal,
       doubt: failure.doubt,
-      failure: { kind, stage, hidesMore },
+      failure: { kind, stage, hidesMore, isInSecret },
     });
     const without = patches && open.length > 0 ? await search.simulate(patches) : undefined;
     // One cause is one finding. With no value to take back, that is all that one object is refused for.

@@ -110,6 +110,8 @@ export type Failure = FailureDetail & {
   readonly isSilent?: boolean;
   /** What shows once this is gone was there before. */
   readonly hidesMore?: boolean;
+  /** It lies in the data of a Secret that a chart made, so the value behind it is secret too. */
+  readonly isInSecret?: boolean;
   /** Who refuses, and why. */
   readonly refusal?: JourneyRow;
   /** Terraform's own account, in the `evaluate` stage. */

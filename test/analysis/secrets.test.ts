@@ -221,6 +221,22 @@ test("no trace of a secret that a change replaces", async () => {
   expect(tracesIn([report, readFolder(cacheFolder)])).toEqual([]);
 });
 
+test("no trace of an unmarked value that a chart puts into a Secret", async () => {
+  const files = {
+    ...filesOf(encoded(`{ login = "${FIRST}" }`)),
+    "app/templates/login.yaml": `apiVersion: v1
+kind: Secret
+metadata: { name: login }
+type: kubernetes.io/dockerconfigjson
+data:
+  .dockerconfigjson: {{ .Values.login | default "{}" | b64enc }}
+`,
+  };
+  const report = await engine.analyse(requestFor(files));
+  expect(report.findings).toMatchObject([{ rule: "server-refuses", sensitiveSource: true }]);
+  expect(tracesIn(report)).toEqual([]);
+});
+
 test("the same text is quoted when it is not sensitive", async () => {
   const files = filesOf(releaseWith(`set = [{ name = "podLabels.key", value = "${DIGITS}" }]`));
   expect(tracesIn(await engine.analyse(requestFor(files)))).not.toEqual([]);

@@ -3,6 +3,7 @@ import type { RenderedObject, RenderFailure, SchemaProblem } from "../../helm/mo
 import { dependsOnValues } from "../../helm/render-failure.ts";
 import { codeOfField, codeOfStop, valuesReadBy } from "../../helm/template-code.ts";
 import type { Problem, ProblemCode } from "../../kubernetes/problem.ts";
+import { isSecretData } from "../../kubernetes/secrecy.ts";
 import { once } from "../../once.ts";
 import { code, say } from "../../report/phrase.ts";
 import { excerpt } from "../../value/excerpt.ts";
@@ -62,6 +63,7 @@ export function fieldFailure(object: RenderedObject, problem: Problem, chart: Ch
     kind: "field",
     key: `${object.template} ${object.kind} ${problem.outcome} ${keysOf(problem.path)}`,
     object,
+    isInSecret: isSecretData(object.body, problem.path),
     closeness: closenessToField(object.body, problem.path),
     mayRead: readerOf(() => codeOfField(chart, object.template, problem.path)),
     source: own && ((old) => lineOfField(object.template, problem.path, own, old)),
