@@ -213,6 +213,19 @@ test.each([
   expect((await check(files)).findings).toMatchObject([{ severity }]);
 });
 
+test.each([
+  [`${LATER}.least`, "warning"],
+  ["2", "error"],
+])("two fields that exclude each other, where one is %s", async (least, severity) => {
+  const spec = "{{ with .Values.least }}minAvailable: {{ . }}{{ end }}\n  maxUnavailable: {{ .Values.most }}";
+  const budget = `apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata: { name: app }\nspec:\n  ${spec}\n`;
+  const files = filesOf({
+    ...withTemplate(budget, values(`{ least = ${least}, most = 1 }`)),
+    "app/values.yaml": `${CHARTS["app/values.yaml"]}least: 1\n`,
+  });
+  expect((await check(files)).findings).toMatchObject([{ severity }]);
+});
+
 test("a failure behind one that is switched off leaves the release partly checked", () =>
   proveUnproven(
     check,

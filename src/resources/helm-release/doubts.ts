@@ -14,7 +14,7 @@ import type { Path, Value } from "../../value/value.ts";
 import { countOf, type Failure, type KubeObject, type Simulation } from "../model.ts";
 import { isWhollyUnknown, type Release } from "./arguments.ts";
 import type { Assumptions, Installer } from "./install.ts";
-import { choosing, LEFT_OUT, switchesOf, unknownsOf } from "./stand-ins.ts";
+import { choosing, LEFT_OUT, NULLED, switchesOf, unknownsOf } from "./stand-ins.ts";
 
 /** The oldest that is taken to be in use, where the settings name no version. */
 const OLDEST_KUBE_VERSION = "1.29.0";
@@ -166,7 +166,7 @@ async function standIns(question: Question): Promise<Phrase | false> {
   return depends && say`it may depend on a value that is known only at apply`;
 }
 
-/** Beside a known cause, an unknown counts if a condition compares it, or if the same field is accepted without it. */
+/** Beside a known cause, an unknown counts if a condition compares it, or if what holds the field is accepted where it is null. */
 async function unknownDecides({ failure, values, code, installer, assumptions }: Question): Promise<boolean> {
   const unknowns = unknownsOf(values);
   const comparisons = code.match(
@@ -176,10 +176,10 @@ async function unknownDecides({ failure, values, code, installer, assumptions }:
   if (unknowns.some(({ path }) => isCompared(path))) return true;
   const whole = unknowns.filter(({ value }) => value.kind === "unknown");
   if (failure.kind !== "field" || failure.expected.code !== "invalid-value" || whole.length === 0) return false;
-  const without = await installer.install(values, { standIns: choosing(assumptions.standIns, whole, LEFT_OUT) });
-  const hasField = ({ template, body }: KubeObject): boolean =>
-    template === failure.object.template && isDeepStrictEqual(jsonAt(body, failure.path), refused(failure));
-  return countOf(without, failure) === 0 && without.objects?.some(hasField) === true;
+  const without = await installer.install(values, { standIns: choosing(assumptions.standIns, whole, NULLED) });
+  const hasHolder = ({ template, body }: KubeObject): boolean =>
+    template === failure.object.template && jsonAt(body, failure.path.slice(0, -1)) !== undefined;
+  return countOf(without, failure) === 0 && without.objects?.some(hasHolder) === true;
 }
 
 /** A chart that checks the format of an id is no fault, so what its condition reads proves nothing. */

@@ -16,6 +16,9 @@ export type StandIns = ReadonlyMap<string, number>;
 /** The choice that gives an unknown no stand-in, so that the chart's default holds. */
 export const LEFT_OUT = 2;
 
+/** The choice of null, which takes the default away too. */
+export const NULLED = 3;
+
 const MOST_ATTEMPTS = 8;
 
 const SHAPES: Record<Type["kind"] | "array" | "boolean" | "integer", Shape | undefined> = {
@@ -68,7 +71,8 @@ export async function settledStandIns(
 export function withStandIns(values: Value, chart: Chart, choices: StandIns): Value {
   // From the last, so that taking an item away does not move those still to come.
   return unknownsOf(values).reduceRight((tree, node) => {
-    const json = standInsFor(node, chart)[choices.get(String(node.path)) ?? 0];
+    const choice = choices.get(String(node.path)) ?? 0;
+    const json = choice === NULLED ? null : standInsFor(node, chart)[choice];
     const value = json === undefined ? undefined : fromJson(json, node.value.origin);
     return withValueAt(tree, node.path, value?.kind === "number" ? { ...value, int64: true } : value);
   }, values);
