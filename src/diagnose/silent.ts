@@ -34,8 +34,9 @@ export async function explainSilentChanges(search: Search): Promise<void> {
   const idOf = (hypothesis: Hypothesis): string => `${meaningOf(hypothesis)} ${spanKey(hypothesis.span)}`;
   const untried = (): Hypothesis[] => worthTrying(search, hasNoChart).filter((each) => !tried.has(idOf(each)));
 
-  if (!hasNoChart) await assumeKnown(untried(), search);
-  for (let hypotheses = untried(); hypotheses[0] && !search.isFull; ) {
+  let hypotheses = untried();
+  if (!hasNoChart && (await assumeKnown(hypotheses, search))) hypotheses = untried();
+  while (hypotheses[0] && !search.isFull) {
     const [hypothesis, ...rest] = hypotheses;
     tried.add(idOf(hypothesis));
     const effect = hasNoChart ? await guess(hypothesis, search) : await test(hypothesis, search);
@@ -63,16 +64,18 @@ function worthTrying({ current, context, diagnoses }: Search, hasNoChart: boolea
 }
 
 /** What an earlier search has shown is not shown again. Two patches of one text do not combine, so those wait. */
-async function assumeKnown(hypotheses: readonly Hypothesis[], search: Search): Promise<void> {
+async function assumeKnown(hypotheses: readonly Hypothesis[], search: Search): Promise<boolean> {
   const known = hypotheses.filter(
     (each) => search.isKnown(each) && !each.rivals?.length && each.patches.every(({ kind }) => kind !== "document"),
   );
   const distinct = [...new Map(known.toReversed().map((each) => [String(each.path), each])).values()].reverse();
-  if (distinct.length === 0) return;
+  if (distinct.length === 0) return false;
   const patches = distinct.flatMap((each) => each.patches);
   const after = await search.simulate(patches);
   const diagnoses = distinct.map((hypothesis): Diagnosis => ({ hypothesis, effect: "silent" }));
-  if (search.isNoWorse(after)) search.advance(patches, after, ...diagnoses);
+  if (!search.isNoWorse(after)) return false;
+  search.advance(patches, after, ...diagnoses);
+  return true;
 }
 
 async function guess(hypothesis: Hypothesis, search: Search): Promise<true> {
