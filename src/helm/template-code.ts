@@ -23,9 +23,14 @@ interface Action {
   guardAfter?: Action;
 }
 
+interface Place {
+  readonly file: string;
+  readonly lines: readonly number[];
+}
+
 interface ChartCode {
   readonly byTemplate: ReadonlyMap<string, readonly Action[]>;
-  /** By what they make: `define NAME`, `call NAME`, `FILE $variable`, or `.key` for a key that they set. */
+  /** By what they make: `define NAME`, `call NAME`, `NAME-OR-FILE $variable`, or `.key` for a key that they set. */
   readonly makers: ReadonlyMap<string, readonly Action[]>;
 }
 
@@ -51,19 +56,42 @@ export function codeOfStop(chart: Chart, { template = "", line, message, express
   return stops.map((stop) => decidingCode(chart, stop.template, [stop.line])).join("\n");
 }
 
-/** The code that decides a field of an object: that of its nearest key, which a named template may write. */
-export function codeOfField(chart: Chart, template: string, path: Path): string {
+/**
+ * The code that decides a field of an object: that of its nearest key, which a named template may write. If the value
+ * behind the field is known, and some lines below one of its keys name it, only those count.
+ */
+export function codeOfField(chart: Chart, template: string, path: Path, value?: Path): string {
   const reached = new Set([template, ...Array.from(decidingActions(chart, template), (action) => action.template)]);
-  const codeAt = (file: string, key: string): string[] => {
+  const placesOf = (file: string, key: string): Place[] => {
     const lines = linesOfKey(chart.templates().get(file) ?? "", key);
-    return lines.length === 0 ? [] : [decidingCode(chart, file, lines.length > MOST_LINES ? undefined : lines)];
+    return lines.length === 0 ? [] : [{ file, lines }];
   };
-  for (const key of keysOf(path).reverse()) {
-    const code = [...reached].flatMap((file) => codeAt(file, key));
-    // The conditions around `kind` decide whether there is an object at all.
-    if (code.length > 0) return [...code, ...codeAt(template, "kind")].join("\n");
+  const byKey = keysOf(path)
+    .reverse()
+    .map((key) => [...reached].flatMap((file) => placesOf(file, key)));
+  const naming = value ? byKey.map((places) => places.flatMap((place) => partNaming(value, place, chart))) : [];
+  const nearest = [...naming, ...byKey].find(({ length }) => length > 0);
+  if (!nearest) return decidingCode(chart, template);
+  // The conditions around `kind` decide whether there is an object at all.
+  return [...nearest, ...placesOf(template, "kind")]
+    .map(({ file, lines }) => decidingCode(chart, file, lines.length > MOST_LINES ? undefined : lines))
+    .join("\n");
+}
+
+/** The lines whose own action, or a condition around it, names the value or a map or list that holds it. */
+function partNaming(value: Path, { file, lines }: Place, chart: Chart): Place[] {
+  // A subchart's templates name a value without the keys above the subchart.
+  const keys = `.${keysOf(value).join(".")}.`;
+  const names = ({ text }: Action): boolean =>
+    [...text.matchAll(/\.Values((?:\.\w+)+)/g)].some(([, reference]) => keys.includes(`${reference}.`));
+  const naming = new Set<Action>();
+  // A guard comes before what it guards.
+  for (const action of codeOf(chart).byTemplate.get(file) ?? []) {
+    if (names(action) || (action.guard && naming.has(action.guard))) naming.add(action);
   }
-  return decidingCode(chart, template);
+  const within = new Set(lines);
+  const kept = [...naming].flatMap(({ line }) => (within.has(line) ? line : []));
+  return kept.length === 0 ? [] : [{ file, lines: kept }];
 }
 
 function decidingActions(chart: Chart, template: string, lines?: readonly number[]): Set<Action> {
@@ -85,9 +113,9 @@ function decidingActions(chart: Chart, template: string, lines?: readonly number
     followed.add(`define ${definition}`);
     follow(`call ${definition}`);
   }
-  for (const { text, guard, template: file } of found) {
+  for (const { text, guard, template: file, definition } of found) {
     if (guard) found.add(guard);
-    for (const [variable] of text.matchAll(/\$[A-Za-z]\w*/g)) follow(`${file} ${variable}`);
+    for (const [variable] of text.matchAll(/\$[A-Za-z]\w*/g)) follow(`${definition ?? file} ${variable}`);
     for (const [key] of text.matchAll(/\.\w+/g)) follow(key);
     const called = namesCalledIn(text).map((name) => `define ${name}`);
     const isComputed = /\binclude\s+[^"\s]/.test(text) && !called.some((name) => makers.has(name));
@@ -154,7 +182,7 @@ function madeBy({ text, template, definition }: Action): string[] {
     // A whole file can be included too, by its path. A name that is computed may be any.
     ...(definition ? [`define ${definition}`, "define"] : [`define ${posix.basename(template)}`]),
     ...namesCalledIn(text).map((name) => `call ${name}`),
-    ...variables.map((variable) => `${template} ${variable}`),
+    ...variables.map((variable) => `${definition ?? template} ${variable}`),
     ...changed.map(([, map = "", key]) => `.${key ?? map.split(".").at(-1)}`),
   ];
 }

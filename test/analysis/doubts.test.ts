@@ -226,6 +226,32 @@ test.each([
   expect((await check(files)).findings).toMatchObject([{ severity }]);
 });
 
+const SECRET = 'lookup "v1" "Secret" "default" "app"';
+const PASSED_ON = "{{- with .Values.extra }}{{ toYaml . | nindent 4 }}{{ end }}";
+
+test.each([
+  ["writes another field of the map", `    sum: {{ ${SECRET} | toJson | quote }}\n    ${PASSED_ON}`, "error"],
+  [
+    "decides whether the value is written",
+    `    {{- if not (${SECRET}) }}\n    ${PASSED_ON}\n    {{- end }}`,
+    "warning",
+  ],
+])("a known cause, where a lookup %s", async (_, lines, severity) => {
+  const map = `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: extra\n  annotations:\n${lines}\n`;
+  const files = filesOf(withTemplate(map, values("{ extra = { port = 80 } }")));
+  expect((await check(files)).findings).toMatchObject([{ severity }]);
+});
+
+test("a lookup does not count for a variable of the same name in another named template", async () => {
+  const helpers = `{{ define "old" }}{{ $it := ${SECRET} }}{{ end }}
+{{ define "check" }}{{ $it := .Values.replicaCount }}{{ if $it }}{{ fail "replicas are not supported" }}{{ end }}{{ end }}`;
+  const files = {
+    ...withTemplate('{{ include "check" . }}', values("{ replicaCount = 2 }")),
+    "app/templates/_more.tpl": helpers,
+  };
+  expect((await check(filesOf(files))).findings).toMatchObject([{ severity: "error" }]);
+});
+
 test("a failure behind one that is switched off leaves the release partly checked", () =>
   proveUnproven(
     check,

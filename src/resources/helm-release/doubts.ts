@@ -67,7 +67,7 @@ export async function doubtAbout(
 }
 
 function codeBehind(failure: Failure, chart: Chart, knownCause: Path | undefined): string {
-  if (failure.kind === "field") return codeOfField(chart, failure.object.template, failure.path);
+  if (failure.kind === "field") return codeOfField(chart, failure.object.template, failure.path, knownCause);
   if (failure.kind !== "template") return "";
   // With no line to go by, a cause that is known says more than the whole template does.
   return failure.render.line || !knownCause ? codeOfStop(chart, failure.render) : "";
