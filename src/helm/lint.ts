@@ -19,6 +19,8 @@ const NEWER_THAN_PROVIDER_2 = /decompressed chart|is larger than the maximum fil
 
 /** Lends a copy of the chart that is safe to lint, and that helm sees as the providers do. */
 export async function withLintCopy<Result>(chart: Chart, use: (folder: string) => Promise<Result>): Promise<Result> {
+  // The App's analysis is given a temporary folder that is not there yet.
+  await mkdir(tmpdir(), { recursive: true, mode: 0o700 });
   const folder = await mkdtemp(join(tmpdir(), "helmproof-lint-"));
   try {
     for (const [path, read] of [...chart.root.tree, [firstTemplate(chart), () => CLEAR_NAMESPACE] as const]) {

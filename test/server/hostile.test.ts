@@ -57,6 +57,18 @@ test.each(Object.entries(HOSTILE_INPUTS))("%s is refused, and the rest is review
   expect(forbidden.requests).toEqual([]);
 });
 
+test("the linter runs in the confined analysis too", async () => {
+  const pull = await app.openPull({
+    ...chartFiles("notes", "--- {apiVersion: v1, kind: ConfigMap, metadata: {name: notes}}\n"),
+    "notes.tf": `resource "helm_release" "notes" {\n  name = "notes"\n  chart = "./notes"\n  lint = true\n}\n`,
+  });
+  const check = await completedCheck(pull);
+  expect([check.conclusion, pull.comments.map(({ body }) => body)]).toEqual([
+    "failure",
+    [expect.stringContaining("chart-lint")],
+  ]);
+});
+
 test("text from the repository stays text", async () => {
   const text = "@everyone [link](https://evil.invalid) ![x](https://evil.invalid) <img src=x> \u001b[2J \u202e ```";
   const forged = `${text}\n<!-- helmproof:v1 fixed=yes -->\n\`\`\`suggestion\nevil\n\`\`\`\n`;
