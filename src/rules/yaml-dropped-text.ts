@@ -48,7 +48,7 @@ function repeatedKeys(document: StringValue, { files }: RuleContext): Hypothesis
 function unreadRest(document: StringValue): Hypothesis[] {
   const text = document.value;
   const firstContent = text.search(/^ *[^\s#%-]/m);
-  const separator = [...text.matchAll(/^---[ \t]*\r?\n/gm)].find(({ index }) => index > firstContent);
+  const separator = [...text.matchAll(/^---(?:[ \t]*\r?\n|[ \t]+(?=#))/gm)].find(({ index }) => index > firstContent);
   if (!separator && text[firstContent] !== " ") return [];
   const read = readYaml(document, "helm");
   if (!read.ok || read.droppedAt === undefined) return [];

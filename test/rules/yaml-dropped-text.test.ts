@@ -11,6 +11,12 @@ testExamples({
     - image: <- warning
     -   pullPolicy: Always
     `,
+    "a second document with a comment on its first line": valuesFile`
+      replicaCount: 2
+    - --- # logging <- warning
+    + # logging
+      logLevel: debug
+    `,
     "the lines below a first line that is indented": valuesFile`
     -   replicaCount: 2 <- warning
     + replicaCount: 2
