@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 // These only call pure functions or the engine, so their files can share one import of it.
-const SHARING = ["test/{analysis,edits,hcl,kubernetes,rules,terraform,value,yaml}/**/*.test.ts"];
+const SHARING = ["test/{analysis,edits,hcl,kubernetes,rules,secrets,terraform,value,yaml}/**/*.test.ts"];
 
 export default defineConfig({
   test: {

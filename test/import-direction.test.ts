@@ -5,8 +5,21 @@ import { expect, it } from "vitest";
 import { scratchFolder } from "./support/scratch-folder.ts";
 
 const ORDER = [
-  ...["workspace", "report", "hcl", "value", "yaml", "config", "terraform", "helm", "kubernetes", "sources"],
-  ...["edits", "resources", "rules", "diagnose", "fixes", "analysis", "output", "github", "server", "action", "cli"],
+  ...["workspace", "report", "hcl", "value", "yaml", "secrets", "config", "terraform", "helm", "kubernetes"],
+  ...[
+    "sources",
+    "edits",
+    "resources",
+    "rules",
+    "diagnose",
+    "fixes",
+    "analysis",
+    "output",
+    "github",
+    "server",
+    "action",
+    "cli",
+  ],
 ];
 
 it("has a place in the order for every folder of src/", () => {

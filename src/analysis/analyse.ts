@@ -49,8 +49,8 @@ export async function analyse(request: AnalysisRequest, tools: Tools): Promise<O
   const fixes = await fixesFor(reported, checked, head, request);
 
   return {
-    findings: findingsOf(reported, fixes, config),
-    resources: resourceResults(checked),
+    findings: await findingsOf(reported, fixes, head),
+    resources: await resourceResults(checked, head.context),
     notices: await noticesOf(deployments, checked, old, request),
     oldFindings: standing.filter(([first]) => severityOf(first) !== "note").length,
     oldErrors: standing.filter((group) => !isSilenced(group) && reportedSeverity(group, config) === "error").length,

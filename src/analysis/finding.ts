@@ -4,13 +4,11 @@ import { stepsOf } from "../edits/journey.ts";
 import type { VerifiedFix } from "../fixes/fixes.ts";
 import type { Group } from "../fixes/proposal.ts";
 import { overlap } from "../report/lines.ts";
-import { code, type Phrase, plainText, say } from "../report/phrase.ts";
+import { code, type Phrase, say } from "../report/phrase.ts";
 import type { Finding, JourneyRow, Lines, Severity } from "../report/report.ts";
-import { holdsPassword, namesSecret, Secrets } from "../resources/secrets.ts";
-import { scalarText } from "../value/text.ts";
-import { walk } from "../value/tree.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { positionAt } from "../workspace/span.ts";
+import { addressOf } from "./gate.ts";
 import {
   fingerprintOf,
   gravity,
@@ -21,20 +19,23 @@ import {
   severityOf,
   spanOf,
 } from "./occurrence.ts";
+import type { Revision } from "./revision.ts";
+import { type RawFinding, safeToShow } from "./safe-finding.ts";
 
 const MOST_LINES = 7;
 const APPLY = code("terraform apply");
 
 /** The findings as the report has them: by file and line, each with its fix and as grave as the settings allow. */
-export function findingsOf(
+export async function findingsOf(
   groups: readonly Occurrences[],
   fixes: ReadonlyMap<Group, VerifiedFix>,
-  config: Config,
-): Finding[] {
-  const findings = groups.map((group) => ({
-    ...findingOf(group, fixes.get(group)),
-    severity: reportedSeverity(group, config),
-  }));
+  head: Revision,
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const group of groups) {
+    const severity = reportedSeverity(group, head.context.config);
+    findings.push(await safeToShow({ ...findingOf(group, fixes.get(group)), severity }, group, head));
+  }
   const seen = new Set<string>();
   return findings
     .sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
@@ -53,28 +54,13 @@ export function reportedSeverity([first]: Occurrences, { rules }: Config): Sever
   return setting && setting !== "off" && gravity(setting) < gravity(severity) ? setting : severity;
 }
 
-function findingOf(occurrences: Occurrences, verified: VerifiedFix | undefined): Omit<Finding, "severity"> {
+function findingOf(occurrences: Occurrences, verified: VerifiedFix | undefined): Omit<RawFinding, "severity"> {
   const [occurrence] = occurrences;
   const { target, diagnosis, diagnosed } = occurrence;
-  const secrets = new Secrets(target.resource);
-  const isSecret = isUnmarkedSecret(occurrence);
-  const scrub = (phrase: Phrase): Phrase => secrets.scrub(isSecret ? withoutValue(phrase, occurrence) : phrase);
-
   const span = spanOf(occurrence);
   const whole = linesOf(target.files, span);
   const lines = { ...whole, endLine: Math.min(whole.endLine, whole.line + MOST_LINES - 1) };
   const text = target.files.text(span.file);
-  const title = scrub(titleOf(occurrence));
-  const journey = journeyOf(occurrence).map(({ label, text }) => ({ label, text: scrub(text) }));
-  const shown = [lines, ...(verified?.fix.edits ?? [])];
-  const secretSpans = [
-    ...occurrences.flatMap((each) => new Secrets(each.target.resource).spans),
-    ...(isSecret
-      ? stepsOf(diagnosis.hypothesis.subject)
-          .slice(-1)
-          .map((step) => step.span)
-      : []),
-  ];
   return {
     rule: diagnosis.hypothesis.rule,
     ...lines,
@@ -83,37 +69,16 @@ function findingOf(occurrences: Occurrences, verified: VerifiedFix | undefined):
       text,
       span.start + text.slice(span.start, span.end).split("\n").slice(0, MOST_LINES).join("\n").trimEnd().length,
     ).column,
-    resource: target.resource.address,
-    message: [plainText(title), ...journey.map(({ label, text }) => `${label} ${plainText(text)}.`)].join(" "),
-    title,
-    journey,
-    remedy: scrub(verified?.words ?? diagnosis.hypothesis.advice),
+    resource: addressOf(target),
+    title: titleOf(occurrence),
+    journey: journeyOf(occurrence),
+    remedy: verified?.words ?? diagnosis.hypothesis.advice,
     evidence: verified ? say`Checked by ${diagnosed.method} with this change.` : say`Found by ${methodOf(occurrence)}.`,
     fix: verified?.fix ?? null,
     environments: [...new Set(occurrences.map((each) => each.target.environment))].filter((name) => name !== "").sort(),
     related: relatedTo(occurrence, lines),
-    sensitiveSource: secretSpans.some((secret) => shown.some((range) => overlap(range, linesOf(target.files, secret)))),
     fingerprint: occurrences.map(fingerprintOf).sort()[0] ?? "",
   };
-}
-
-/** A value that nothing marks as sensitive, but whose place shows it to be secret. A switch or a key is none. */
-function isUnmarkedSecret({ diagnosed, diagnosis: { hypothesis, failure } }: Occurrence): boolean {
-  const { subjectPath: path = hypothesis.path, subject } = hypothesis;
-  const isSecretData = failure?.isInSecret || (diagnosed.identity.startsWith("Secret ") && path[0] === "data");
-  const holdsOne = [...walk(subject)].some((node) => holdsPassword(node.path));
-  const isSwitch = /^(true|false|yes|no|on|off)$/i.test(scalarText(hypothesis.subject) ?? "");
-  return (isSecretData || holdsOne || namesSecret(path)) && !isSwitch && !hypothesis.isAboutKey;
-}
-
-/** Every quoted value goes, in whatever spelling. Paths and names of functions stay. */
-function withoutValue(phrase: Phrase, { diagnosis: { hypothesis } }: Occurrence): Phrase {
-  const quoted = [...hypothesis.wrote, ...(hypothesis.arrives ?? [])].flatMap((part) =>
-    typeof part === "string" ? [] : part.code,
-  );
-  const isValue = (text: string): boolean =>
-    /^["'{[\d]/.test(text) || quoted.some((own) => text.includes(own.replace(/^"(.+)"$/, "$1")));
-  return phrase.map((part) => (typeof part !== "string" && isValue(part.code) ? "a secret" : part));
 }
 
 function methodOf({ diagnosed, diagnosis: { failure } }: Occurrence): string {

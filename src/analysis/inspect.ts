@@ -1,15 +1,17 @@
 import { stringify } from "yaml";
 import { hclLiteral } from "../edits/hcl-text.ts";
 import { placeOf } from "../edits/journey.ts";
-import { redactObject, redactText } from "../kubernetes/secrecy.ts";
 import type { ReasonCode } from "../report/report.ts";
 import type { Subject } from "../resources/model.ts";
 import { openResource } from "../resources/registry.ts";
-import { Secrets } from "../resources/secrets.ts";
+import { valueSecretsOf } from "../resources/secrets.ts";
 import type { Target } from "../resources/target.ts";
+import { mapTexts, maskedObject, SENSITIVE } from "../secrets/markers.ts";
 import { formatPath } from "../value/path.ts";
 import { type TreeNode, walk } from "../value/tree.ts";
-import { deployedBy, masked } from "./change/deployed.ts";
+import type { Json } from "../value/value.ts";
+import { deployedBy } from "./change/deployed.ts";
+import { addressOf, gateOf, throughGate } from "./gate.ts";
 import { linesOf } from "./occurrence.ts";
 import type { AnalysisRequest } from "./request.ts";
 import { Revision, type Tools } from "./revision.ts";
@@ -54,22 +56,25 @@ export async function inspect(request: AnalysisRequest, address: string, tools: 
           { ...target, resource: { ...resource, enabled: "on" } },
           head.context,
         );
-        return {
-          address: resource.address,
+        const gate = await gateOf([subject]);
+        const leaves = sent && [...walk(valueSecretsOf(target).masked(sent))].filter(isLeaf);
+        const inspection = {
+          address: addressOf(target),
           root: resource.rootFolder,
           environments: environment ? [environment] : [],
-          values: sent && [...walk(masked(sent))].filter(isLeaf).map((leaf) => inspected(leaf, subject)),
-          objects: objects
-            ?.map(
-              (object) =>
-                `---\n${stringify(redactObject(object), { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false })}`,
-            )
-            .join(""),
-          reason: reason ? new Secrets(resource).scrubText(reason) : null,
+          values: leaves?.map((leaf) => inspected(leaf, subject)),
+          reason: reason ?? null,
           reasonCode: code ?? null,
         };
+        // Hidden before they are YAML, so that they stay valid.
+        const hidden = objects?.map((object) => mapTexts(maskedObject(object), (text) => gate.quote(text)));
+        return { ...throughGate(inspection, gate), objects: hidden?.map(asDocument).join("") };
       }),
   );
+}
+
+function asDocument(object: Json): string {
+  return `---\n${stringify(object, { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false })}`;
 }
 
 function isLeaf({ path, value }: TreeNode): boolean {
@@ -83,9 +88,14 @@ function inspected({ path, value }: TreeNode, { target: { files }, traits }: Sub
   const goType = value.kind === "number" && traits.isRendered ? (value.int64 ? "int64" : "float64") : undefined;
   const type = goType ?? ("items" in value ? "list" : "entries" in value ? "map" : value.kind);
   return {
-    path: redactText(formatPath(path)),
+    path: formatPath(path),
     type,
-    text: redactText(value.kind === "unknown" ? value.marker : hclLiteral(value)),
+    text:
+      value.kind === "bool" && value.sensitive
+        ? SENSITIVE
+        : value.kind === "unknown"
+          ? value.marker
+          : hclLiteral(value),
     file,
     line,
   };

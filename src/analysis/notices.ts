@@ -3,6 +3,7 @@ import type { Notice } from "../report/report.ts";
 import { argumentsOf } from "../resources/inputs.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { type Span, sameSpan } from "../workspace/span.ts";
+import { gateOfFiles, throughGate } from "./gate.ts";
 import { type Checked, linesOf } from "./occurrence.ts";
 import type { AnalysisRequest } from "./request.ts";
 import type { Deployment, Revision } from "./revision.ts";
@@ -23,8 +24,9 @@ export async function noticesOf(
     const isTouched = base?.changes.some(({ path }) => deployment.reads.has(path)) ?? true;
     if (!isTouched && !reachedRoots.has(deployment.root.folder)) continue;
     const isUnchanged = old && hasUnreadModule ? await unchangedCalls(deployment, old) : undefined;
+    const gate = gateOfFiles(deployment);
     for (const { kind, span, message } of deployment.notices) {
-      const notice = { kind, ...placed(span, message, deployment) };
+      const notice = throughGate({ kind, ...placed(span, message, deployment) }, gate);
       const key = JSON.stringify(notice);
       const unchanged = kind === "module" ? isUnchanged?.(span) && notices.get(key)?.unchanged !== false : undefined;
       notices.set(key, { ...notice, unchanged });

@@ -1,28 +1,31 @@
 import type { ResourceResult } from "../report/report.ts";
-import { Secrets } from "../resources/secrets.ts";
+import { openResource } from "../resources/registry.ts";
+import type { Context } from "../resources/target.ts";
+import { addressOf, gateOf, throughGate } from "./gate.ts";
 import type { Checked } from "./occurrence.ts";
 import { homeOf, linesOf } from "./occurrence.ts";
 
 const NOTHING_CHECKED = new Set(["manifest-unknown", "internal-error"]);
 
 /** A result for each instance. Environments in which it ends alike are listed as one. */
-export function resourceResults(checked: readonly Checked[]): ResourceResult[] {
+export async function resourceResults(checked: readonly Checked[], context: Context): Promise<ResourceResult[]> {
   const results = new Map<string, ResourceResult>();
   for (const { target, diagnosed } of checked) {
     const { resource, environment, files } = target;
     const { unchecked, patched } = diagnosed;
     const { file, line } = linesOf(files, homeOf(target));
-    const result: ResourceResult = {
-      address: resource.address,
+    const found: ResourceResult = {
+      address: addressOf(target),
       type: resource.type,
       file,
       line,
       root: resource.rootFolder,
       environments: [],
       checked: !unchecked ? "full" : NOTHING_CHECKED.has(unchecked.code) && !patched ? "skipped" : "partial",
-      reason: unchecked ? new Secrets(resource).scrubText(unchecked.reason) : null,
+      reason: unchecked?.reason ?? null,
       reasonCode: unchecked?.code ?? null,
     };
+    const result = unchecked ? throughGate(found, await gateOf([openResource(target, context)])) : found;
     const key = JSON.stringify(result);
     results.set(key, {
       ...result,

@@ -127,7 +127,13 @@ export class Revision {
     const opened = once(() => this.#evaluate(root, environment, true));
     if (hasOpenDefaults) for (const resource of resources) this.#opened.set(resource, opened);
     const files = new SourceFiles(mounted);
-    const targets = resources.map((resource) => ({ resource, environment: environment.name, files, charts: mounted }));
+    const targets = resources.map((resource) => ({
+      resource,
+      environment: environment.name,
+      files,
+      reads: rest.reads,
+      charts: mounted,
+    }));
     return { ...rest, root, environment, files, targets };
   }
 

@@ -2,7 +2,6 @@ import { say } from "../report/phrase.ts";
 import type { JourneyRow } from "../report/report.ts";
 import { type Difference, effectOf } from "../resources/differences.ts";
 import type { Simulation } from "../resources/model.ts";
-import { holdsSecrets } from "../resources/secrets.ts";
 import {
   hypothesesInChartValues,
   hypothesesInInput,
@@ -116,7 +115,7 @@ async function harmOf({ patches, harm }: Hypothesis, search: Search): Promise<Sh
   }
   // A manifest is its own object, so a row would only repeat it.
   const shown = current.chart && differences.find((difference) => harm.shownBy([difference]));
-  return { after, row: shown && rowOf(shown, !holdsSecrets(search.context.root)) };
+  return { after, row: shown && rowOf(shown, true) };
 }
 
 function rowOf({ kind, name, path, written }: Difference, mayQuote: boolean): JourneyRow {

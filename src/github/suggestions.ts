@@ -20,20 +20,21 @@ export class Suggester {
   readonly #diff: Diff;
   /** The lines that each fix needs, and those that its suggestions have taken. */
   readonly #claims: Map<string, readonly Lines[]>;
+  /** A comment is mailed, and outlives a force push, so it repeats none of these. */
+  readonly #secretLines: readonly Lines[];
 
   constructor(diff: Diff, findings: readonly Finding[]) {
     this.#diff = diff;
     this.#claims = new Map(findings.flatMap(({ fix }) => (fix ? [[fix.id, fix.edits]] : [])));
+    this.#secretLines = findings.flatMap(({ secretLines }) => secretLines);
   }
 
   /** Empty if any part of the fix cannot be suggested: half a fix is none. */
   suggest(fix: Fix, findings: readonly Finding[]): Suggestion[] {
     if (!fix.edits.every((edit) => this.#diff.shows(edit))) return [];
-    // Growing a suggestion repeats lines that the fix does not touch, and those may hold the secret.
-    const gap = findings.some(({ sensitiveSource }) => sensitiveSource) ? 0 : JOINABLE_GAP;
     const pieces = fix.edits.flatMap((edit) => this.#splitAtDeletions(edit)).sort(byPlace);
-    let suggestions = this.#join(pieces, fix, gap);
-    if (gap > 0) for (const finding of findings) suggestions = this.#reach(finding, suggestions, fix);
+    let suggestions = this.#join(pieces, fix);
+    for (const finding of findings) suggestions = this.#reach(finding, suggestions, fix);
     suggestions = suggestions.map((one) => this.#avoidLoneBlank(one, suggestions, fix));
     if (!suggestions.every((one) => isPostable(one) && this.#isFree(one, fix))) return [];
     this.#claims.set(fix.id, suggestions);
@@ -57,11 +58,11 @@ export class Suggester {
     });
   }
 
-  #join(pieces: readonly Suggestion[], fix: Fix, gap: number): Suggestion[] {
+  #join(pieces: readonly Suggestion[], fix: Fix): Suggestion[] {
     const joined: Suggestion[] = [];
     for (const piece of pieces) {
       const last = joined.at(-1);
-      const isNear = last?.file === piece.file && piece.line - last.endLine - 1 <= gap;
+      const isNear = last?.file === piece.file && piece.line - last.endLine - 1 <= JOINABLE_GAP;
       const upToPiece = isNear && this.#grow(last, { ...last, endLine: piece.line - 1 });
       const both = upToPiece && { ...upToPiece, endLine: piece.endLine, after: [...upToPiece.after, ...piece.after] };
       if (both && this.#isFree(both, fix)) joined[joined.length - 1] = both;
@@ -105,7 +106,7 @@ export class Suggester {
 
   #isFree(lines: Lines, fix: Fix): boolean {
     const others = [...this.#claims].flatMap(([id, claimed]) => (id === fix.id ? [] : claimed));
-    return this.#diff.takesSuggestion(lines) && !others.some((claimed) => overlap(claimed, lines));
+    return this.#diff.takesSuggestion(lines) && ![...others, ...this.#secretLines].some((each) => overlap(each, lines));
   }
 }
 

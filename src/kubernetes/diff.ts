@@ -1,13 +1,11 @@
 import { structuredPatch } from "diff";
 import { dump } from "js-yaml";
 import type { FieldChange, ObjectChange, ResourceChange } from "../report/report.ts";
+import { maskedObject } from "../secrets/markers.ts";
 import type { Json, JsonObject } from "../value/value.ts";
 import { type Difference, differences } from "./differences.ts";
 import { keyingOf, nameOf, namespaceOf } from "./object-keys.ts";
 import { textOf } from "./schema/schema.ts";
-import { isSecretData, redact, redactText } from "./secrecy.ts";
-
-export { redactObject, sensitiveMarker } from "./secrecy.ts";
 
 const VERSION_LABELS = ["helm.sh/chart", "app.kubernetes.io/version", "chart", "version"];
 const CHECKSUM = /checksum|(?:^|[^a-z])(?:hash|sha\d*(?:sum)?)(?:$|[^a-z])/i;
@@ -17,7 +15,10 @@ const MOST_CHANGED_LINES = 2000;
 type Fold = keyof ResourceChange["folded"];
 type Objects = readonly JsonObject[];
 
-/** `again` holds a second render of each side. What differs between two renders of one side is random. */
+/**
+ * `again` holds a second render of each side. What differs between two renders of one side is random.
+ * A secret that its place gives away has a marker in the result.
+ */
 export function diffObjects(
   before: Objects,
   after: Objects,
@@ -34,12 +35,13 @@ export function diffObjects(
       objects.push({ change: was ? "removed" : "added", ...identityOf(object), fields: [] });
       continue;
     }
+    if (differences(was, is).length === 0) continue;
     const random = new Set([...randomLabels(was, oldAgain.get(key)), ...randomLabels(is, nowAgain.get(key))]);
     const fields: FieldChange[] = [];
-    for (const difference of differences(was, is)) {
+    for (const difference of differences(maskedObject(was), maskedObject(is))) {
       const fold = foldOf(difference, random);
       if (fold) folded[fold] += 1;
-      else fields.push(describe(difference, isSecretData(was, difference.path) || isSecretData(is, difference.path)));
+      else fields.push(describe(difference));
     }
     if (fields.length > 0) objects.push({ change: "changed", ...identityOf(object), fields });
   }
@@ -47,9 +49,7 @@ export function diffObjects(
 }
 
 function identityOf(object: JsonObject): Pick<ObjectChange, "kind" | "name" | "namespace"> {
-  const namespace = namespaceOf(object);
-  const kind = redactText(textOf(object.kind) ?? "");
-  return { kind, name: redactText(nameOf(object)), namespace: namespace ? redactText(namespace) : null };
+  return { kind: textOf(object.kind) ?? "", name: nameOf(object), namespace: namespaceOf(object) || null };
 }
 
 function randomLabels(object: JsonObject, again: JsonObject | undefined): string[] {
@@ -65,11 +65,10 @@ function foldOf({ label, path, before, after }: Difference, random: ReadonlySet<
   return map === "annotations" && (CHECKSUM.test(key) || /^[\da-f]{64}$/.test(String(after))) ? "checksums" : undefined;
 }
 
-function describe({ label, before, after }: Difference, isSecret: boolean): FieldChange {
-  const path = redactText(label);
-  const show = (side: Json | undefined) => (side === undefined ? null : toYaml(redact(side, isSecret)));
-  const whole = { path, before: show(before), after: show(after) };
-  if (isSecret || whole.before === null || whole.after === null) return whole;
+function describe({ label, before, after }: Difference): FieldChange {
+  const show = (side: Json | undefined) => (side === undefined ? null : toYaml(side));
+  const whole = { path: label, before: show(before), after: show(after) };
+  if (whole.before === null || whole.after === null) return whole;
   const isText = typeof before === "string" && typeof after === "string" && `${before}${after}`.includes("\n");
   if (isText) return { ...whole, ...changedLines(before, after) };
   return Array.isArray(before) && Array.isArray(after)
@@ -86,7 +85,7 @@ function changedLines(before: string, after: string): { before: string; after: s
   if (!patch?.hunks.length) return undefined;
   const without = (sign: string) =>
     patch.hunks.map(({ lines }) => lines.flatMap((line) => (line.startsWith(sign) ? [] : line.slice(1))).join("\n"));
-  return { before: redactText(without("+").join("\n...\n")), after: redactText(without("-").join("\n...\n")) };
+  return { before: without("+").join("\n...\n"), after: without("-").join("\n...\n") };
 }
 
 function toYaml(json: Json): string {

@@ -21,6 +21,7 @@ function findingJson(finding: Finding, all: readonly Finding[], view: View) {
     showableFix(finding, all)?.edits ?? fix?.edits.map(({ file, line, endLine }) => ({ file, line, endLine }));
   return {
     ...located(finding, view),
+    secretLines: undefined,
     title: plainText(title),
     journey: journey.map(({ label, text }) => ({ label, text: plainText(text) })),
     remedy: plainText(remedy),

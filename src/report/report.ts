@@ -53,6 +53,8 @@ export interface Finding extends Lines {
   readonly related: readonly Lines[];
   /** The source lines hold a sensitive value, so no output may print them. */
   readonly sensitiveSource: boolean;
+  /** All lines of its own and its fix's files that hold a secret, or would after the fix. No output may repeat one. */
+  readonly secretLines: readonly Lines[];
   /** Names the fault without its position, so that it stays the same when lines move. */
   readonly fingerprint: string;
 }
@@ -69,6 +71,7 @@ export interface JourneyRow {
  */
 export interface Fix {
   readonly id: string;
+  /** Exact, so they may hold a secret. They are for `--fix`, and are shown only if no finding has `sensitiveSource`. */
   readonly edits: readonly LineEdit[];
 }
 

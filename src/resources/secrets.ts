@@ -1,93 +1,73 @@
-import { stepsOf } from "../edits/journey.ts";
-import type { Phrase } from "../report/phrase.ts";
-import type { ResourceInstance } from "../terraform/model.ts";
-import { isEmpty } from "../value/shape.ts";
-import { scalarText, sliceText } from "../value/text.ts";
-import { walk } from "../value/tree.ts";
-import type { Path, Piece, Value } from "../value/value.ts";
-import type { Span } from "../workspace/span.ts";
+import type { SourceFiles } from "../edits/source-files.ts";
+import { oncePer } from "../once.ts";
+import { SourceSecrets } from "../secrets/in-source.ts";
+import { ValueSecrets } from "../secrets/in-values.ts";
+import { type Secrecy, secrecyBelow } from "../secrets/names.ts";
+import type { EvaluatedBody, EvaluationFailure } from "../terraform/model.ts";
+import { scalarText } from "../value/text.ts";
+import type { Value } from "../value/value.ts";
+import type { Subject } from "./model.ts";
+import type { Target } from "./target.ts";
 
-const SHORTEST_FRAGMENT = 4;
-const HIDDEN = "a sensitive value";
+/** A value, and what its place says of it. */
+export type Placed = readonly [Value, Secrecy];
 
-/** Passwords are often not marked as sensitive, so a key's name counts too. */
-export function namesSecret(path: Path): boolean {
-  return (
-    /(password|passwd|token|secret|api_?key|access_?key|private_?key|secret_?key)$/i.test(String(path.at(-1))) ||
-    path[0] === "stringData"
-  );
+/** The secrets that the files of a root module spell out, in one environment. */
+export function sourceSecretsOf({ files, reads }: Pick<Target, "files" | "reads">): SourceSecrets {
+  return declaredIn(files)(reads);
 }
 
-/** A key such as `existingSecret` names a Secret, and holds none. */
-export function holdsPassword(path: Path): boolean {
-  return namesSecret(path) && !/(existing|name|ref)\w*secret$|^secret$/i.test(String(path.at(-1)));
+export function valueSecretsOf(target: Target): ValueSecrets {
+  return inValuesOf(sourceSecretsOf(target));
 }
 
-/** What is unknown or empty gives nothing away. */
-export function holdsSecrets(values: Value): boolean {
-  return [...walk(values)].some(
-    ({ path, value, key }) =>
-      key?.sensitive || (value.kind !== "unknown" && !isEmpty(value) && (value.sensitive || holdsPassword(path))),
-  );
+/** All that a resource is given: as Terraform evaluates it, and as Helm or Kubernetes reads it. */
+export function givenTo(subject: Subject): Placed[] {
+  const { resource } = subject.target;
+  const tree = orElse(() => subject.read(), undefined);
+  return [...argumentsIn(resource, "none"), ...valuesIn(resource.failure), ...(tree ? [[tree, "none"] as const] : [])];
 }
 
-/** The sensitive values among a resource's arguments: their texts, and where they are spelt out. */
-export class Secrets {
-  readonly spans: Span[] = [];
-  readonly #fragments = new Set<string>();
+/** It needs no declarations, and so reads no further file: what they make secret is marked already. */
+export function holdsSecret(subject: Subject): boolean {
+  const secrets = inValuesOf(undeclaredIn(subject.target.files));
+  return givenTo(subject).some(([value, secrecy]) => secrets.holds(value, secrecy));
+}
 
-  constructor({ arguments: given, blocks }: ResourceInstance) {
-    for (const [name, { value }] of given) {
-      for (const node of walk(value)) {
-        this.#add(node.value, /^set_(sensitive|wo)$/.test(name) && node.path[1] === "value");
-        if (node.key) this.#add(node.key, false);
-      }
-    }
-    for (const block of blocks) {
-      for (const [name, { value }] of block.arguments) {
-        for (const node of walk(value)) this.#add(node.value, block.type === "set_sensitive" && name === "value");
-      }
-    }
-  }
+function argumentsIn({ arguments: given, blocks }: EvaluatedBody, outer: Secrecy): Placed[] {
+  const beside = (name: string | number): string | undefined => {
+    const other = given.get(String(name))?.value;
+    return other && scalarText(other);
+  };
+  return [
+    ...[...given].flatMap(([name, { value, failure }]): Placed[] => [
+      [value, secrecyBelow(outer, name, beside)],
+      ...valuesIn(failure),
+    ]),
+    ...blocks.flatMap((block) => argumentsIn(block, secrecyBelow(outer, block.type))),
+  ];
+}
 
-  /** The last guard. Rules never quote a sensitive value, but a key or an object's name can be cut from one. */
-  scrub(phrase: Phrase): Phrase {
-    return phrase.map((part) => (typeof part !== "string" && this.#isTainted(part.code) ? HIDDEN : part));
-  }
+function valuesIn(failure: EvaluationFailure | undefined): Placed[] {
+  const quoted = [failure?.missingFile?.argument, failure?.yaml?.document, failure?.interpolation?.value];
+  return quoted.flatMap((value) => (value ? [[value, "none"]] : []));
+}
 
-  scrubText(text: string): string {
-    return text.replace(/`[^`]*`/g, (quoted) => (this.#isTainted(quoted) ? HIDDEN : quoted));
-  }
+const inValuesOf = oncePer((source: SourceSecrets) => new ValueSecrets(source));
+const undeclaredIn = oncePer((files: SourceFiles) => new SourceSecrets(readerOf(files)));
+const declaredIn = oncePer((files: SourceFiles) =>
+  oncePer((reads: ReadonlySet<string>) => new SourceSecrets(readerOf(files), reads)),
+);
 
-  #isTainted(text: string): boolean {
-    return [...this.#fragments].some((fragment) => text.toLowerCase().includes(fragment.toLowerCase()));
-  }
+function readerOf(files: SourceFiles): (file: string) => string {
+  return (file) => orElse(() => files.text(file), "");
+}
 
-  #add(value: Value, isSecret: boolean): void {
-    if (value.kind === "unknown" || !(isSecret || value.sensitive)) return;
-    if (value.kind !== "string") {
-      this.#remember(scalarText(value) ?? "", stepsOf(value).at(-1)?.span);
-      return;
-    }
-    let start = 0;
-    for (const piece of value.pieces) {
-      if (isSecret || piece.sensitive) this.#addPiece(piece, sliceText(value, start, start + piece.length).value);
-      start += piece.length;
-    }
-  }
-
-  #addPiece(piece: Piece, text: string): void {
-    if (piece.kind === "inserted" || piece.kind === "encoded") {
-      const key = piece.kind === "encoded" ? piece.key : undefined;
-      if (key) this.#add(key, false);
-      else this.#add(piece.value, true);
-    } else this.#remember(text, piece.kind === "written" ? piece.span : undefined);
-  }
-
-  #remember(text: string, span: Span | undefined): void {
-    // Helm cuts a `set` value at these characters.
-    for (const fragment of text.split(/[,={}\n]/))
-      if (fragment.trim().length >= SHORTEST_FRAGMENT) this.#fragments.add(fragment.trim());
-    if (span && text !== "") this.spans.push(span);
+/** What cannot be read gives no value and is shown nowhere. The check itself says why it cannot. */
+export function orElse<T>(read: () => T, nothing: T): T {
+  try {
+    return read();
+  } catch {
+    return nothing;
   }
 }

@@ -12,6 +12,8 @@ export interface Target {
   readonly resource: ResourceInstance;
   readonly environment: string;
   readonly files: SourceFiles;
+  /** The files that its root module has read. */
+  readonly reads: ReadonlySet<string>;
   /** Where local charts are read from. A fix never edits one, so this stays the same under an overlay. */
   readonly charts: Workspace;
   /** The same resource before the change, which makes this an update. */

@@ -60,8 +60,6 @@ export interface Hypothesis {
   readonly span: Span;
   /** Its place in the values or the manifest, as far as that is known. The finding's fingerprint is made from it. */
   readonly path: Path;
-  /** The subject's own place, where `path` names the failure instead. It shows whether the value is a secret. */
-  readonly subjectPath?: Path;
   /** The value whose journey it is about. */
   readonly subject: Value;
   /** A clause that completes "apply will fail: ...". */

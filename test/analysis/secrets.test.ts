@@ -1,243 +1,156 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
-import { newEngine, readFolder, requestFor } from "../support/analysis.ts";
-import {
-  filesOf,
-  manifestOf,
-  release,
-  releaseOf,
-  releaseWith,
-  strictRelease,
-  valuesFile,
-  valuesTemplate,
-} from "../support/examples.ts";
+import { expect, test } from "vitest";
+import { plainText } from "../../src/report/phrase.ts";
+import { checker } from "../support/analysis.ts";
+import { filesOf, manifestOf, release, releaseOf, releaseWith, valuesFile, withTemplate } from "../support/examples.ts";
 
-const cacheFolder = mkdtempSync(join(tmpdir(), "helmproof-cache-"));
-const engine = newEngine(cacheFolder);
-afterAll(async () => {
-  await engine.close();
-  rmSync(cacheFolder, { recursive: true, force: true });
+// canaries.test.ts shows that no secret gets out. These show that the rest does.
+
+const check = checker();
+
+const SECRET = "Zq7xKw9vRt";
+const inputs = (text = SECRET) => ({
+  "variables.tf": 'variable "secret" {\n  sensitive = true\n}\n',
+  "terraform.tfvars": `secret = "${text}"\n`,
+});
+const hidden = releaseWith('set_sensitive = [{ name = "accountId", value = var.secret }]');
+const encoded = (values) => releaseWith(`values = [yamlencode(${values})]`);
+const rowsOf = ({ findings }) => findings.flatMap(({ journey }) => journey.map(({ text }) => plainText(text)));
+const fieldsOf = ({ changes }) => changes.flatMap(({ objects }) => objects.flatMap(({ fields }) => fields));
+
+test("a chart's message is kept around the secret that it repeats", async () => {
+  const template =
+    '{{ with .Values.accountId }}{{ fail (printf "the id %s needs 12 digits, not %d" . (len .)) }}{{ end }}';
+  const report = await check({ ...filesOf(withTemplate(template, hidden)), ...inputs() });
+  expect(rowsOf(report)).toContain("in `app/templates/extra.yaml`: `the id (sensitive) needs 12 digits, not 10`");
 });
 
-const [FIRST, SECOND, DIGITS] = ["Zq7xKw9vRt", "Jm4pYb2nHd", "739146285103"];
-
-/** Each piece as it is, and in base64 at each of the three alignments. */
-const TRACES = [FIRST, SECOND, DIGITS].flatMap((secret) => [
-  secret.slice(1, 7),
-  ...[0, 1, 2].map((start) => btoa(secret.slice(start, start + 6))),
-]);
-
-function tracesIn(content) {
-  const text = JSON.stringify(content).toLowerCase();
-  return TRACES.flatMap((trace) => {
-    const at = text.indexOf(trace.toLowerCase());
-    return at === -1 ? [] : text.slice(Math.max(at - 80, 0), at + 40);
-  });
-}
-
-const hidden = (name, value = "var.secret") => releaseWith(`set_sensitive = [{ name = "${name}", value = ${value} }]`);
-const encoded = (values, block) => releaseWith(`values = [yamlencode(${values})]`, block);
-const template = valuesTemplate("secret = var.secret");
-
-const FAULTS = {
-  "a comma that stops the parser": [`${FIRST},${SECOND}`, hidden("settings.key")],
-  "a comma that starts a new key": [`${FIRST},${SECOND}=x`, hidden("settings.key")],
-  "a backslash": [`${FIRST}\\\\${SECOND}`, hidden("settings.key")],
-  "a leading brace": [`{${FIRST}}${SECOND}`, hidden("settings.key")],
-  "quotes that are deployed": [`'${FIRST}'`, hidden("settings.key")],
-  "digits that stop the template": [DIGITS, hidden("auth.password")],
-  "digits as a label": [DIGITS, hidden("podLabels.key")],
-  "digits that are typed into set_sensitive": ["", hidden("podLabels.key", `"${DIGITS}"`)],
-  "a comma that is typed into set_sensitive": ["", hidden("settings.key", `"${FIRST},${SECOND}"`)],
-  "a JSON object": [FIRST, hidden("nodeSelector", "jsonencode({ key = var.secret })")],
-  "a name that is not escaped": [FIRST, hidden("podAnnotations.example.com/key")],
-  "a misspelt key": [FIRST, hidden("auth.pasword")],
-  "a gap before an index": [FIRST, hidden("args[1]")],
-  "a unit that can be mended": [`${DIGITS}MB`, hidden("resources.limits.memory")],
-  "an invalid label": [`${FIRST} ${SECOND}`, hidden("podLabels.key")],
-  "a sensitive variable in plain set": [DIGITS, releaseWith('set = [{ name = "podLabels.key", value = var.secret }]')],
-  "an invalid key": [`${FIRST}/${SECOND}/x`, encoded('{ podLabels = { (var.secret) = "x" } }')],
-  "a pattern of the chart's schema": [FIRST, encoded("{ token = var.secret }", strictRelease)],
-  "a string for a list": [FIRST, encoded("{ args = var.secret }")],
-  "a string for a list, in base64": [FIRST, encoded("{ args = base64encode(var.secret) }")],
-  "a chart that drops the quotes": [`*${FIRST}`, encoded("{ extraEnv = { KEY = var.secret } }")],
-  "a text that is no map": [FIRST, releaseWith("values = [var.secret]")],
-  "a text that is no YAML": [`a: [${FIRST}\\n${SECOND}: }`, releaseWith("values = [var.secret]")],
-  "an alias in a template": [
-    `*${FIRST}`,
-    template`
-      accountId: \${secret}
-    `,
-  ],
-  "a comment in a template": [
-    `${FIRST} #${SECOND}`,
-    template`
-      accountId: \${secret}
-    `,
-  ],
-  "an exponent from a template": [
-    DIGITS,
-    template`
-      accountId: \${secret}
-    `,
-  ],
-  "lines without indent": [
-    `${FIRST}\\n${SECOND}`,
-    template`
-      accountId: |
-        \${secret}
-    `,
-  ],
-  "a piece that a function cuts out": [
-    `${FIRST} ${SECOND}`,
-    hidden("podLabels.key", "substr(upper(var.secret), 0, 18)"),
-  ],
-  "a text that yamldecode refuses": [`*${FIRST}`, encoded('yamldecode("accountId: ${var.secret}")')],
-  "a number that Terraform made a string": [
-    DIGITS,
-    encoded('tomap({ replicas = tonumber(var.secret), team = "core" })', strictRelease),
-  ],
-  "a second YAML document": [`replicaCount: 2\\n---\\naccountId: ${FIRST}`, releaseWith("values = [var.secret]")],
-  "a name in set": [FIRST, releaseWith('set = [{ name = "podLabels.${var.secret}.io/key", value = "x" }]')],
-  "a key below a secret": [
-    FIRST,
-    release`
-      values = [yamlencode({ accountId = var.secret })]
-      set    = [{ name = "accountId[0]", value = "x" }]
-    `,
-  ],
-  "a password that only its key's name marks": [
-    "",
-    valuesFile`
-      auth:
-        password: ${DIGITS}
-    `,
-  ],
-  "a password that the chart refuses": [
-    "",
-    {
-      ...valuesFile`
-        auth:
-          password: ${FIRST}
-      `,
-      "app/templates/check.yaml": '{{ if .Values.auth.password }}{{ fail "use a Secret" }}{{ end }}',
-    },
-  ],
-  "a list with a password that the chart refuses": [
-    "",
-    {
-      "main.tf": encoded(`{ users = [{ name = "a", password = "${FIRST}" }] }`),
-      "app/templates/check.yaml": '{{ if .Values.users }}{{ fail "use a Secret" }}{{ end }}',
-    },
-  ],
-  "a quantity that the server rewrites": [
-    `${DIGITS}000m`,
-    manifestOf("v1", "ResourceQuota")`
-      spec = { hard = { cpu = var.secret } }
-    `,
-  ],
-  "a value that is typed into a Secret": [
-    "",
-    manifestOf("v1", "Secret")`
-      data = { key = "${FIRST}-${SECOND}" }
-    `,
-  ],
-  "base64 with a line break in a Secret": [
-    "",
-    manifestOf("v1", "Secret")`
-      data = { key = "${btoa(FIRST)}\n" }
-    `,
-  ],
-  "a value that is typed into stringData": [
-    "",
-    manifestOf("v1", "Secret")`
-      stringData = { key = "${FIRST}" }
-    `,
-  ],
-  "plain text in a Secret's data": [
-    `${FIRST}-${SECOND}`,
-    manifestOf("v1", "Secret")`
-      data = { key = var.secret }
-    `,
-  ],
-  "a Secret's stringData": [
-    FIRST,
-    manifestOf("v1", "Secret")`
-      stringData = { key = var.secret }
-    `,
-  ],
-};
-
-function filesWith(secret, example) {
-  const variable = 'variable "secret" {\n  sensitive = true\n}\n';
-  return { ...filesOf(example), "variables.tf": variable, "terraform.tfvars": `secret = "${secret}"\n` };
-}
-
-test.each(Object.entries(FAULTS))("no trace of the secret behind %s", async (_, [secret, example]) => {
-  const files = filesWith(secret, example);
-  const request = requestFor(files, { base: {}, withChanges: true });
-  const { findings, ...rest } = await engine.analyse(request);
-  expect(findings).not.toEqual([]);
-
-  expect(tracesIn([rest, findings.map((finding) => ({ ...finding, fix: null }))])).toEqual([]);
-  for (const { file, line, endLine, fix, sensitiveSource } of findings) {
-    const source = files[file].split("\n").slice(line - 1, endLine);
-    if (!sensitiveSource) expect(tracesIn([source, fix])).toEqual([]);
-    // A fix shows no more than the lines that it replaces.
-    for (const { before, after } of fix?.edits ?? [])
-      if (tracesIn(before).length === 0) expect(tracesIn(after)).toEqual([]);
-  }
-  expect(tracesIn(await engine.inspect(requestFor(files), findings[0].resource))).toEqual([]);
-  expect(tracesIn(readFolder(cacheFolder))).toEqual([]);
+test("so is one in the reason for a partial check", async () => {
+  const template =
+    '{{ if not (lookup "v1" "Secret" "a" "b") }}{{ fail (print "no login for " .Values.accountId) }}{{ end }}';
+  const { resources } = await check({ ...filesOf(withTemplate(template, hidden)), ...inputs() });
+  expect(resources[0].reason).toContain("`no login for (sensitive)`. That is not proven");
 });
 
 test.each([
-  [
-    "fault-hides-the-rest",
-    { "main.tf": hidden("accountId"), "app/templates/check.yaml": "{{ fail (b64enc .Values.accountId) }}" },
-  ],
-  [
-    "render-failed",
-    {
-      "main.tf": hidden("accountId"),
-      "app/templates/check.yaml": '{{ if not (lookup "v1" "Secret" "a" "b") }}{{ fail .Values.accountId }}{{ end }}',
-    },
-  ],
   ["evaluation-failed", encoded("{ replicaCount = tonumber(var.secret) }")],
   ["evaluation-failed", encoded("{ config = { a = 1 }[var.secret] }")],
   ["chart-unavailable", releaseWith('repository = "https://ci:${var.secret}@example.com"', releaseOf("private"))],
-])("no trace of a secret in a refusal, with the reason %s", async (reasonCode, example) => {
-  const report = await engine.analyse(requestFor(filesWith(FIRST, example), { base: {}, withChanges: true }));
+])("a secret is in no reason of the kind %s", async (reasonCode, example) => {
+  const report = await check({ ...filesOf(example), ...inputs() }, { base: {}, withChanges: true });
   expect(report.resources).toMatchObject([{ reasonCode }]);
-  expect(tracesIn(report)).toEqual([]);
+  expect(JSON.stringify(report)).not.toContain(SECRET);
 });
 
-test("no trace of a secret that a change replaces", async () => {
-  const [base, files] = [FIRST, SECOND].map((secret) => filesWith(secret, hidden("settings.key")));
-  const report = await engine.analyse(requestFor(files, { base, withChanges: true }));
-  expect(report.resources).toMatchObject([{ checked: "full" }]);
-  expect(tracesIn([report, readFolder(cacheFolder)])).toEqual([]);
+test("a weak password does not garble the keys and words that it resembles", async () => {
+  const values = '{ auth = { password = "my-password-value" }, podAnnotations = { "password-rotation" = true } }';
+  const { findings } = await check(filesOf(encoded(values)));
+  expect(findings[0].message).toContain("annotations.password-rotation");
+  expect(findings[0].message).not.toContain("sensitive");
 });
 
-test("no trace of an unmarked value that a chart puts into a Secret", async () => {
-  const files = {
-    ...filesOf(encoded(`{ login = "${FIRST}" }`)),
-    "app/templates/login.yaml": `apiVersion: v1
+test("a map is quoted with only its password hidden", async () => {
+  const report = await check(filesOf(encoded(`{ args = { user = "ann", password = "${SECRET}" } }`)));
+  expect(rowsOf(report)[0]).toBe('`{ password = "(sensitive)", user = "ann" }`');
+});
+
+test("a value that a chart puts into a Secret is one", async () => {
+  const template = `apiVersion: v1
 kind: Secret
 metadata: { name: login }
 type: kubernetes.io/dockerconfigjson
 data:
   .dockerconfigjson: {{ .Values.login | default "{}" | b64enc }}
-`,
-  };
-  const report = await engine.analyse(requestFor(files));
+`;
+  const report = await check(filesOf(withTemplate(template, encoded(`{ login = "${SECRET}" }`))));
   expect(report.findings).toMatchObject([{ rule: "server-refuses", sensitiveSource: true }]);
-  expect(tracesIn(report)).toEqual([]);
+  expect(JSON.stringify(report)).not.toContain(SECRET);
 });
 
-test("the same text is quoted when it is not sensitive", async () => {
-  const files = filesOf(releaseWith(`set = [{ name = "podLabels.key", value = "${DIGITS}" }]`));
-  expect(tracesIn(await engine.analyse(requestFor(files)))).not.toEqual([]);
+test.each([
+  ["a variable that only another resource uses", 'variable "pin" {\n  sensitive = true\n}\n', true],
+  [
+    "one that another resource takes for a password",
+    'variable "pin" {}\nresource "aws_db_instance" "a" {\n  password = var.pin\n}\n',
+    true,
+  ],
+  ["one that is no secret", 'variable "pin" {}\n', false],
+])("a line is withheld for %s: %#", async (_, declaration, sensitiveSource) => {
+  const report = await check({
+    ...filesOf(encoded("{ podAnnotations = var.annotations }")),
+    "variables.tf": `${declaration}variable "annotations" {}\n`,
+    "terraform.tfvars.json": '{"pin":"abc","annotations":{"scrape":true}}',
+  });
+  expect(report.findings).toMatchObject([{ file: "terraform.tfvars.json", sensitiveSource }]);
+});
+
+test("a line that only refers to a secret is shown, and so is one below a secret", async () => {
+  const example = release`
+      values = [yamlencode({
+        auth           = { password = "${SECRET}" }
+        podAnnotations = { scrape = true, id = "id-\${var.secret}" }
+      })]
+    `;
+  const { findings } = await check({ ...filesOf(example), ...inputs("another") });
+  expect(findings).toMatchObject([{ line: 7, sensitiveSource: false, secretLines: [{ line: 6 }] }]);
+});
+
+test("a password in YAML that cannot be read is withheld", async () => {
+  const report = await check(
+    filesOf(valuesFile`
+      auth:
+        password: ${SECRET}: x
+    `),
+  );
+  expect(report.findings).toMatchObject([{ rule: "yaml-syntax", sensitiveSource: true }]);
+  expect(JSON.stringify(report.findings.map(({ message, remedy }) => [message, remedy]))).not.toContain(SECRET);
+});
+
+test("an instance's key is hidden if it is a secret", async () => {
+  const files = {
+    ...filesOf(releaseWith('for_each = toset(concat(["web"], var.tokens))')),
+    "variables.tf": `variable "tokens" {\n  default = ["${SECRET}"]\n}\n`,
+  };
+  const { resources } = await check(files);
+  expect(resources.map(({ address }) => address)).toEqual([
+    'helm_release.app["(sensitive)"]',
+    'helm_release.app["web"]',
+  ]);
+});
+
+test("the diff says that a secret has changed, and shows what lies around it", async () => {
+  const at = (host, secret) => ({
+    ...filesOf(encoded(`{ settings = { url = "db://app:\${var.secret}@${host}/app", login = var.secret } }`)),
+    ...inputs(secret),
+    "variables.tf": 'variable "secret" {}\n',
+  });
+  const report = await check(at("new", SECRET), { base: at("old", "Jm4pYb2nHd"), withChanges: true });
+  expect(fieldsOf(report)).toEqual([
+    { path: "data.login", before: "(sensitive)", after: "(sensitive)" },
+    { path: "data.url", before: "db://app:(sensitive)@old/app", after: "db://app:(sensitive)@new/app" },
+  ]);
+});
+
+test("the diff hides a password among the defaults of the repository's chart, wherever the chart puts it", async () => {
+  const at = (password) => ({
+    ...filesOf(releaseWith("wait = true", releaseOf("./own"))),
+    "own/Chart.yaml": "apiVersion: v2\nname: own\nversion: 1.0.0\n",
+    "own/values.yaml": `db:\n  password: ${password}\n`,
+    "own/templates/a.yaml":
+      "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: b }\ndata:\n  a: ann/{{ .Values.db.password }}",
+  });
+  const report = await check(at(SECRET), { base: at("Jm4pYb2nHd"), withChanges: true });
+  expect(fieldsOf(report)).toEqual([{ path: "data.a", before: "ann/(sensitive)", after: "ann/(sensitive)" }]);
+});
+
+test("the diff of a manifest hides the usual places, and not the names of Secrets", async () => {
+  const at = (text) =>
+    filesOf(manifestOf("v1", "ConfigMap")`
+      data = { "app.ini" = "user = ${text}\npassword = ${text}-1\n", existingSecret = "${text}", apiToken = "${text}-2" }
+    `);
+  const report = await check(at("new"), { base: at("old"), withChanges: true });
+  expect(fieldsOf(report).map(({ after }) => after)).toEqual([
+    "user = new\npassword = (sensitive)\n",
+    "new",
+    "(sensitive)",
+  ]);
 });

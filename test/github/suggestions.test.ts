@@ -89,11 +89,16 @@ describe("suggestions", () => {
     );
   });
 
-  it("prints no sensitive line outside a suggestion, and repeats none inside one", () => {
-    const secret = (fix) => [aFinding({ line: 5, fix, sensitiveSource: true })];
+  it("prints no line with a secret, in a suggestion or outside one", () => {
+    const secretLines = [{ file: "main.tf", line: 5, endLine: 5 }];
+    const secret = (fix) => [aFinding({ line: 5, fix, secretLines, sensitiveSource: true })];
+    const on = post(secret(fixOf("a", replace(5, "line 5, mended"))), added);
+    expect(on.shape).toEqual([[5, 5, undefined]]);
     const outside = post(secret(fixOf("a", replace(30, "thirty"))), added, { "main.tf": lines(40, { 5: "old" }) });
     const beside = post(secret(fixOf("a", replace(4, "four"), replace(6, "six"))), added);
-    expect([...outside.comments, ...beside.comments].map(({ body }) => body).join()).not.toMatch(/line \d|thirty/);
+    expect([...on.comments, ...outside.comments, ...beside.comments].map(({ body }) => body).join()).not.toMatch(
+      /line \d|thirty/,
+    );
     expect(beside.pull.commitSuggestions()).toBe(2);
   });
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { diffObjects, redactObject, sensitiveMarker } from "../../src/kubernetes/diff.ts";
+import { diffObjects } from "../../src/kubernetes/diff.ts";
+import { mapTexts, markersInWords, maskedObject, sensitiveMarker } from "../../src/secrets/markers.ts";
 import { isMarker, markerFor } from "../../src/value/unknown.ts";
 import { deployment } from "../support/kubernetes.ts";
 
@@ -11,7 +12,12 @@ const object = (kind, rest = {}, metadata = {}) => ({
   metadata: { name: "a", ...metadata },
   ...rest,
 });
-const fieldsOf = (before, after) => diffObjects([before], [after], {}).objects.flatMap(({ fields }) => fields);
+const fieldsOf = (before, after) =>
+  mapTexts(
+    diffObjects([before], [after], {}).objects.flatMap(({ fields }) => fields),
+    markersInWords,
+  );
+const redactObject = (object) => mapTexts(maskedObject(object), markersInWords);
 const base64 = (text) => Buffer.from(text).toString("base64");
 
 test("objects are matched by group, kind, namespace and name", () => {

@@ -2,23 +2,9 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { RULE_NAMES } from "../../src/report/rule-names.ts";
 import { checker, gapsOf, withFixes } from "../support/analysis.ts";
+import { exampleOf, pageOf } from "../support/rule-pages.ts";
 
 const check = checker();
-
-const pageOf = (name) => readFileSync(`docs/rules/${name}.md`, "utf8");
-
-/** A block is main.tf, unless the line above it names a file. The diff applies to the one file that has its lines. */
-function exampleOf(page) {
-  const blocks = [...page.matchAll(/(?:^`(\S+)`:\n\n)?^```(?:hcl|yaml)\n([^`]+)^```/gm)];
-  const files = Object.fromEntries(blocks.map(([, file = "main.tf", content]) => [file, content]));
-  const diff = /^```diff\n([^`]+)^```/m.exec(page)[1].split(/(?<=\n)/);
-  const [before, after] = ["+", "-"].map((sign) =>
-    diff.flatMap((line) => (line.startsWith(sign) ? [] : line.replace(/^./, ""))).join(""),
-  );
-  const holders = Object.keys(files).filter((file) => files[file].includes(before));
-  expect(holders).toHaveLength(1);
-  return { files, fixed: { ...files, [holders[0]]: files[holders[0]].replace(before, () => after) } };
-}
 
 test("every page belongs to a rule, and the table lists each rule with its page's first sentence", () => {
   expect(readdirSync("docs/rules").sort()).toEqual(["README.md", ...RULE_NAMES.map((name) => `${name}.md`)].sort());

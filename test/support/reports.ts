@@ -23,6 +23,7 @@ export function aFinding(fields = {}) {
     environments: [],
     related: [],
     sensitiveSource: false,
+    secretLines: [],
     fingerprint: `${file}:${line}`,
     ...fields,
   };

@@ -1,6 +1,9 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
 import { diffObjects } from "../../kubernetes/diff.ts";
 import type { ResourceChange } from "../../report/report.ts";
-import { Secrets } from "../../resources/secrets.ts";
+import { openResource } from "../../resources/registry.ts";
+import { addressOf, gateOf, throughGate } from "../gate.ts";
 import type { Revision } from "../revision.ts";
 import { deployedBy } from "./deployed.ts";
 import type { Pair } from "./reach.ts";
@@ -10,29 +13,40 @@ const NOTHING = { objects: [], folded: { versionLabels: 0, checksums: 0, random:
 /** What a change does to the objects of each resource. Environments in which it does the same are listed as one. */
 export async function clusterChanges(pairs: readonly Pair[], old: Revision, head: Revision): Promise<ResourceChange[]> {
   const changes = new Map<string, ResourceChange>();
-  for (const change of await Promise.all(pairs.map((pair) => changeOf(pair, old, head)))) {
-    if (
-      !change ||
-      (change.objects.length === 0 && !change.reason && Object.values(change.folded).every((count) => count === 0))
-    )
-      continue;
+  // Each holds up to four renders, which is twice what a check holds.
+  for (const change of await pLimit(availableParallelism()).map(pairs, (pair) => gatedChangeOf(pair, old, head))) {
+    if (!change) continue;
     const key = JSON.stringify({ ...change, environments: [] });
     changes.set(key, { ...change, environments: [...(changes.get(key)?.environments ?? []), ...change.environments] });
   }
   return [...changes.values()];
 }
 
+async function gatedChangeOf(pair: Pair, old: Revision, head: Revision): Promise<ResourceChange | undefined> {
+  const change = await changeOf(pair, old, head);
+  if (
+    !change ||
+    (change.objects.length === 0 && !change.reason && Object.values(change.folded).every((count) => !count))
+  )
+    return undefined;
+  const sides = [
+    pair.before && openResource(pair.before, old.context),
+    pair.after && openResource(pair.after, head.context),
+  ];
+  return throughGate(change, await gateOf(sides.filter((side) => side !== undefined)));
+}
+
 async function changeOf({ before, after }: Pair, old: Revision, head: Revision): Promise<ResourceChange | undefined> {
   const target = after ?? before;
   if (!target) return undefined;
-  const { address, rootFolder: root } = target.resource;
-  const about = { address, root, environments: target.environment ? [target.environment] : [] };
+  const environments = target.environment ? [target.environment] : [];
+  const about = { address: addressOf(target), root: target.resource.rootFolder, environments };
   const [was, is] = await Promise.all([deployedBy(before, old.context), deployedBy(after, head.context)]);
   if (!was.objects || !is.objects)
     return {
       ...about,
       ...NOTHING,
-      reason: new Secrets(target.resource).scrubText(is.reason ?? `At the base: ${was.reason}`),
+      reason: is.reason ?? `At the base: ${was.reason}`,
       reasonCode: is.code ?? was.code,
     };
   const first = diffObjects(was.objects, is.objects);

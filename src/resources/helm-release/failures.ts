@@ -3,22 +3,17 @@ import type { RenderedObject, RenderFailure, SchemaProblem } from "../../helm/mo
 import { dependsOnValues } from "../../helm/render-failure.ts";
 import { codeOfField, codeOfStop, valuesReadBy } from "../../helm/template-code.ts";
 import type { Problem, ProblemCode } from "../../kubernetes/problem.ts";
-import { isSecretData } from "../../kubernetes/secrecy.ts";
 import { once } from "../../once.ts";
 import { code, say } from "../../report/phrase.ts";
+import { isSecretPlace } from "../../secrets/markers.ts";
 import { excerpt } from "../../value/excerpt.ts";
 import { formatPath, keysOf, samePath } from "../../value/path.ts";
 import type { Shape } from "../../value/shape.ts";
 import type { Json, Value } from "../../value/value.ts";
 import { admissionOf } from "../admission.ts";
 import { CLOSE, type Expected, type Failure, LONGEST_REFUSAL } from "../model.ts";
-import { holdsSecrets } from "../secrets.ts";
 import { lineOfField, lineOfRender, type OwnChart, valueAskedFor } from "./chart-lines.ts";
 import { closenessToField, closenessToTemplate } from "./closeness.ts";
-
-/** Messages of Go's own that name only types, fields of the template and lines. */
-const GO_SAYS =
-  /^(nil pointer evaluating|wrong type for value; expected|invalid value; expected|can't evaluate field) [\w {}[\]*.;]+$|^line \d+: (did not find expected|could not find expected|mapping (keys|values) are not allowed) [\w '<>:-]+$/;
 
 export function schemaFailure(problem: SchemaProblem): Failure {
   const { path, needs } = problem;
@@ -36,13 +31,13 @@ export function schemaFailure(problem: SchemaProblem): Failure {
 export function templateFailure(
   render: RenderFailure,
   chart: Chart | undefined,
-  values: Value,
+  _values: Value,
   own?: OwnChart,
 ): Failure {
   const { kind, template, line, expression, message } = render;
-  const words = wordsOf(render, chart, values);
-  const quoted = words ? excerpt(words, LONGEST_REFUSAL) : say`Helm's message is withheld, as it could show a secret`;
-  const isOwnWords = words !== undefined && isWrittenIn(words, chart);
+  const words = wordsOf(render);
+  const quoted = excerpt(words, LONGEST_REFUSAL);
+  const isOwnWords = isWrittenIn(words, chart);
   return {
     kind: "template",
     stage: "render",
@@ -63,7 +58,7 @@ export function fieldFailure(object: RenderedObject, problem: Problem, chart: Ch
     kind: "field",
     key: `${object.template} ${object.kind} ${problem.outcome} ${keysOf(problem.path)}`,
     object,
-    isInSecret: isSecretData(object.body, problem.path),
+    isInSecret: isSecretPlace(object.body, problem.path),
     closeness: closenessToField(object.body, problem.path),
     mayRead: readerOf(() => codeOfField(chart, object.template, problem.path)),
     source: own && ((old) => lineOfField(object.template, problem.path, own, old)),
@@ -92,12 +87,11 @@ function expectedBy({ keyword, types, allowed }: SchemaProblem): Expected {
   };
 }
 
-/** Helm's words can repeat any value. Where one is secret, they are given only if they are the chart's or Go's own. */
-function wordsOf({ message }: RenderFailure, chart: Chart | undefined, values: Value): string | undefined {
+/** The chart's or Go's own words, without the chain of includes. */
+function wordsOf({ message }: RenderFailure): string {
   const stop = /^(?:execution|parse) error at \([^)]*\): /;
   const chain = /^.*(?:>|\)|converting YAML to JSON: yaml|decoding JSON: json): (?=\S)/s;
-  const words = message.replace(stop.test(message) ? stop : chain, "").trim();
-  return !holdsSecrets(values) || GO_SAYS.test(words) || isWrittenIn(words, chart) ? words : undefined;
+  return message.replace(stop.test(message) ? stop : chain, "").trim();
 }
 
 function isWrittenIn(words: string, chart: Chart | undefined): boolean {

@@ -8,14 +8,14 @@ import type { Span } from "../../workspace/span.ts";
 import type { Cause, Hypothesis, RuleContext } from "../rule.ts";
 import { about, keyPlace, show } from "./describe.ts";
 
-type About = Pick<Hypothesis, "span" | "subject" | "subjectPath" | "wrote" | "patches">;
+type About = Pick<Hypothesis, "span" | "subject" | "wrote" | "patches">;
 
 /** The fields of a hypothesis that follow from what bisection found. It has no patch, as what was meant is not known. */
 export function aboutCause(cause: Cause, context: RuleContext): About {
   const { resource, files } = context;
   switch (cause.kind) {
     case "value":
-      return { ...about(cause.node, context), subjectPath: cause.node.path, patches: [] };
+      return { ...about(cause.node, context), patches: [] };
     case "removed":
       return aboutSpan(placeNear(cause.near, context), say`nothing at ${excerpt(formatPath(cause.path))}`);
     case "missing":

@@ -1,0 +1,100 @@
+import type { Chart } from "../helm/chart.ts";
+import { once, oncePer } from "../once.ts";
+import type { Phrase } from "../report/phrase.ts";
+import type { Subject } from "../resources/model.ts";
+import { givenTo, orElse, type Placed, sourceSecretsOf, valueSecretsOf } from "../resources/secrets.ts";
+import type { Target } from "../resources/target.ts";
+import { Gate, wordsOf } from "../secrets/gate.ts";
+import { Harvest } from "../secrets/in-values.ts";
+import type { ResourceInstance } from "../terraform/model.ts";
+import { written } from "../value/build.ts";
+import { fromJson } from "../value/tree.ts";
+
+/** Fields of a report that no value can reach, or that were made safe where they were made. */
+const SAFE = new Set([
+  ...["rule", "severity", "fingerprint", "type", "checked", "reasonCode", "change", "folded"],
+  ...["file", "root", "environments", "related", "resource", "address", "fix"],
+]);
+const SENTENCES = new Set(["reason", "message", "label"]);
+const PHRASES = new Set(["title", "text", "remedy", "evidence"]);
+
+/** The one way out of the engine. Every text in the item is hidden in, so a new field is safe by default. */
+export function throughGate<Item>(item: Item, gate: Gate): Item {
+  const pass = (value: unknown, field: string): unknown => {
+    if (SAFE.has(field)) return value;
+    if (typeof value === "string") return SENTENCES.has(field) ? gate.sentence(value) : gate.quote(value);
+    if (Array.isArray(value))
+      return PHRASES.has(field) ? gate.phrase(value as Phrase) : value.map((each) => pass(each, field));
+    if (typeof value !== "object" || value === null) return value;
+    return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, pass(inner, name)]));
+  };
+  return pass(item, "") as Item;
+}
+
+/**
+ * For all that is said about a resource, before and after a change. Another resource's secrets cannot get there, and
+ * to hide those too would only garble it.
+ */
+export async function gateOf(sides: readonly Subject[], more = new Harvest()): Promise<Gate> {
+  const subjects = sides.flatMap((subject) => (subject.base ? [subject, subject.base] : [subject]));
+  const given = [more, ...subjects.map(harvestOf)];
+  const charts = await Promise.all(subjects.map((subject) => subject.chart?.().catch(() => undefined)));
+  const own = charts.flatMap((chart, index) => {
+    const subject = subjects[index];
+    return chart && subject?.localChart ? defaultsOf(chart, subject.target) : [];
+  });
+  const secrets = new Set([...given, ...own].flatMap((harvest) => [...harvest.secrets]));
+  const publicWords = once(() => {
+    const texts = given.flatMap(({ otherTexts }) => [...otherTexts]);
+    const names = texts.filter((text) => /^[\w./:-]*$/.test(text) && !secrets.has(text));
+    const keys = [...given.flatMap(({ keys }) => [...keys]), ...subjects.map(({ target }) => blockNameOf(target))];
+    // A value with digits in it may be a second copy of a secret.
+    return new Set([...keys.flatMap(wordsOf), ...names.flatMap(wordsOf).filter((word) => !/\d/.test(word))]);
+  });
+  return new Gate({
+    secrets,
+    nearby: subjects.flatMap(({ target }) => sourceSecretsOf(target).texts()),
+    isPublic: (word) => publicWords().has(word) || charts.some((chart) => chart && wordsOfChart(chart).has(word)),
+  });
+}
+
+/** For what is said about a root module, and about no value. */
+export function gateOfFiles(deployment: Pick<Target, "files" | "reads">): Gate {
+  return new Gate({ nearby: sourceSecretsOf(deployment).texts() });
+}
+
+/** An instance's key comes from a value. */
+export function addressOf(target: Target): string {
+  const { address } = target.resource;
+  return address.includes('["')
+    ? address.replace(/(?<=\[").*?(?="\])/g, (key) => gateOfFiles(target).quote(key))
+    : address;
+}
+
+const harvests = new WeakMap<ResourceInstance, Harvest>();
+
+export function harvestOf(subject: Subject): Harvest {
+  const harvest = harvests.get(subject.target.resource) ?? harvestIn(givenTo(subject), subject.target);
+  harvests.set(subject.target.resource, harvest);
+  return harvest;
+}
+
+export function harvestIn(values: readonly Placed[], target: Target): Harvest {
+  const harvest = new Harvest();
+  for (const [value, secrecy] of values) valueSecretsOf(target).collect(value, secrecy, harvest);
+  return harvest;
+}
+
+/** A chart in the repository may have a password among its defaults. */
+function defaultsOf(chart: Chart, target: Target): Harvest {
+  const defaults = orElse(() => chart.defaults, {});
+  return harvestIn([[fromJson(defaults, written({ file: "", start: 0, end: 0 })), "none"]], target);
+}
+
+function blockNameOf({ resource }: Target): string {
+  return resource.address.replace(/\[.*?\]/g, "");
+}
+
+const wordsOfChart = oncePer(
+  (chart: Chart) => new Set([...chart.templates()].flatMap(([name, text]) => [...new Set(wordsOf(`${name} ${text}`))])),
+);

@@ -1,0 +1,77 @@
+import { overlap } from "../report/lines.ts";
+import { plainText } from "../report/phrase.ts";
+import type { Finding, Lines } from "../report/report.ts";
+import { openResource } from "../resources/registry.ts";
+import { type Placed, sourceSecretsOf } from "../resources/secrets.ts";
+import type { Target } from "../resources/target.ts";
+import type { Gate } from "../secrets/gate.ts";
+import { merged, type Range, within } from "../secrets/ranges.ts";
+import { gateOf, harvestIn, harvestOf, throughGate } from "./gate.ts";
+import { type Occurrence, type Occurrences, spanOf } from "./occurrence.ts";
+import type { Deployment, Revision } from "./revision.ts";
+
+/** A finding that may still hold secrets. */
+export type RawFinding = Omit<Finding, "message" | "sensitiveSource" | "secretLines">;
+
+/** Hides the secrets in a finding's words, and says which source lines hold one. */
+export async function safeToShow(raw: RawFinding, occurrences: Occurrences, head: Revision): Promise<Finding> {
+  const [first] = occurrences;
+  const { files } = first.target;
+  const deployments = await head.deployments();
+  const harvest = harvestIn(valuesBehind(first), first.target);
+  const spans = [
+    ...harvest.spans,
+    ...occurrences.flatMap(({ target }) => harvestOf(openResource(target, head.context)).spans),
+  ];
+  const rangesIn = (file: string): Range[] =>
+    merged([...spans.filter((span) => span.file === file), ...writtenIn(file, first.target, deployments)]);
+
+  // A finding may quote its own lines.
+  const own = files.lines(spanOf(first));
+  for (const range of within(rangesIn(own.file), own, own.start))
+    harvest.secrets.add(files.slice({ ...own, ...range }));
+  const gate = await gateOf([openResource(first.target, head.context)], harvest);
+
+  const shownFiles = new Set([raw, ...(raw.fix?.edits ?? [])].map(({ file }) => file));
+  const secretLines = [
+    ...[...shownFiles].flatMap((file) => linesWith(rangesIn(file), gate, file, files.text(file))),
+    ...(raw.fix?.edits.filter(({ after }) => gate.isIn(after.join("\n"))).map(placeOf) ?? []),
+  ];
+  const holdsSecret = (lines: Lines): boolean => secretLines.some((secret) => overlap(secret, lines));
+  const finding = throughGate(raw, gate);
+  const rows = finding.journey.map(({ label, text }) => `${label} ${plainText(text)}.`);
+  return {
+    ...finding,
+    message: [plainText(finding.title), ...rows].join(" "),
+    secretLines,
+    sensitiveSource: [raw, ...(raw.fix?.edits ?? [])].some(holdsSecret),
+  };
+}
+
+/** A key that was misspelt names a secret only once it is mended, and a chart may put any value in a Secret. */
+function valuesBehind({ diagnosed, diagnosis: { hypothesis, failure } }: Occurrence): Placed[] {
+  const mended = diagnosed.patched?.();
+  const isInSecret = failure?.isInSecret && !hypothesis.isAboutKey;
+  return [[hypothesis.subject, isInSecret ? "all" : "none"], ...(mended ? [[mended, "none"] as const] : [])];
+}
+
+/** Any root module that reads a file may declare one of its values sensitive. */
+function writtenIn(file: string, target: Target, deployments: readonly Deployment[]): Range[] {
+  const readers = new Map(deployments.filter(({ reads }) => reads.has(file)).map((each) => [each.root.folder, each]));
+  return [target, ...readers.values()].flatMap((reader) => sourceSecretsOf(reader).in(file));
+}
+
+function linesWith(ranges: readonly Range[], gate: Gate, file: string, text: string): Lines[] {
+  const hasCopy = gate.isIn(text);
+  let start = 0;
+  return text.split("\n").flatMap((line, index) => {
+    const place = { start, end: start + line.length };
+    start = place.end + 1;
+    const isSecret = within(ranges, place).length > 0 || (hasCopy && gate.isIn(line));
+    return isSecret ? [{ file, line: index + 1, endLine: index + 1 }] : [];
+  });
+}
+
+function placeOf({ file, line, endLine }: Lines): Lines {
+  return { file, line, endLine };
+}

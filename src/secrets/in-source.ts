@@ -1,0 +1,185 @@
+import { parseFile } from "../hcl/parse.ts";
+import type { Block, Body, Expression, SyntaxNode } from "../hcl/syntax.ts";
+import { attributeOf, childNodes, constantText, dottedName } from "../hcl/walk.ts";
+import { once, oncePer } from "../once.ts";
+import type { Span } from "../workspace/span.ts";
+import { secretsInText } from "./in-text.ts";
+import { type Beside, couldBeSecret, type Secrecy, secrecyBelow, secrecyOfName } from "./names.ts";
+import { merged, type Range } from "./ranges.ts";
+
+const TERRAFORM_FILE = /\.(tf|tofu|tfvars|hcl)(\.json)?$/;
+
+/** The text of a file, which is empty if it cannot be read. */
+export type ReadText = (file: string) => string;
+
+/** An expression that a file gives a name to, and that is no object or list. */
+interface Assignment {
+  /** The names that lead to it, such as `["db", "password"]`. */
+  readonly path: readonly string[];
+  readonly expression: Expression;
+  readonly isSecret: boolean;
+}
+
+/** Where files spell secrets out. It goes by their syntax, so it finds also those that no resource here uses. */
+export class SourceSecrets {
+  readonly #read: ReadText;
+  readonly #files: readonly string[];
+  /** Such as `pin`, for a sensitive variable; or `db.pin`, if `var.db.pin` is given as a secret. */
+  readonly #names = new Set<string>();
+  readonly #ranges = new Map<string, readonly Range[]>();
+
+  /** `files` are those of a root module, whose declarations count. */
+  constructor(read: ReadText, files: Iterable<string> = []) {
+    this.#read = read;
+    this.#files = [...files].filter((file) => TERRAFORM_FILE.test(file));
+    const bodies = this.#files.flatMap((file) => this.#bodyOf(file) ?? []);
+    for (const block of bodies.flatMap(({ blocks }) => blocks).filter(isDeclaredSensitive))
+      this.#names.add(block.labels[0] ?? "");
+    let references = bodies.flatMap(assignmentsIn).filter(({ expression }) => nameGivenBy(expression));
+    for (let count = -1; count !== references.length; ) {
+      count = references.length;
+      references = references.filter((each) => {
+        if (this.#isSecret(each)) this.#names.add(nameGivenBy(each.expression) ?? "");
+        return !this.#isSecret(each);
+      });
+    }
+  }
+
+  /** Merged. */
+  in(file: string): readonly Range[] {
+    const ranges = this.#ranges.get(file) ?? this.#find(file);
+    this.#ranges.set(file, ranges);
+    return ranges;
+  }
+
+  readonly texts = once((): string[] =>
+    this.#files.flatMap((file) => this.in(file).map(({ start, end }) => this.#read(file).slice(start, end))),
+  );
+
+  /** What the name in a reference, such as `var.db_password`, says of its value. */
+  secrecyOfReference({ file, start, end }: Span): Secrecy {
+    const source = end - start < 200 ? this.#read(file).slice(start, end) : "";
+    if (!/^[\w.[\]"-]+$/.test(source)) return "none";
+    const path = source.match(/[\w-]+/g) ?? [];
+    return this.#hasSecretName(path.slice(1)) ? "all" : secrecyOfName(path.at(-1) ?? "");
+  }
+
+  #find(file: string): Range[] {
+    const text = this.#read(file);
+    const body = this.#bodyOf(file);
+    if (!body) return secretsInText(text);
+    const inPart = ({ start, end }: Range): Range[] =>
+      secretsInText(text.slice(start, end)).map((part) => ({ start: start + part.start, end: start + part.end }));
+    const comments = [...text.matchAll(/(?<=^|\s)(?:#|\/\/|\/\*).*/gm)];
+    return merged([
+      ...assignmentsIn(body).flatMap((each) =>
+        this.#isSecret(each) ? literalsIn(each.expression) : textsIn(each.expression).flatMap(inPart),
+      ),
+      ...comments.flatMap(({ 0: comment, index }) => inPart({ start: index, end: index + comment.length })),
+    ]);
+  }
+
+  #isSecret({ isSecret, path }: Assignment): boolean {
+    return isSecret || this.#hasSecretName(path);
+  }
+
+  /** A name may lie inside another, as Terragrunt's do in `inputs`. */
+  #hasSecretName(path: readonly string[]): boolean {
+    if (this.#names.size === 0) return false;
+    return [path, path[0] === "inputs" ? path.slice(1) : []].some((names) =>
+      names.some((_, index) => this.#names.has(names.slice(0, index + 1).join("."))),
+    );
+  }
+
+  #bodyOf(file: string): Body | undefined {
+    return TERRAFORM_FILE.test(file) ? parseFile(file, this.#read(file)).node : undefined;
+  }
+}
+
+const assignmentsIn = oncePer((file: Body): Assignment[] => {
+  const found: Assignment[] = [];
+
+  function inBody({ attributes, blocks }: Body, outer: Secrecy, holder?: Block): void {
+    const isKubernetesSecret = /^kubernetes_secret(_v1)?$/.test(holder?.labels[0] ?? "");
+    const beside: Beside = (key) =>
+      key === "kind" && isKubernetesSecret
+        ? "Secret"
+        : constantText(attributes.find(({ name }) => name === key)?.value);
+    for (const { name, value } of attributes) {
+      const label = /^(variable\.default|output\.value)$/.test(`${holder?.type}.${name}`) && holder?.labels[0];
+      visit(value, [label || name], label ? secrecyOfName(label) : secrecyBelow(outer, name, beside));
+    }
+    for (const block of blocks) {
+      const name = block.type === "dynamic" ? (block.labels[0] ?? "") : block.type;
+      inBody(block.body, name === "content" ? outer : secrecyBelow(outer, name), block);
+    }
+  }
+
+  function visit(node: SyntaxNode, path: readonly string[], secrecy: Secrecy): void {
+    if (node.kind === "object") {
+      const beside: Beside = (name) => constantText(node.items.find(({ key }) => constantText(key) === name)?.value);
+      for (const { key, value } of node.items) {
+        const name = constantText(key) ?? "";
+        visit(value, [...path, name], secrecyBelow(secrecy, name, beside));
+      }
+    } else if (node.kind === "tuple") {
+      const beside: Beside = (index) => constantText(node.items[Number(index)]);
+      for (const [index, item] of node.items.entries()) visit(item, path, secrecyBelow(secrecy, index, beside));
+    } else if (node.kind === "conditional") {
+      for (const branch of [node.whenTrue, node.whenFalse]) visit(branch, path, secrecy);
+    } else if (node.kind === "call") {
+      const inner = node.name === "sensitive" ? "all" : secrecy;
+      for (const [index, argument] of node.arguments.entries())
+        visit(argument, path, givesItsValue(node.name, index) ? inner : "none");
+    } else if (node.kind === "parentheses" || node.kind === "for" || node.kind === "index") {
+      for (const child of childNodes(node)) visit(child, path, node.kind === "parentheses" ? secrecy : "none");
+    } else if ("span" in node && isLeaf(node)) found.push({ path, expression: node, isSecret: secrecy !== "none" });
+  }
+
+  inBody(file, "none");
+  return found;
+});
+
+/** Whether an argument can be the secret that a function returns, as a file's name or a pattern cannot. */
+export function givesItsValue(name: string, index: number): boolean {
+  if (/file/.test(name)) return false;
+  if (/^(lookup|get_env)$/.test(name)) return index === (name === "lookup" ? 2 : 1);
+  if (/^(join|split|format|regex|regexall|indent)$/.test(name)) return index > 0;
+  return index === 0 || /^(try|coalesce|merge|concat)$/.test(name);
+}
+
+function isLeaf(node: SyntaxNode): node is Expression {
+  return ["literal", "number", "template", "member", "unary"].includes(node.kind);
+}
+
+function isDeclaredSensitive({ body }: Block): boolean {
+  return ["sensitive", "ephemeral"].some((name) => {
+    const flag = attributeOf(body, name);
+    return flag?.kind === "literal" ? flag.value === true : constantText(flag) === "true";
+  });
+}
+
+/** The variable or local whose value an expression hands on, with the keys that follow it. */
+function nameGivenBy(expression: Expression): string | undefined {
+  const [only, more] = expression.kind === "template" ? expression.parts : [];
+  if (only?.kind === "interpolation" && !more) return nameGivenBy(only.expression);
+  return expression.kind === "member" ? /^(?:var|local)\.(.+)/.exec(dottedName(expression) ?? "")?.[1] : undefined;
+}
+
+function literalsIn(expression: Expression): Range[] {
+  if (expression.kind === "number" || expression.kind === "unary") return [expression.span];
+  const text = constantText(expression);
+  if (text !== undefined && !couldBeSecret(text)) return [];
+  if (expression.kind !== "template") return text === undefined ? [] : [expression.span];
+  return expression.parts.flatMap((part) =>
+    part.kind === "text" && (text !== undefined || /[\p{L}\p{N}]/u.test(part.text)) ? [part.span] : [],
+  );
+}
+
+/** From the first part of a template to its last, which leaves its quotes out. */
+function textsIn(expression: Expression): Range[] {
+  if (expression.kind === "literal") return typeof expression.value === "string" ? [expression.span] : [];
+  const parts = expression.kind === "template" ? expression.parts : [];
+  const [first, last] = [parts[0], parts.at(-1)];
+  return first && last ? [{ start: first.span.start, end: last.span.end }] : [];
+}
