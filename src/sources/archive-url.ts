@@ -1,19 +1,26 @@
 import type { CachedFile } from "./cache.ts";
 import { sha256 } from "./digest.ts";
 import { repositoryCredential } from "./network/credentials.ts";
+import type { HttpRequest } from "./network/http.ts";
 import type { Remote } from "./remote.ts";
 
-/** An archive with no listing to give its digest. `check` keeps what is no such archive out of the cache. */
+/**
+ * An archive, which only its own bytes name in the cache. `check` keeps what is no such archive out of there.
+ * A credential in `request` serves only where it may go. Elsewhere, the archive's own host decides.
+ */
 export async function fetchArchive(
   url: URL,
   { http, cache, settings }: Remote,
   check: (archive: Buffer) => Promise<unknown>,
+  request: HttpRequest = {},
 ): Promise<CachedFile> {
   const target = http.route(url);
-  const credential = await repositoryCredential(target, settings);
+  const credential = request.credential?.covers(target)
+    ? request.credential
+    : await repositoryCredential(target, settings);
   const isPinned = /\d\.\d{1,9}\.\d|[\da-f]{40}/.test(url.pathname);
   return cache.file({ key: [target.href], isPinned, holder: credential && "login" }, async () => {
-    const { body } = await http.fetch(target, { credential });
+    const { body } = await http.fetch(target, { ...request, credential });
     await check(body);
     return { id: sha256(body), fetch: async () => body };
   });

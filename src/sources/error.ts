@@ -20,6 +20,9 @@ export function messageOf(error: unknown): string {
   return (error instanceof Error ? error.message : String(error)).split("\n", 1).join("");
 }
 
+/** Too long for a word, and not spelt like one. Some hosts take such a token in the path, in place of a login. */
+const TOKEN = /(?=[a-z]{0,15}[\dA-Z])[\dA-Za-z]{16}/;
+
 /** A name or URL as it may be shown: on one line, short, and without the parts that can hold credentials. */
 export function shown(source: string | URL): string {
   const text = String(source)
@@ -27,8 +30,13 @@ export function shown(source: string | URL): string {
     .replace(/\/\/(?:[^/]*|[^/:]*:(?!\d+\/)[^@]*)@/, "//")
     .replace(/^[^/@:]*:[^/:]*@/, "")
     .replace(/[?#].*/s, "")
+    .replace(/(:\/\/[^/]*)(.*)/s, (_, host: string, path: string) => host + withoutTokens(path))
     .replace(/\p{Cc}+/gu, " ");
   return text.length > 200 ? `${text.slice(0, 200)}…` : text;
+}
+
+function withoutTokens(path: string): string {
+  return path.replace(/;.*/s, "").replace(/[^/]+/g, (segment) => (TOKEN.test(segment) ? "…" : segment));
 }
 
 export function mebibytes(bytes: number): string {

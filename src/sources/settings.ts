@@ -17,12 +17,18 @@ export interface SourceSettings {
   readonly allowedHosts?: readonly string[];
   /** From a URL prefix to the one that replaces it. */
   readonly mirrors?: readonly (readonly [from: string, to: string])[];
-  readonly proxy?: { readonly https?: string; readonly http?: string; readonly bypass?: string };
+  readonly proxy?: ProxySettings;
   /** How long a host may stay silent. */
   readonly timeoutMs?: number;
   readonly credentials?: CredentialSettings;
   /** An installation's token, for git modules in the owner's other private repositories. */
   readonly github?: { readonly host: string; readonly owner: string; readonly token: string };
+}
+
+export interface ProxySettings {
+  readonly https?: string;
+  readonly http?: string;
+  readonly bypass?: string;
 }
 
 export interface CredentialSettings {
@@ -32,6 +38,8 @@ export interface CredentialSettings {
   readonly registryFiles?: readonly string[];
   /** Which owner (or `*`) may use the credentials for which `host` or `host/path`. */
   readonly grants?: readonly (readonly [owner: string, place: string])[];
+  /** The owner under review may use every credential. */
+  readonly grantsAll?: boolean;
 }
 
 type Env = Readonly<Record<string, string | undefined>>;
@@ -53,11 +61,7 @@ export function sourceSettingsFromEnv(env: Env): SourceSettings {
       "URL=URL",
       (side) => /^(https?|oci):\/\//.test(side) && URL.canParse(side),
     ),
-    proxy: {
-      https: env.https_proxy || env.HTTPS_PROXY,
-      http: env.http_proxy || env.HTTP_PROXY,
-      bypass: env.no_proxy || env.NO_PROXY,
-    },
+    proxy: proxyFromEnv(env),
     timeoutMs: amount(env, "HELMPROOF_SOURCE_TIMEOUT", 1000),
     credentials: {
       repositoriesFile: env.HELM_REPOSITORY_CONFIG || join(helmConfig, "repositories.yaml"),
@@ -67,6 +71,14 @@ export function sourceSettingsFromEnv(env: Env): SourceSettings {
       ],
       grants: pairs(env, "HELMPROOF_CREDENTIAL_OWNERS", "OWNER=HOST[/PATH]", (side) => /^[^:]+(:\d.*)?$/.test(side)),
     },
+  };
+}
+
+export function proxyFromEnv(env: Env): ProxySettings {
+  return {
+    https: env.https_proxy || env.HTTPS_PROXY,
+    http: env.http_proxy || env.HTTP_PROXY,
+    bypass: env.no_proxy || env.NO_PROXY,
   };
 }
 

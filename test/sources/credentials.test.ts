@@ -61,6 +61,33 @@ test("a login goes to no other host, by a redirect or by the index", async () =>
   expect(other.requests.map(({ authorization }) => authorization)).toEqual([undefined, undefined]);
 });
 
+test("an archive on another host than its index gets that host's own login", async () => {
+  const { server, as } = await setUp();
+  const index = await serve(repository({ app: ["1.0.0"] }, "", `${server.url}/acme/`));
+  expect(await as("acme").chart({ repository: index.url })).toBe("app 1.0.0");
+  expect(await as("rival").chart({ repository: index.url })).toContain("401");
+  expect(index.requests.filter(({ authorization }) => authorization)).toEqual([]);
+});
+
+test("a mirror does not get the login of the host that it stands for", async () => {
+  const [{ server, as, request }, mirror] = [await setUp(), await serve(repository({ app: ["1.0.0"] }, "/acme"))];
+  expect(await as(undefined, { mirrors: [[server.url, mirror.url]] }).chart(request)).toBe("app 1.0.0");
+  expect(mirror.requests.map(({ authorization }) => authorization)).toEqual([undefined, undefined]);
+});
+
+test("a reason names only the host of a mirror, and of where a redirect led", async () => {
+  const storage = await serve({ "/hush/page/index.yaml": "entries: {db: []}" });
+  const server = await serve({ "/a.tgz": redirect(`${storage.url}/hush/a.tgz?sig=hush`) });
+  const { chart } = review({ mirrors: [[`${server.url}/mirrored`, `${storage.url}/hush`]] });
+  const reasons = [
+    await chart({ chart: `${server.url}/a.tgz` }),
+    await chart({ repository: `${server.url}/mirrored` }),
+    await chart({ repository: `${server.url}/mirrored/page` }),
+  ];
+  expect(reasons).toEqual(Array(3).fill(expect.stringContaining(`: ${storage.url} `)));
+  expect(reasons.join()).not.toContain("hush");
+});
+
 test("the file is read again for each fetch, and never quoted", async () => {
   const { server, as, login, save } = await setUp({ "/a.tgz": packaged("a"), "/b.tgz": packaged("b") });
   const { chart } = as();
@@ -84,6 +111,11 @@ test.each([
   ["https://user:se/cret@host/a", "https://host/a"],
   ["https://host:8443/a@b/c?token=a@b/secret", "https://host:8443/a@b/c"],
   ["user:secret@host/a", "host/a"],
+  ["https://host/aB3dE6gH9jK2mN5p/acme/index.yaml;sig=secret", "https://host/…/acme/index.yaml"],
+  [
+    "https://host/kubernetesdashboard/kube-prometheus-stack-1.0.0.tgz",
+    "https://host/kubernetesdashboard/kube-prometheus-stack-1.0.0.tgz",
+  ],
   ["git::git@host:a/b", "git::git@host:a/b"],
   ["a\n\u001b[2Jb", "a [2Jb"],
 ])("%j is shown as %j", (source, expected) => {

@@ -1,8 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
-import { expect, test } from "vitest";
+import { dump } from "js-yaml";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { sha256 } from "../../src/sources/digest.ts";
 import { packaged, repository, tarball } from "../support/sources/charts.ts";
-import { redirect, serve } from "../support/sources/http.ts";
+import { type Routes, redirect, serve } from "../support/sources/http.ts";
 import { helm, review, scratch } from "../support/sources/setup.ts";
 
 const CHARTS = { app: ["2.0.0-rc.1", "v1.1.0", "1.0.0"], db: ["3.0.0"] };
@@ -62,13 +64,69 @@ test("passes the repository's query on to relative URLs, and keeps it out of rea
   );
 });
 
-test("refuses an archive that does not match the index, and asks again the next time", async () => {
-  const routes = { ...repository({ app: ["1.0.0"] }), "/app-1.0.0.tgz": packaged("other") };
-  const [server, cacheFolder] = [await serve(routes), scratch()];
-  const chart = () => review({ cacheFolder }).chart({ repository: server.url, version: "1.0.0" });
-  expect(await chart()).toContain("does not match the digest");
-  Object.assign(routes, { "/index.yaml": "entries:\n  app:\n  - {version: 1.0.0, urls: [app-1.0.0.tgz]}" });
-  expect(await chart()).toBe("other 1.0.0");
+describe("a digest that is out of date", () => {
+  const stale = sha256(packaged("app"));
+  const index = (...versions: string[]) =>
+    dump({ entries: { app: versions.map((version) => ({ version, digest: stale, urls: [`${version}.tgz`] })) } });
+
+  test("does not stop Helm, nor the check", async () => {
+    const server = await serve({ ...repository({ app: ["1.0.0"] }), "/app-1.0.0.tgz": packaged("other") });
+    expect(await helm(scratch(), "show", "chart", "app", "--repo", server.url)).toContain("name: other");
+    expect(await review().chart({ repository: server.url, version: "1.0.0" })).toBe("other 1.0.0");
+  });
+
+  test("does not make one version, or one repository, stand for another", async () => {
+    const cacheFolder = scratch();
+    const server = await serve({
+      "/a/index.yaml": index("1.0.0", "2.0.0"),
+      "/a/1.0.0.tgz": packaged("app"),
+      "/a/2.0.0.tgz": packaged("app", "2.0.0"),
+      "/b/index.yaml": index("1.0.0"),
+      "/b/1.0.0.tgz": packaged("planted"),
+    });
+    for (const offline of [false, true]) {
+      const chart = (path: string, version: string) =>
+        review({ cacheFolder, offline }).chart({ repository: `${server.url}/${path}`, version });
+      expect([await chart("b", "1.0.0"), await chart("a", "1.0.0"), await chart("a", "2.0.0")]).toEqual([
+        "planted 1.0.0",
+        "app 1.0.0",
+        "app 2.0.0",
+      ]);
+    }
+  });
+
+  test("does not keep the copy that it was once right about", async () => {
+    const routes: Routes = { "/index.yaml": index("1.0.0"), "/1.0.0.tgz": packaged("app") };
+    const [server, cacheFolder] = [await serve(routes), scratch()];
+    const chart = () => review({ cacheFolder }).chart({ repository: server.url, version: "1.0.0" });
+    expect(await chart()).toBe("app 1.0.0");
+    routes["/1.0.0.tgz"] = packaged("replaced");
+    vi.setSystemTime(Date.now() + 25 * 3_600_000);
+    onTestFinished(() => void vi.useRealTimers());
+    expect(await chart()).toBe("replaced 1.0.0");
+  });
+});
+
+test("does not pass over a version that has no URL, since Helm does not", async () => {
+  const entry = (version: string, urls: string[]) => ({ apiVersion: "v2", name: "app", version, urls });
+  const index = dump({ apiVersion: "v1", entries: { app: [entry("2.0.0", []), entry("1.0.0", ["app.tgz"])] } });
+  const { url } = await serve({ "/index.yaml": index, "/app.tgz": packaged("app") });
+  await expect(helm(scratch(), "show", "chart", "app", "--repo", url)).rejects.toThrow("no downloadable URLs");
+  expect(await review().chart({ repository: url })).toContain("lists that version with no URL");
+});
+
+test("asks for an archive as Helm does", async () => {
+  const accepted: unknown[] = [];
+  const routes = repository({ app: ["1.0.0"] });
+  routes["/app-1.0.0.tgz"] = ({ headers }, response) => {
+    accepted.push(headers.accept);
+    response.end(packaged("app"));
+  };
+  const { url } = await serve(routes);
+  await review().chart({ repository: url });
+  await review().chart({ chart: `${url}/app-1.0.0.tgz` });
+  await helm(scratch(), "show", "chart", "app", "--repo", url);
+  expect(accepted).toEqual(Array(3).fill("application/gzip,application/octet-stream"));
 });
 
 test("takes an archive's URL as the chart", async () => {

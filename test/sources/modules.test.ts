@@ -27,6 +27,7 @@ describe.skipIf(lacks("git"))("a git module", () => {
       "?ref=v1.0.0": "first",
       "?ref=tags/v1.0.0": "first",
       "?ref=feature/x": "first",
+      "?ref=origin/feature/x": "first",
       [`?ref=${second}`]: "second",
       [`?ref=${second.slice(0, 7)}`]: "second",
       "//sub?ref=main": "sub",

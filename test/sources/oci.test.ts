@@ -1,3 +1,4 @@
+import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { sha256 } from "../../src/sources/digest.ts";
 import { packaged } from "../support/sources/charts.ts";
@@ -28,6 +29,8 @@ describe.skipIf(lacks("docker-registry", "openssl"))("a real registry, filled by
     [{}, "app 1.1.0+b7"],
     [{ devel: true }, "app 2.0.0-rc.1"],
     [{ chart: "app:1.0.0" }, "app 1.0.0"],
+    [{ chart: "app:1.1.0_b7", version: "1.1.0+b7" }, "app 1.1.0+b7"],
+    [{ chart: "app:1.0.0", version: "v1.2.0" }, "its tag 1.0.0 is not its `version`"],
     [{ chart: "../acme/app" }, "is not a valid OCI reference"],
     [{ version: "../../../acme/app/manifests/3.0.0" }, "neither a version nor a version constraint"],
   ])("%j gives %s", async (request, expected) => {
@@ -41,6 +44,15 @@ describe.skipIf(lacks("docker-registry", "openssl"))("a real registry, filled by
     expect(await ask("public")).toMatchObject({ refusal });
     expect(await ask("acme")).toEqual({ ok: false, reason: expect.stringContaining("401") });
     expect(await ask("public/none")).toEqual({ ok: false, reason: expect.stringContaining("404") });
+  });
+
+  test("an image index leads to its chart", async () => {
+    await registry.pushIndex("public/app", "index", ["1.0.0"]);
+    await registry.pushIndex("public/app", "0.1", ["index"]);
+    await registry.pushIndex("public/app", "0.2", ["1.0.0", "v1.2.0"]);
+    const chart = (version: string) => review().chart({ repository: `oci://${registry.host}/public`, version });
+    expect(await chart("0.1")).toBe("app 1.0.0");
+    expect(await chart("0.2")).toContain("holds several charts under that name");
   });
 
   test("a second run asks for nothing", async () => {
@@ -137,6 +149,72 @@ describe("what hosted registries do besides", () => {
     );
     expect(await fetchFrom({ [blob]: packaged("other") })).toContain("does not match the digest");
   });
+
+  test("an index's manifests are checked against their digests, and its other entries left alone", async () => {
+    const [child, mediaType] = [`sha256:${sha256(manifest)}`, "application/vnd.oci.image.manifest.v1+json"];
+    const entries = [
+      { mediaType, digest: child },
+      { mediaType: "text/plain", digest },
+    ];
+    const index = { "/v2/app/manifests/1.0.0": JSON.stringify({ manifests: entries }) };
+    expect(await fetchFrom({ ...index, [`/v2/app/manifests/${child}`]: manifest })).toBe("app 1.0.0");
+    expect(await fetchFrom({ ...index, [`/v2/app/manifests/${child}`]: `${manifest} ` })).toContain("does not match");
+    const many = Array.from({ length: 65 }, (_, at) => ({ mediaType, digest: `sha256:${sha256(String(at))}` }));
+    expect(await fetchFrom({ "/v2/app/manifests/1.0.0": JSON.stringify({ manifests: many }) })).toContain(
+      "more than 64 manifests",
+    );
+  });
+
+  /** A registry that takes one token, and a token service that gives it to anyone. */
+  async function tokenRegistry(parameters = "") {
+    const asked: { query: URLSearchParams; authorization?: string }[] = [];
+    const tokens = await serve(async (request, response) => {
+      const query = new URLSearchParams((await text(request)) || request.url?.split("?")[1]);
+      asked.push({ query, authorization: request.headers.authorization });
+      response.end('{"token": "right"}');
+    });
+    const challenge = { "www-authenticate": `Bearer realm="${tokens.url}/token",service=registry${parameters}` };
+    const { host } = await serve(({ url, headers }, response) => {
+      if (headers.authorization !== "Bearer right") response.writeHead(401, challenge).end();
+      else response.end(url === blob ? packaged("app") : manifest);
+    });
+    const chart = (settings = {}) => review(settings).chart({ chart: `oci://${host}/app:1.0.0` });
+    return { asked, host, tokens, chart };
+  }
+
+  test.each([
+    ["", ["repository:app:pull"]],
+    [',scope="aws"', ["aws", "repository:app:pull"]],
+    [
+      ', Scope = "repository:app:pull,push repository:proxy/app:pull"',
+      ["repository:app:pull,push", "repository:proxy/app:pull"],
+    ],
+    [',error="no, scope=x",scope="a\\"b"', ['a"b', "repository:app:pull"]],
+  ])("a challenge that ends in %j asks for the scopes %j", async (parameters, scopes) => {
+    const { asked, host, chart } = await tokenRegistry(parameters);
+    expect(await chart()).toBe("app 1.0.0");
+    expect(await chart({ credentials: loginFor(host, { identitytoken: "refresh" }) })).toBe("app 1.0.0");
+    expect(asked.map(({ query }) => query.getAll("scope"))).toEqual([scopes, [scopes.join(" ")]]);
+    expect(asked.map(({ query }) => query.get("service"))).toEqual(["registry", "registry"]);
+  });
+
+  test("a registry token in the login file needs no token service", async () => {
+    const { asked, host, chart } = await tokenRegistry();
+    expect(await chart({ credentials: loginFor(host, { registrytoken: "right" }) })).toBe("app 1.0.0");
+    expect(asked).toEqual([]);
+  });
+
+  test.each([{ identitytoken: "hush" }, { auth: "hush" }])(
+    "a mirror of the token service does not get %j",
+    async (login) => {
+      const [{ host, tokens, chart }, other] = [await tokenRegistry(), await tokenRegistry()];
+      const settings = { credentials: loginFor(host, login), mirrors: [[tokens.url, other.tokens.url]] };
+      expect(await chart(settings)).toBe("app 1.0.0");
+      expect(other.asked.map(({ query, authorization }) => [String(query), authorization])).toEqual([
+        ["service=registry&scope=repository%3Aapp%3Apull", undefined],
+      ]);
+    },
+  );
 
   test("an image is no chart", async () => {
     expect(await fetchFrom({ "/v2/app/manifests/1.0.0": '{"layers": []}' })).toContain("is not a Helm chart");

@@ -1,5 +1,4 @@
 import type { ChartFiles } from "../../helm/model.ts";
-import { fetchArchive } from "../archive-url.ts";
 import type { CachedFile } from "../cache.ts";
 import { SourceError, shown } from "../error.ts";
 import { repositoryUrl } from "../network/credentials.ts";
@@ -8,9 +7,9 @@ import { webUrl } from "../network/url.ts";
 import type { Remote } from "../remote.ts";
 import { fetchFromIndex } from "./index-repository.ts";
 import { fetchFromRegistry } from "./oci.ts";
-import { checkPackage } from "./package.ts";
 import type { ChartReference } from "./reference.ts";
 import { unproven } from "./refusal.ts";
+import { fetchChartArchive } from "./steps.ts";
 
 /** A fetched chart stays an archive: Helm reads it in memory, and applies no .helmignore a second time. */
 export async function fetchChart(reference: ChartReference, remote: Remote): Promise<ChartFiles> {
@@ -37,7 +36,7 @@ async function fetchFile(reference: ChartReference, remote: Remote): Promise<Cac
     case "oci":
       return fetchFromRegistry(reference, remote);
     case "archive":
-      return fetchArchive(webUrl(reference.location), remote, checkPackage);
+      return fetchChartArchive(webUrl(reference.location), remote);
     case "alias": {
       const location = await repositoryUrl(reference.location, remote.settings);
       if (location) return fetchFromIndex({ ...reference, location }, remote);

@@ -1,6 +1,5 @@
 import type { CachedFile } from "../cache.ts";
-import { checkDigest } from "../digest.ts";
-import { SourceError, shown } from "../error.ts";
+import { SourceError } from "../error.ts";
 import { isExactVersion } from "../exact-version.ts";
 import { type Credential, repositoryCredential } from "../network/credentials.ts";
 import { isMirror } from "../network/mirrors.ts";
@@ -10,7 +9,7 @@ import { chartNames, type IndexEntry, indexEntries } from "./index-scan.ts";
 import { fetchFromRegistry } from "./oci.ts";
 import { type ChartReference, remoteReference } from "./reference.ts";
 import { RefusedError, unproven } from "./refusal.ts";
-import { checkedDownload, pickVersion } from "./steps.ts";
+import { fetchChartArchive, pickVersion } from "./steps.ts";
 
 interface Repository {
   readonly url: URL;
@@ -47,7 +46,7 @@ async function findEntry(
   );
   try {
     const entries = await indexEntries(index.body, name);
-    if (entries.length === 0) throw await noSuchChart(index.body, name, url);
+    if (entries.length === 0) throw await noSuchChart(index.body, name, http.nameOf(url));
     // Reversed, so that the first of two entries for one version wins.
     return await pickVersion(new Map(entries.toReversed().map((entry) => [entry.version, entry])), version);
   } catch (error) {
@@ -59,25 +58,20 @@ async function findEntry(
 }
 
 /** An index that is empty may be hiding its charts from a stranger. */
-async function noSuchChart(index: Buffer, name: string, url: URL): Promise<SourceError> {
-  const message = `${shown(url)} has no chart of that name`;
+async function noSuchChart(index: Buffer, name: string, repository: string): Promise<SourceError> {
+  const message = `${repository} has no chart of that name`;
   const names = await chartNames(index);
   if (names.length === 0 || names.includes(name)) return new SourceError(message);
   const { nearestCharts } = await import("./nearest.ts");
   return new RefusedError(message, { kind: "no-chart", nearest: nearestCharts(names, name) });
 }
 
+/** Helm never looks at an entry's digest, which may be out of date. So only the archive can tell what it holds. */
 function fetchEntry({ url, credential }: Repository, entry: IndexEntry, remote: Remote): Promise<CachedFile> {
-  if (entry.url.startsWith("oci://")) return fetchFromRegistry(remoteReference(entry.url, "", entry.version), remote);
-  const hasDigest = /^(sha256:)?[\da-f]{64}$/i.test(entry.digest);
-  const id = hasDigest ? entry.digest : `${entry.version} ${entry.url}`;
-  const download = checkedDownload(id, async () => {
-    const { body } = await remote.http.fetch(resolve(entry.url, url), { credential });
-    if (hasDigest) checkDigest(body, entry.digest);
-    return body;
-  });
-  const question = { key: [url.href, "archive", id], isPinned: true, holder: credential && "login" };
-  return remote.cache.file(question, async () => download);
+  if (!entry.url) throw new SourceError("its repository lists that version with no URL");
+  if (!entry.url.startsWith("oci://")) return fetchChartArchive(resolve(entry.url, url), remote, credential);
+  const reference = remoteReference(entry.url, "", "");
+  return fetchFromRegistry({ ...reference, version: reference.version || entry.version }, remote);
 }
 
 /** As in Helm, a relative URL takes the repository's query, which may be a signature. */

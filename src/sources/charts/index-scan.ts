@@ -3,18 +3,17 @@ import { itemsAt, loadYaml, textAt, valueAt } from "../untyped.ts";
 
 export interface IndexEntry {
   readonly version: string;
+  /** Empty if the entry has none. Helm chooses such an entry like any other, and then fails. */
   readonly url: string;
-  readonly digest: string;
 }
 
 const HEADING = /^(?:\xef\xbb\xbf)?entries: *\r?\n( +)[\w"']/m;
 
 /** One chart's versions in a repository's index.yaml. */
 export async function indexEntries(index: Buffer, chart: string): Promise<IndexEntry[]> {
-  return (await versionsOf(index, chart)).flatMap((item) => {
-    const [url] = itemsAt(item, "urls");
-    return typeof url === "string" ? [{ version: textAt(item, "version"), url, digest: textAt(item, "digest") }] : [];
-  });
+  return (await versionsOf(index, chart))
+    .map((item) => ({ version: textAt(item, "version"), url: textAt(item, "urls", "0") }))
+    .filter(({ version }) => version !== "");
 }
 
 /** The name of every chart in the index. */

@@ -7,14 +7,13 @@ import { mirrored } from "../network/mirrors.ts";
 import { jsonOf } from "../network/reply.ts";
 import { isLoopback, webUrl } from "../network/url.ts";
 import type { Remote } from "../remote.ts";
-import { itemsAt, textAt } from "../untyped.ts";
+import { itemsAt } from "../untyped.ts";
+import { chartLayer, DIGEST, fetchManifest } from "./oci-manifest.ts";
+import { checkPackage } from "./package.ts";
 import type { ChartReference } from "./reference.ts";
 import { RegistryClient } from "./registry-client.ts";
-import { checkedDownload, noSuchVersion, pickVersion } from "./steps.ts";
+import { noSuchVersion, pickVersion } from "./steps.ts";
 
-const MANIFEST_TYPE = "application/vnd.oci.image.manifest.v1+json";
-const CHART_LAYER_TYPES = ["application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"];
-const DIGEST = /^sha256:[\da-f]{64}$/;
 const MAX_TAG_PAGES = 200;
 
 export async function fetchFromRegistry(reference: ChartReference, remote: Remote): Promise<CachedFile> {
@@ -29,21 +28,17 @@ export async function fetchFromRegistry(reference: ChartReference, remote: Remot
 
 async function locate(client: RegistryClient, version: string): Promise<Download> {
   const tag = await tagOf(client, version);
-  const manifest = await client.get(`manifests/${tag}`, MANIFEST_TYPE).catch(async (error: unknown) => {
+  const manifest = await fetchManifest(client, tag).catch(async (error: unknown) => {
     throw await explained(error, client, tag);
   });
-  if (DIGEST.test(tag)) checkDigest(manifest.body, tag);
-  const layers = itemsAt(jsonOf(manifest), "layers");
-  const digest = textAt(
-    layers.find((layer) => CHART_LAYER_TYPES.includes(textAt(layer, "mediaType"))),
-    "digest",
-  );
-  if (!DIGEST.test(digest)) throw new SourceError("what the registry holds under that name is not a Helm chart");
-  return checkedDownload(digest, async () => {
+  const digest = await chartLayer(client, manifest);
+  const fetch = async (): Promise<Buffer> => {
     const { body } = await client.get(`blobs/${digest}`);
     checkDigest(body, digest);
+    await checkPackage(body);
     return body;
-  });
+  };
+  return { id: digest, fetch };
 }
 
 /** A registry gives one answer for "no such tag" and "log in", so only its list of tags can tell which it meant. */

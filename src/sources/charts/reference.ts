@@ -1,4 +1,4 @@
-import { SourceError } from "../error.ts";
+import { SourceError, shown } from "../error.ts";
 
 /** A chart that is not in the repository under review. */
 export interface ChartReference {
@@ -38,6 +38,9 @@ function ociReference(url: string, version: string): ChartReference {
   const folder = url.slice(0, url.lastIndexOf("/") + 1);
   const [tagged = "", digest] = url.slice(folder.length).split("@");
   const [name = "", tag] = tagged.split(":");
+  if (tag && version && tag.replaceAll("_", "+") !== version.replaceAll("_", "+")) {
+    throw new SourceError(`its tag ${shown(tag)} is not its \`version\`, which Helm refuses`);
+  }
   return { kind: "oci", location: folder + name, name, version: digest ?? tag ?? version };
 }
 

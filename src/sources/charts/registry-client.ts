@@ -4,6 +4,7 @@ import type { Http } from "../network/http.ts";
 import { accepted, jsonOf, type Reply } from "../network/reply.ts";
 import { isBelow, isSecure, webUrl } from "../network/url.ts";
 import { textAt } from "../untyped.ts";
+import { type Challenge, parseChallenge } from "./challenge.ts";
 
 /** Reads one repository of an OCI registry, and answers its demand for a login or a token. */
 export class RegistryClient {
@@ -27,33 +28,37 @@ export class RegistryClient {
     const reply = await send();
     // Only the registry itself may say where its login goes, and not a host that it redirects to.
     if (reply.status !== 401 || reply.url.origin !== this.#base.origin) return accepted(reply);
-    const header = await this.#authorize(reply.header("www-authenticate"));
+    const header = await this.#authorize(parseChallenge(reply.header("www-authenticate")));
     if (!header) return accepted(reply);
     this.#credential = { header, covers: (other) => isBelow(this.#base.href, other.href) };
     return accepted(await send());
   }
 
-  async #authorize(challenge: string): Promise<string | undefined> {
-    if (!/^bearer /i.test(challenge)) return this.#login?.header;
-    const parameter = (name: string): string => new RegExp(`[ ,]${name}="?([^",]*)`, "i").exec(challenge)?.[1] ?? "";
-    const realm = webUrl(parameter("realm"), this.#base);
+  async #authorize(challenge: Challenge): Promise<string | undefined> {
+    if (challenge.scheme !== "bearer") return this.#login?.header;
+    if (this.#login?.accessToken) return `Bearer ${this.#login.accessToken}`;
+    const realm = webUrl(challenge.realm, this.#base);
     if (this.#login && !isSecure(realm) && realm.origin !== this.#base.origin) {
       throw new SourceError(`the registry wants its login sent unencrypted to ${shown(realm.host)}`);
     }
-    const answer = jsonOf(await this.#requestToken(realm, parameter("service")));
-    const token = textAt(answer, "token") || textAt(answer, "access_token");
+    const answer = jsonOf(await this.#requestToken(realm, challenge));
+    const token = textAt(answer, "access_token") || textAt(answer, "token");
     return token && `Bearer ${token}`;
   }
 
-  #requestToken(realm: URL, service: string): Promise<Reply> {
-    const query = { service, scope: `repository:${this.#name}:pull` };
-    const { header, refreshToken } = this.#login ?? {};
+  #requestToken(realm: URL, { service, scopes: demanded }: Challenge): Promise<Reply> {
+    // Like Helm, it asks for what the registry demands, which may be another name, and for what it means to read.
+    const own = `repository:${this.#name}:`;
+    const scopes = demanded.some((scope) => scope.startsWith(own)) ? demanded : [...demanded, `${own}pull`];
+    // A mirror of the token service is another host, and gets no login.
+    const { header, refreshToken } = (this.#http.route(realm).origin === realm.origin && this.#login) || {};
     if (refreshToken) {
-      const form = { ...query, grant_type: "refresh_token", refresh_token: refreshToken, client_id: "helmproof" };
-      const headers = { "content-type": "application/x-www-form-urlencoded" };
-      return this.#http.fetch(realm, { headers, body: String(new URLSearchParams(form)) });
+      const grant = { grant_type: "refresh_token", refresh_token: refreshToken, client_id: "helmproof" };
+      const body = String(new URLSearchParams({ ...grant, service, scope: scopes.join(" ") }));
+      return this.#http.fetch(realm, { headers: { "content-type": "application/x-www-form-urlencoded" }, body });
     }
-    for (const [name, value] of Object.entries(query)) if (value) realm.searchParams.set(name, value);
+    if (service) realm.searchParams.set("service", service);
+    for (const scope of scopes) realm.searchParams.append("scope", scope);
     const credential = header ? { header, covers: (url: URL) => url.origin === realm.origin } : undefined;
     return this.#http.fetch(realm, { credential });
   }

@@ -1,9 +1,12 @@
-import type { Download } from "../cache.ts";
+import { fetchArchive } from "../archive-url.ts";
+import type { CachedFile } from "../cache.ts";
 import { SourceError } from "../error.ts";
+import type { Credential } from "../network/credentials.ts";
+import type { Remote } from "../remote.ts";
 import { checkPackage } from "./package.ts";
 import { RefusedError } from "./refusal.ts";
 
-// Steps that indexes and registries share.
+// Steps that the kinds of chart source share.
 
 export async function pickVersion<T>(offered: ReadonlyMap<string, T>, constraint: string): Promise<T> {
   const { chooseChartVersion } = await import("./constraint.ts");
@@ -20,13 +23,8 @@ export async function noSuchVersion(offered: readonly string[], constraint: stri
   return new RefusedError(message, { kind: "no-version", nearest: nearestVersions(offered, constraint) });
 }
 
-export function checkedDownload(id: string, download: () => Promise<Buffer>): Download {
-  return {
-    id,
-    fetch: async () => {
-      const archive = await download();
-      await checkPackage(archive);
-      return archive;
-    },
-  };
+/** Some hosts answer with a description of the file, unless they are asked as Helm asks. */
+export function fetchChartArchive(url: URL, remote: Remote, credential?: Credential): Promise<CachedFile> {
+  const headers = { accept: "application/gzip,application/octet-stream" };
+  return fetchArchive(url, remote, checkPackage, { headers, credential });
 }

@@ -30,7 +30,11 @@ export async function fetchCommit(url: URL, ref: string, remote: Remote): Promis
       // A repository that has moved redirects the first request, and expects the second at its new place.
       const reply = await http.fetch(webUrl(`../${SERVICE}`, listing.url), {
         credential,
-        headers: { ...USER_AGENT, "content-type": `application/x-${SERVICE}-request` },
+        headers: {
+          ...USER_AGENT,
+          "content-type": `application/x-${SERVICE}-request`,
+          accept: `application/x-${SERVICE}-result`,
+        },
         body: packRequest(advertisement, commit),
       });
       const pack = packOf(reply.body, commit);

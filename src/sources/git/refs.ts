@@ -21,7 +21,9 @@ export function parseAdvertisement(body: Buffer): Advertisement {
 
 /** The commit that a `ref` names. It stays abbreviated if it was written so and is no ref's tip. */
 export function commitOf({ refs }: Advertisement, ref: string): string {
-  const names = ref ? [ref, `refs/${ref}`, `refs/tags/${ref}`, `refs/heads/${ref}`] : ["HEAD"];
+  // Terraform checks the ref out in a clone, where a branch is also `origin/NAME`.
+  const tracked = ref.replace(/^(?:(?:refs\/)?remotes\/)?origin\//, "refs/heads/");
+  const names = ref ? [ref, `refs/${ref}`, `refs/tags/${ref}`, `refs/heads/${ref}`, tracked] : ["HEAD"];
   const named = names.map((name) => refs.get(name)).find(Boolean);
   if (named) return named;
   const id = ref.toLowerCase();

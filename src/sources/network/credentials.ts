@@ -17,6 +17,8 @@ export interface RegistryLogin {
   readonly header?: string;
   /** What `docker login` keeps in place of a password, for registries that use OAuth. */
   readonly refreshToken?: string;
+  /** A token that the registry itself takes. */
+  readonly accessToken?: string;
 }
 
 const DOCKER_HUB = /^(registry-1\.|index\.)?docker\.io$/;
@@ -48,6 +50,8 @@ export async function registryLogin(url: URL, settings: SourceSettings): Promise
       const host = server.replace(/^https?:\/\//, "").replace(/\/.*/, "");
       if (host !== url.host && !(DOCKER_HUB.test(host) && DOCKER_HUB.test(url.host))) continue;
       const [auth, password, refreshToken] = ["auth", "password", "identitytoken"].map((key) => textAt(entry, key));
+      const accessToken = textAt(entry, "registrytoken");
+      if (accessToken) return { accessToken };
       if (refreshToken) return { refreshToken };
       if (auth) return { header: `Basic ${auth}` };
       if (password) return { header: basic(`${textAt(entry, "username")}:${password}`) };
@@ -69,6 +73,7 @@ export function githubCredential(url: URL, { github }: SourceSettings): Credenti
 
 function isGranted(url: URL, { owner, publicOnly, credentials }: SourceSettings): boolean {
   if (owner === undefined) return !publicOnly;
+  if (credentials?.grantsAll) return true;
   return (credentials?.grants ?? []).some(
     ([grantee, place]) =>
       (grantee === "*" || grantee.toLowerCase() === owner.toLowerCase()) &&

@@ -2,7 +2,7 @@ import { LIMITS, LimitError } from "../../limits.ts";
 import { shown } from "../error.ts";
 import type { SourceSettings } from "../settings.ts";
 import type { Credential } from "./credentials.ts";
-import { mirrored } from "./mirrors.ts";
+import { isMirror, mirrored } from "./mirrors.ts";
 import { accepted, type Reply } from "./reply.ts";
 import type { Message, Transport } from "./transport.ts";
 import { webUrl } from "./url.ts";
@@ -27,6 +27,11 @@ export class Http {
     return webUrl(mirrored(url.href, this.#settings.mirrors));
   }
 
+  /** What a message calls a URL. The path of a mirror is the operator's own, and may hold a token. */
+  nameOf(url: URL): string {
+    return shown(isMirror(url.href, this.#settings.mirrors) ? url.origin : url);
+  }
+
   /** Throws unless the answer is a success. */
   async fetch(url: URL, request: HttpRequest = {}): Promise<Reply> {
     return accepted(await this.send(url, request));
@@ -41,12 +46,14 @@ export class Http {
       // A credential does not come back when another host redirects to its own.
       if (!own?.covers(url)) own = undefined;
       const authorization = own && { authorization: own.header };
-      const reply = await transport.exchange(url, { headers: { ...headers, ...authorization }, body });
+      // Where a redirect leads is often a signed URL, and the signature may be in its path.
+      const name = hops === 0 ? this.nameOf(url) : shown(url.origin);
+      const reply = await transport.exchange(url, name, { headers: { ...headers, ...authorization }, body });
       // A POST is not sent on, since its body can be a secret.
       if (!REDIRECTS.has(reply.status) || body !== undefined) return reply;
       url = this.route(webUrl(reply.header("location"), url));
     }
-    throw new LimitError(`${shown(start)} redirects more than the limit of ${LIMITS.redirects} times`);
+    throw new LimitError(`${this.nameOf(start)} redirects more than the limit of ${LIMITS.redirects} times`);
   }
 
   async close(): Promise<void> {

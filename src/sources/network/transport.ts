@@ -2,12 +2,13 @@ import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { LIMITS, LimitError } from "../../limits.ts";
-import { isSourceFailure, mebibytes, SourceError, shown, UnreachableError } from "../error.ts";
+import { isSourceFailure, mebibytes, shown, UnreachableError } from "../error.ts";
 import { Memo } from "../memo.ts";
 import { Budget } from "../quota.ts";
 import type { SourceSettings } from "../settings.ts";
 import { guardedLookup, isAllowedHost, publicAddresses } from "./guard.ts";
 import { Host } from "./host.ts";
+import { proxyOptions } from "./proxy.ts";
 import type { Reply } from "./reply.ts";
 
 export interface Message {
@@ -30,18 +31,18 @@ export class Transport {
   constructor(settings: SourceSettings) {
     this.#settings = settings;
     this.#timeoutMs = settings.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-    const { https = "", http = "", bypass = "" } = settings.proxy ?? {};
-    const proxy = { httpsProxy: withScheme(https), httpProxy: withScheme(http), noProxy: bypass };
+    const proxy = proxyOptions(settings.proxy);
     // Host gives up first. This only frees a socket that is still connecting.
     const timeout = this.#timeoutMs + 1000;
     this.#open = new EnvHttpProxyAgent({ ...proxy, connect: { timeout } });
     this.#guarded = new EnvHttpProxyAgent({ ...proxy, connect: { timeout, lookup: guardedLookup() } });
   }
 
-  exchange(url: URL, message: Message): Promise<Reply> {
+  /** `name` is what messages call the URL. */
+  exchange(url: URL, name: string, message: Message): Promise<Reply> {
     const host = this.#hosts.get(url.origin, () => new Host(shown(url.host), this.#timeoutMs));
     return host.run((signal, heard) =>
-      this.#send(url, message, signal, heard).catch((error) => {
+      this.#send(url, name, message, signal, heard).catch((error) => {
         if (isSourceFailure(error) || isBug(error)) throw error;
         throw new UnreachableError(`the connection to ${shown(url.host)} failed (${error.code ?? error.name})`);
       }),
@@ -52,7 +53,13 @@ export class Transport {
     await Promise.all([this.#open.destroy(), this.#guarded.destroy()]);
   }
 
-  async #send(url: URL, { headers, body }: Message, signal: AbortSignal, heard: () => void): Promise<Reply> {
+  async #send(
+    url: URL,
+    name: string,
+    { headers, body }: Message,
+    signal: AbortSignal,
+    heard: () => void,
+  ): Promise<Reply> {
     const isGuarded = this.#settings.publicOnly && !isAllowedHost(url, this.#settings);
     // A socket looks up no literal address, and nothing behind a proxy, so those are checked here.
     if (isGuarded) await publicAddresses(url.hostname);
@@ -68,10 +75,10 @@ export class Transport {
     // Some servers label every .tgz as gzip-encoded, so only what was asked for is decoded.
     const isEncoded = headers?.["accept-encoding"] !== undefined && header("content-encoding") === "gzip";
     const stream = isEncoded ? pipeline(response.body, createGunzip(), () => undefined) : response.body;
-    return { url, status: response.statusCode, body: await this.#collect(url, stream, heard), header };
+    return { url, name, status: response.statusCode, body: await this.#collect(name, stream, heard), header };
   }
 
-  async #collect(url: URL, stream: AsyncIterable<Buffer>, heard: () => void): Promise<Buffer> {
+  async #collect(name: string, stream: AsyncIterable<Buffer>, heard: () => void): Promise<Buffer> {
     const chunks: Buffer[] = [];
     let size = 0;
     for await (const chunk of stream) {
@@ -79,7 +86,7 @@ export class Transport {
       size += chunk.length;
       this.#budget.spend(chunk.length);
       if (size > LIMITS.downloadBytes) {
-        throw new LimitError(`${shown(url)} is larger than the limit of ${mebibytes(LIMITS.downloadBytes)}`);
+        throw new LimitError(`${name} is larger than the limit of ${mebibytes(LIMITS.downloadBytes)}`);
       }
       chunks.push(chunk);
     }
@@ -90,12 +97,4 @@ export class Transport {
 /** What the network throws has a code, even where it is a TypeError. */
 function isBug(error: unknown): boolean {
   return (error instanceof TypeError || error instanceof ReferenceError) && !("code" in error);
-}
-
-/** Go and curl take a proxy written as `host:port`. */
-function withScheme(proxy: string): string {
-  const url = proxy && !proxy.includes("://") ? `http://${proxy}` : proxy;
-  if (url && !(/^(https?|socks5?):/i.test(url) && URL.canParse(url)))
-    throw new SourceError("the proxy's URL is not valid");
-  return url;
 }

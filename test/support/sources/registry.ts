@@ -12,6 +12,7 @@ import { basic, certificate, helm, writeFiles } from "./setup.ts";
 
 export const REGISTRY_LOGIN = "robot:right-password";
 export const REFRESH_TOKEN = "right-refresh-token";
+const INDEX_TYPE = "application/vnd.oci.image.index.v1+json";
 
 /** A real registry on loopback. Its token service lets anyone pull below public/, and the login do anything. */
 export async function startRegistry() {
@@ -43,6 +44,30 @@ export async function startRegistry() {
     async push(path: string, name: string, version: string) {
       writeFiles(folder, { "chart.tgz": packaged(name, version) });
       await helm(folder, "push", "chart.tgz", `oci://${host}/${path}`, "--plain-http", "--registry-config=login.json");
+    },
+    /** Tags an image index of what other tags name. */
+    async pushIndex(name: string, tag: string, listed: readonly string[]) {
+      const grant = await fetch(`${tokens.url}/token?service=registry&scope=repository:${name}:pull,push`, {
+        headers: { authorization: basic(REGISTRY_LOGIN) },
+      });
+      const authorization = `Bearer ${JSON.parse(await grant.text()).token}`;
+      const url = (reference: string) => `http://${host}/v2/${name}/manifests/${reference}`;
+      const describe = async (reference: string) => {
+        const { headers } = await fetch(url(reference), {
+          method: "HEAD",
+          headers: { authorization, accept: `${INDEX_TYPE}, application/vnd.oci.image.manifest.v1+json` },
+        });
+        const [mediaType, digest] = [headers.get("content-type"), headers.get("docker-content-digest")];
+        return { mediaType, digest, size: Number(headers.get("content-length")) };
+      };
+      const manifests = await Promise.all(listed.map(describe));
+      const body = JSON.stringify({ schemaVersion: 2, mediaType: INDEX_TYPE, manifests });
+      const put = await fetch(url(tag), {
+        method: "PUT",
+        headers: { authorization, "content-type": INDEX_TYPE },
+        body,
+      });
+      if (!put.ok) throw new Error(`The registry refused the index: ${await put.text()}`);
     },
     async stop() {
       tokens.close();
