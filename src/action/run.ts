@@ -1,12 +1,12 @@
-import type { Analyse } from "../github/context.ts";
 import { isFinal } from "../github/examine.ts";
 import { crashSummary } from "../github/summary.ts";
-import { reviewWithToken, type TokenReview } from "../github/token-review.ts";
+import { type AnalyseChange, reviewWithToken, type TokenReview } from "../github/token-review.ts";
+import { sourcesFor } from "../github/token-sources.ts";
 import { ensureHelm } from "../helm/binary.ts";
 import { workflowCommands } from "../output/annotations.ts";
 import { type Conclusion, couldNotRun } from "../output/verdict.ts";
 import { Analysts } from "../server/analysis/analysts.ts";
-import { sourceSettingsFromEnv } from "../sources/settings.ts";
+import { type SourceSettings, sourceSettingsFromEnv } from "../sources/settings.ts";
 import { appendTo, isSwitchedOn, targetOfEvent, workflowMessage } from "./runner.ts";
 
 /** The job is the check: it fails where the App's check run would, and where helmproof failed on a resource. */
@@ -24,14 +24,16 @@ export async function runAction(env: NodeJS.ProcessEnv): Promise<Conclusion> {
 async function review(env: NodeJS.ProcessEnv): Promise<TokenReview> {
   const target = targetOfEvent(env);
   if (!env.INPUT_TOKEN) throw new Error('The input "token" is empty.');
+  const sources = sourceSettingsFromEnv(env);
   const result = await reviewWithToken({
     ...target,
     token: env.INPUT_TOKEN,
     apiUrl: env.GITHUB_API_URL,
+    proxy: sources.proxy,
     advisory: isSwitchedOn(env, "advisory"),
     docsUrl: env.HELMPROOF_DOCS_URL,
     dryRun: false,
-    analyse: analyserFor(env),
+    analyse: analyserFor(sources),
   });
   if (result.refused) {
     workflowMessage(
@@ -48,13 +50,11 @@ async function review(env: NodeJS.ProcessEnv): Promise<TokenReview> {
 }
 
 /** A change with no Terraform near it needs neither helm nor a thread. */
-function analyserFor(env: NodeJS.ProcessEnv): Analyse {
-  // The pull request's author chooses the addresses, and the runner may stand inside a private network.
-  const sources = { ...sourceSettingsFromEnv(env), publicOnly: true };
-  return async (job, loadBlobs) => {
+function analyserFor(sources: SourceSettings): AnalyseChange {
+  return async (job, loadBlobs, change) => {
     const analysts = new Analysts(await ensureHelm({ ...sources, announce: console.log }));
     try {
-      return await analysts.analyse(job, loadBlobs, { sources });
+      return await analysts.analyse(job, loadBlobs, { sources: sourcesFor(change, sources) });
     } finally {
       await analysts.close();
     }

@@ -15,6 +15,7 @@ export interface Pull {
   readonly number: number;
   readonly isOpen: boolean;
   readonly isDraft: boolean;
+  readonly isFromFork: boolean;
   readonly baseRef: string;
   readonly mayHaveComments: boolean;
 }
@@ -42,6 +43,8 @@ async function readPull(octokit: GitHub, { owner, repo, number }: PullTarget): P
       number,
       isOpen: data.state === "open",
       isDraft: data.draft ?? false,
+      // A fork that was deleted is null.
+      isFromFork: data.head.repo?.full_name !== data.base.repo.full_name,
       baseRef: data.base.ref,
       mayHaveComments: data.review_comments !== 0,
     },

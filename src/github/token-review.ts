@@ -7,19 +7,21 @@ import type { Analyse, GitHub, Logger, Session, Target } from "./context.ts";
 import { carryOut, prepareTurn, type Turn } from "./conversation.ts";
 import { examine } from "./examine.ts";
 import { listThreads } from "./history.ts";
+import type { AnalysisJob, LoadBlobs } from "./job.ts";
 import { paragraphs } from "./markdown.ts";
 import { readMarker } from "./marker.ts";
 import { Superseded } from "./post-review.ts";
 import { isRateLimit, statusOf } from "./requests.ts";
 import { resultOf, settingOf, takesComments, toAnnotate } from "./result.ts";
-import { tokenClient } from "./token-client.ts";
+import { type TokenAccess, tokenClient } from "./token-client.ts";
 
-interface Options {
-  readonly token: string;
-  readonly apiUrl?: string | undefined;
+/** The change decides which logins the analysis may use. */
+export type AnalyseChange = (job: AnalysisJob, loadBlobs: LoadBlobs, change: Change) => Promise<Report>;
+
+interface Options extends TokenAccess {
   /** Read everything, and write nothing. */
   readonly dryRun: boolean;
-  readonly analyse: Analyse;
+  readonly analyse: AnalyseChange;
   readonly advisory?: boolean;
   readonly log?: Logger;
   readonly docsUrl?: string | undefined;
@@ -48,9 +50,11 @@ const SILENT: Logger = { info: () => {}, warn: () => {} };
 
 /** The App's review without an App. There is no check run, since only Apps can create one. */
 export async function reviewWithToken(options: Target & Options): Promise<TokenReview> {
-  const { token, apiUrl, analyse, advisory, docsUrl, log = SILENT } = options;
-  const session: Session = { octokit: tokenClient(token, apiUrl), analyse, advisory, docsUrl, log };
-  const change = await readOrExplain(session.octokit, options);
+  const { advisory, docsUrl, log = SILENT } = options;
+  const octokit = await tokenClient(options);
+  const change = await readOrExplain(octokit, options);
+  const analyse: Analyse = (job, loadBlobs) => options.analyse(job, loadBlobs, change);
+  const session: Session = { octokit, analyse, advisory, docsUrl, log };
   const examination = await examine(change, session);
   const setting = settingOf(change, examination, session);
   const { turn, ending } = takesComments(change, examination)

@@ -1,13 +1,14 @@
 import { once } from "node:events";
 import type { Logger } from "pino";
 import type { Probot } from "probot";
+import type { Fetch } from "../github/connection.ts";
 import { ensureHelm } from "../helm/binary.ts";
 import { type SourceSettings, sourceSettingsFromEnv } from "../sources/settings.ts";
 import { Analysts } from "./analysis/analysts.ts";
 import { atMost } from "./at-most.ts";
 import { keepCatchingUp, requestCatchUp } from "./catch-up.ts";
 import { Clients } from "./client/clients.ts";
-import { configureProbot, type Fetch, fetchFor } from "./client/probot.ts";
+import { configureProbot, fetchFor } from "./client/probot.ts";
 import { listenForEvents } from "./events.ts";
 import { JobRunner } from "./job-runner.ts";
 import { createLog } from "./log.ts";

@@ -42,6 +42,16 @@ describe("a review with a token", () => {
     expect(result.summary).toContain("| You wrote |");
   });
 
+  it.each([
+    { token: "hush\nhush" },
+    { apiUrl: "http://robot:hush@127.0.0.1" },
+    { proxy: { http: "ftp://robot:hush@127.0.0.1" } },
+  ])("refuses %j without quoting it", async (options) => {
+    const error = await review(open(), { login: "a-person" }, options).catch(String);
+    expect(error).toMatch(/token has a space|has no login in it|proxy's URL is not valid/);
+    expect(error).not.toContain("hush");
+  });
+
   it("names a wrong token and a missing pull request", async () => {
     const pull = open();
     await expect(review(pull, {}, { token: "wrong" })).rejects.toThrow("GitHub does not accept the token.");

@@ -1,4 +1,6 @@
+import { addressOf } from "../../github/connection.ts";
 import { reviewWithToken, type TokenReview } from "../../github/token-review.ts";
+import { sourcesFor } from "../../github/token-sources.ts";
 import { ensureHelm } from "../../helm/binary.ts";
 import { printableLines } from "../../output/printable.ts";
 import { asText, paragraphs } from "../../output/text/layout.ts";
@@ -19,14 +21,15 @@ export async function review(name: string, { dryRun = false, ...options }: Revie
   const token = process.env.GITHUB_TOKEN || process.env.GH_TOKEN;
   if (!token) throw new Error("Set GITHUB_TOKEN to a token that may read the repository and write pull requests.");
 
-  // The pull request's author chooses the addresses, and is not the person at this machine.
-  const sources = { ...sourceSettings(options), publicOnly: true };
+  const { GITHUB_API_URL, GH_HOST, GHE_HOST, GHE_PROTOCOL } = process.env;
+  const sources = sourceSettings(options);
   const analysts = new Analysts(await ensureHelm({ ...sources, announce: tell }));
   try {
     const result = await reviewWithToken({
       ...{ owner, repo, number: Number(number), token, dryRun },
-      apiUrl: process.env.GITHUB_API_URL,
-      analyse: (job, loadBlobs) => analysts.analyse(job, loadBlobs, { sources }),
+      apiUrl: GITHUB_API_URL || addressOf(GH_HOST || GHE_HOST, GHE_PROTOCOL || undefined).apiUrl,
+      proxy: sources.proxy,
+      analyse: (job, loadBlobs, change) => analysts.analyse(job, loadBlobs, { sources: sourcesFor(change, sources) }),
     });
     process.stdout.write(reviewText(result));
     tell(outcomeOf(result, dryRun));

@@ -1,10 +1,10 @@
 import type { Logger } from "pino";
 import { Probot, ProbotOctokit } from "probot";
+import { type Fetch, githubFetch } from "../../github/connection.ts";
+import { proxyFromEnv } from "../../sources/settings.ts";
 import type { Settings } from "../settings.ts";
 
 const REQUEST_MS = 30_000;
-
-export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
 /** Probot's client would sleep through a rate limit, for up to an hour, in a slot that others need. */
 const Octokit = ProbotOctokit.defaults((options: { throttle?: object }) => ({
@@ -25,12 +25,11 @@ export function configureProbot(settings: Settings, log: Logger, fetch: Fetch): 
   });
 }
 
-/** The way to GitHub: through HTTPS_PROXY where that is set, and with a time limit. */
+/** The way to GitHub, with a time limit. */
 export async function fetchFor(apiUrl: string, env: NodeJS.ProcessEnv): Promise<Fetch> {
-  const proxied = apiUrl.startsWith("https:") && (env.HTTPS_PROXY || env.https_proxy);
-  const route: object = proxied ? { dispatcher: new (await import("undici")).EnvHttpProxyAgent() } : {};
+  const send = await githubFetch(apiUrl, proxyFromEnv(env));
   return (url, init) => {
     const signal = AbortSignal.any([AbortSignal.timeout(REQUEST_MS), ...(init.signal ? [init.signal] : [])]);
-    return fetch(url, { ...init, ...route, signal });
+    return send(url, { ...init, signal });
   };
 }
