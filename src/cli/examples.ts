@@ -38,7 +38,7 @@ Example:
   PORT=8080 helmproof serve`,
   setup: `
 Example:
-  PORT=8080 helmproof setup`,
+  HELMPROOF_PUBLIC_URL=https://helmproof.example.com PORT=8080 helmproof setup`,
   doctor: `
 Reads the same settings as serve, and exits with 1 if there is a problem.
 

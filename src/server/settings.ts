@@ -1,7 +1,10 @@
 import { createPrivateKey } from "node:crypto";
 import { existsSync } from "node:fs";
 import { getPrivateKey } from "@probot/get-private-key";
+import { addressOf, type GitHubAddress } from "../github/connection.ts";
 import { defaultAnalystLimits } from "./analysis/analysts.ts";
+
+export const WEBHOOK_PATH = "/api/github/webhooks";
 
 const ROLES = ["all", "web", "worker"] as const;
 const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
@@ -30,15 +33,14 @@ export function loadEnvFile(): void {
 export function readSettings(env: NodeJS.ProcessEnv) {
   const read = new Reader(env);
   const limits = defaultAnalystLimits();
-  const protocol = read.choice("GHE_PROTOCOL", ["https", "http"], "https");
+  const { apiUrl, webUrl } = read.github();
   const settings = {
     appId: read.appId(),
     privateKey: read.privateKey(),
     webhookSecret: read.webhookSecret(),
-    apiUrl: env.GHE_HOST ? `${protocol}://${env.GHE_HOST}/api/v3` : "https://api.github.com",
-    gitHost: env.GHE_HOST || "github.com",
-    host: env.HOST || "localhost",
-    port: read.port("PORT") ?? 3000,
+    apiUrl,
+    gitHost: new URL(webUrl).host,
+    ...read.listener(),
     webhookProxy: read.url("WEBHOOK_PROXY_URL", ["https", "http"]),
     redisUrl: read.url("REDIS_URL", ["redis", "rediss"]),
     role: read.choice("HELMPROOF_ROLE", ROLES, "all"),
@@ -62,6 +64,29 @@ export function readSettings(env: NodeJS.ProcessEnv) {
   if (settings.metricsPort === settings.port) {
     read.refuse("HELMPROOF_METRICS_PORT", "is the public port", "Choose another than PORT");
   }
+  if (read.problems.length > 0) throw new SettingsError(read.problems);
+  return settings;
+}
+
+/** Webhooks hold a repository's events, so they pass through a relay only if the operator names one. */
+export function readSetupSettings(env: NodeJS.ProcessEnv) {
+  const read = new Reader(env);
+  const publicUrl = read.url("HELMPROOF_PUBLIC_URL", ["https", "http"]);
+  const relay = read.url("WEBHOOK_PROXY_URL", ["https", "http"]);
+  if (!env.HELMPROOF_PUBLIC_URL && !env.WEBHOOK_PROXY_URL) {
+    read.refuse(
+      "HELMPROOF_PUBLIC_URL",
+      "is not set",
+      "Give the address at which GitHub reaches this server. For a trial, set WEBHOOK_PROXY_URL instead, to a channel " +
+        "from https://smee.io/new; every webhook then passes through that third party",
+    );
+  }
+  const settings = {
+    ...read.github(),
+    ...read.listener(),
+    organisation: env.GH_ORG,
+    webhookUrl: publicUrl ? publicUrl.replace(/\/+$/, "") + WEBHOOK_PATH : (relay ?? ""),
+  };
   if (read.problems.length > 0) throw new SettingsError(read.problems);
   return settings;
 }
@@ -101,6 +126,18 @@ class Reader {
     if (!text) return undefined;
     if (URL.canParse(text) && schemes.includes(new URL(text).protocol.slice(0, -1))) return text;
     return this.refuse(name, "is not valid", `Give a URL that starts with ${schemes.join(":// or ")}://`);
+  }
+
+  github(): GitHubAddress {
+    const protocol = this.choice("GHE_PROTOCOL", ["https", "http"], "https");
+    const host = this.env.GHE_HOST?.replace(/\/+$/, "");
+    if (!host || (!/[/@?#]/.test(host) && URL.canParse(`https://${host}`))) return addressOf(host, protocol);
+    this.refuse("GHE_HOST", "is not valid", "Give the host alone, such as github.example.com or example.ghe.com");
+    return addressOf();
+  }
+
+  listener(): { host: string; port: number } {
+    return { host: this.env.HOST || "localhost", port: this.port("PORT") ?? 3000 };
   }
 
   appId(): number {

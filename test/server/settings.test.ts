@@ -22,6 +22,17 @@ test("three settings are enough, and an empty one counts as unset", () => {
 });
 
 test.each([
+  [{ GHE_HOST: "git.example.com:8443" }, "https://git.example.com:8443/api/v3", "git.example.com:8443"],
+  [{ GHE_HOST: "Acme.ghe.com" }, "https://api.acme.ghe.com", "acme.ghe.com"],
+  [{ GHE_HOST: "api.acme.ghe.com" }, "https://api.acme.ghe.com", "acme.ghe.com"],
+  [{ GHE_HOST: "acme.ghe.com.example" }, "https://acme.ghe.com.example/api/v3", "acme.ghe.com.example"],
+  [{ GHE_HOST: "github.com" }, "https://api.github.com", "github.com"],
+  [{ GHE_PROTOCOL: "http" }, "https://api.github.com", "github.com"],
+])("%j has its API at %s, and git at %s", (env, apiUrl, gitHost) => {
+  expect(readSettings({ ...required, ...env })).toMatchObject({ apiUrl, gitHost });
+});
+
+test.each([
   ["base64", Buffer.from(key).toString("base64")],
   ["one line", key.replaceAll("\n", "\\n")],
 ])("the key may be given as %s", (_, PRIVATE_KEY) => {
@@ -34,6 +45,7 @@ test.each([
   [{ APP_ID: "my-app" }, "APP_ID is not valid"],
   [{ PRIVATE_KEY: `${key.slice(0, 200)}\n-----END RSA PRIVATE KEY-----` }, "PRIVATE_KEY gives no private key"],
   [{ PRIVATE_KEY: "", PRIVATE_KEY_PATH: "missing.pem" }, "PRIVATE_KEY_PATH gives no private key"],
+  [{ GHE_HOST: "https://acme.ghe.com" }, "GHE_HOST is not valid. Give the host alone"],
   [{ PORT: "80.5" }, "PORT is not valid. Give a whole number from 1 to 65535."],
   [{ HELMPROOF_ROLE: "worker" }, "HELMPROOF_ROLE needs a shared queue"],
   [{ HELMPROOF_ADVISORY: "ture" }, "HELMPROOF_ADVISORY is not valid"],

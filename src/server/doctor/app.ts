@@ -5,10 +5,9 @@ import { NO_RETRY, statusOf } from "../../github/requests.ts";
 import { packageFile } from "../../package-root.ts";
 import { configureProbot, fetchFor } from "../client/probot.ts";
 import { createLog } from "../log.ts";
-import type { Settings } from "../settings.ts";
+import { type Settings, WEBHOOK_PATH } from "../settings.ts";
 import { type Check, messageOf, ok, problem, warning } from "./check.ts";
 
-const WEBHOOK_PATH = "/api/github/webhooks";
 const LEVELS = ["read", "write", "admin"];
 
 type Permissions = Readonly<Record<string, string | undefined>>;
