@@ -5,6 +5,8 @@ import { plainText } from "../report/phrase.ts";
 import type { Finding, Fix, LineEdit } from "../report/report.ts";
 import { readText } from "../workspace/workspace.ts";
 import { printableJson } from "./printable.ts";
+import { lineHash } from "./sarif/line-hash.ts";
+import { ruleOf } from "./sarif/rules.ts";
 import { packageVersion } from "./version.ts";
 import { type CheckResult, showableFix, type View } from "./view.ts";
 import { findingText, shortfalls } from "./words.ts";
@@ -14,10 +16,7 @@ const ROOT = "SRCROOT";
 /** SARIF 2.1.0. Paths are relative to the repository's root, which is where code scanning looks for them. */
 export function formatSarif(result: CheckResult, view: View): string {
   const { findings } = result;
-  const rules = [...new Set(findings.map(({ rule }) => rule))].map((id) => ({
-    id,
-    help: { text: `Run \`helmproof explain ${id}\` for an example and its fix.` },
-  }));
+  const rules = [...new Set(findings.map(({ rule }) => rule))].map(ruleOf);
   const notifications = shortfalls(result).map(({ severity, file, line, message }) => ({
     level: severity,
     message: messageOf(message),
@@ -28,13 +27,14 @@ export function formatSarif(result: CheckResult, view: View): string {
     originalUriBaseIds: { [ROOT]: { uri: pathToFileURL(view.root + sep).href } },
     columnKind: "utf16CodeUnits",
     invocations: [{ executionSuccessful: true, toolExecutionNotifications: notifications }],
-    results: findings.map((finding) => resultOf(finding, showableFix(finding, findings), view)),
+    results: findings.map((finding) => resultOf(finding, findings, view)),
   };
   return printableJson({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] });
 }
 
-function resultOf(finding: Finding, fix: Fix | null, view: View): Sarif.Result {
+function resultOf(finding: Finding, findings: readonly Finding[], view: View): Sarif.Result {
   const { file, line, column, endLine, endColumn } = finding;
+  const fix = showableFix(finding, findings);
   return {
     ruleId: finding.rule,
     level: finding.severity,
@@ -49,7 +49,10 @@ function resultOf(finding: Finding, fix: Fix | null, view: View): Sarif.Result {
       id,
       ...locationOf(lines.file, { startLine: lines.line, endLine: lines.endLine }),
     })),
-    partialFingerprints: { "helmproof/v1": finding.fingerprint },
+    partialFingerprints: {
+      primaryLocationLineHash: lineHash(finding, findings, view.workspace),
+      "helmproof/v1": finding.fingerprint,
+    },
     ...(fix && {
       fixes: [{ description: messageOf(plainText(finding.remedy)), artifactChanges: changesOf(fix, view) }],
     }),

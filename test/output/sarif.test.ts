@@ -3,6 +3,7 @@ import Ajv from "ajv-draft-04";
 import addFormats from "ajv-formats";
 import { describe, expect, it } from "vitest";
 import { formatSarif } from "../../src/output/sarif.ts";
+import { RULE_NAMES } from "../../src/report/rule-names.ts";
 import { EDIT, finding, PARTIAL, report, SOURCE, view } from "./samples.ts";
 
 // The schema's own patterns are not valid under the `u` flag.
@@ -62,6 +63,56 @@ describe("SARIF", () => {
     const run = sarifOf(report({ findings: [finding({ fix: { id: "a", edits: [{ ...EDIT, after }] } })] }), source);
     const [replacement] = run.results[0].fixes[0].artifactChanges[0].replacements;
     expect(replaced(source, replacement)).toBe(expected.replaceAll("\n", ending));
+  });
+
+  it.each(RULE_NAMES)("describes %s within code scanning's limits", (rule) => {
+    const [{ shortDescription, fullDescription, help }] = sarifOf(report({ findings: [finding({ rule })] })).tool.driver
+      .rules;
+    expect(shortDescription.text).toMatch(/^[^#\n]+\.$/);
+    expect(fullDescription.text.startsWith(`${shortDescription.text} `)).toBe(true);
+    expect(fullDescription.text).toMatch(/^[^\n]{1,1024}$/);
+    expect(fullDescription.text).not.toContain(`# ${rule}`);
+    expect(help.markdown).toContain("## Example");
+    expect(help.markdown).not.toMatch(/\]\([^)]*\.md/);
+  });
+
+  describe("a line's hash", () => {
+    const hashOf = (source, changes = {}, others = []) =>
+      sarifOf(report({ findings: [finding({ fix: null, ...changes }), ...others] }), source).results[0]
+        .partialFingerprints.primaryLocationLineHash;
+
+    it.each([
+      ["a line", SOURCE, 3, "3473e8a6272054c6:1"],
+      [
+        "other spacing and line endings",
+        SOURCE.replaceAll("\n", "\r\n").replaceAll(" ", "\t "),
+        3,
+        "3473e8a6272054c6:1",
+      ],
+      ["a line that has moved", `# above\n${SOURCE}`, 4, "3473e8a6272054c6:1"],
+      ["the second of two like lines", SOURCE.repeat(6), 7, "443b62f4786058dd:2"],
+      ["the end of a file", SOURCE, 5, "c129715d7a2bc9a3:1"],
+    ])("is the one that GitHub computes, for %s", (_name, source, line, expected) => {
+      expect(hashOf(source, { line, endLine: line })).toBe(expected);
+    });
+
+    it.each([
+      ["on its line", (secret) => SOURCE.replace("true", secret), { sensitiveSource: true }, []],
+      [
+        "at a later finding",
+        (secret) => `${SOURCE}db = "${secret}"\n`,
+        {},
+        [finding({ line: 5, endLine: 5, sensitiveSource: true })],
+      ],
+      ["in a later block", (secret) => `${SOURCE}set_sensitive {\n  value = "${secret}"\n}\n`, {}, []],
+      ["under a telling name", (secret) => `${SOURCE}dbPassword = "${secret}"\n`, {}, []],
+      ["in a URL", (secret) => `${SOURCE}db = "postgres://app:${secret}@db"\n`, {}, []],
+    ])("does not depend on a secret %s", (_name, source, changes, others) => {
+      const hash = hashOf(source("hunter2"), changes, others);
+      expect(hash).toMatch(/^[\da-f]{16}:1$/);
+      expect(hashOf(source("letmein"), changes, others)).toBe(hash);
+      expect(hashOf(source("hunter2"), { ...changes, fingerprint: "f2" }, others)).not.toBe(hash);
+    });
   });
 
   it("makes no link or placeholder of the repository's text", () => {
