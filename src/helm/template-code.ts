@@ -83,7 +83,7 @@ function partNaming(value: Path, { file, lines }: Place, chart: Chart): Place[] 
   // A subchart's templates name a value without the keys above the subchart.
   const keys = `.${keysOf(value).join(".")}.`;
   const names = ({ text }: Action): boolean =>
-    [...text.matchAll(/\.Values((?:\.\w+)+)/g)].some(([, reference]) => keys.includes(`${reference}.`));
+    valuesNamedIn(text).some((reference) => keys.includes(`.${reference.join(".")}.`));
   const naming = new Set<Action>();
   // A guard comes before what it guards.
   for (const action of codeOf(chart).byTemplate.get(file) ?? []) {
@@ -122,6 +122,11 @@ function decidingActions(chart: Chart, template: string, lines?: readonly number
     for (const name of isComputed ? ["define"] : called) follow(name);
   }
   return found;
+}
+
+/** The keys of each reference such as `.Values.image.tag`, in the order written. */
+export function valuesNamedIn(code: string): string[][] {
+  return Array.from(code.matchAll(/\.Values((?:\.\w+)+)/g), ([, keys = ""]) => keys.split(".").slice(1));
 }
 
 export function looksUp(code: string): boolean {

@@ -1,7 +1,7 @@
 import type { SourceFiles } from "../../edits/source-files.ts";
 import type { Chart } from "../../helm/chart.ts";
 import type { RenderFailure } from "../../helm/model.ts";
-import { decidingCode, linesOfField } from "../../helm/template-code.ts";
+import { decidingCode, linesOfField, valuesNamedIn } from "../../helm/template-code.ts";
 import type { Path } from "../../value/value.ts";
 import { isRemote } from "../../workspace/mount.ts";
 import type { Span } from "../../workspace/span.ts";
@@ -34,9 +34,9 @@ export function lineOfField(template: string, path: Path, own: OwnChart, old: Ch
 
 /** The first value that the code asks for where it stops, below a subchart's key if the template is a subchart's. */
 export function valueAskedFor({ template = "", line }: RenderFailure, chart: Chart): Path {
-  const [, reference = ""] = /\.Values((?:\.\w+)+)/.exec(line ? decidingCode(chart, template, [line]) : "") ?? [];
+  const [reference = []] = valuesNamedIn(line ? decidingCode(chart, template, [line]) : "");
   const scope = Array.from(template.matchAll(/\/charts\/([^/]+)/g), ([, subchart = ""]) => subchart);
-  return [...scope, ...reference.split(".").slice(1)];
+  return [...scope, ...reference];
 }
 
 function firstEditedLine(template: string, chart: Chart, old: Chart | undefined): number | undefined {
