@@ -31,6 +31,7 @@ export const LIMITS = {
   subcharts: 500,
   subchartDepth: 10,
   schemaSeconds: 5,
+  int64Values: 10_000,
   renderArgumentBytes: 120 * 1024,
   renderSeconds: 30,
   renderMemoryBytes: 1024 * 1024 * 1024,

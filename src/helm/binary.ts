@@ -39,7 +39,7 @@ export async function ensureHelm(settings: HelmSettings): Promise<string> {
   return installHelm(own, release, env, announce);
 }
 
-/** The versions that were measured to render as both providers do. From 3.20 on, helm merges nulls differently. */
+/** The versions that were measured to render as both providers do. */
 function rendersAsProviders(version: string): boolean {
   return /^v?3\.(?:18\.(?:[5-9]|\d\d)|19\.\d+)\b/.test(version);
 }

@@ -10,6 +10,16 @@ import { type CrdDocument, crdDocumentsOf } from "./crd-files.ts";
 /** Its Chart.yaml or values.yaml cannot be read. The chart is safe to hand to helm, which has the last word. */
 export class ChartYamlError extends ChartError {}
 
+/** Undefined if the chart's defaults, which are read only when they are first needed, turn out to be unreadable. */
+export function unlessInvalid<Result>(use: () => Result): Result | undefined {
+  try {
+    return use();
+  } catch (error) {
+    if (error instanceof ChartYamlError) return undefined;
+    throw error;
+  }
+}
+
 /** A chart or a subchart, as Helm holds it once aliases are resolved. */
 export interface ChartNode {
   readonly name: string;

@@ -1,30 +1,43 @@
+import type { EmbeddedHelm } from "../terraform/provider-table.ts";
 import { isJsonObject, jsonAt } from "../value/path.ts";
-import { toJson } from "../value/tree.ts";
+import { toJson, walk } from "../value/tree.ts";
 import type { Json, JsonObject, Value } from "../value/value.ts";
 import { type ChartNode, listOf } from "./chart-node.ts";
 
-/** Whether a null takes a default away, or stays until a subchart's own defaults are merged in. */
-type Nulls = "delete" | "keep";
+/** Nulls take defaults away as this Helm has it, or all stay until a subchart's own defaults are merged in. */
+export type Nulls = EmbeddedHelm | "keep";
+
+/** The Helm that is followed where no provider is named. helmproof's own copy merges as it does. */
+export const USUAL_HELM: EmbeddedHelm = "3.18";
 
 /** `.Values` as the chart's templates see it. A subchart that is off adds nothing. */
-export function coalesce(chart: { readonly root: ChartNode }, values: Value): JsonObject {
-  return installed(chart.root, values).values;
+export function coalesce(chart: { readonly root: ChartNode }, values: Value, helm = USUAL_HELM): JsonObject {
+  return installed(chart.root, values, helm).values;
 }
 
 /** The chart without the subcharts that these values switch off, and its `.Values`. */
-export function installed(root: ChartNode, values: Value): { readonly node: ChartNode; readonly values: JsonObject } {
-  const node = enabledPart(root, values);
-  return { node, values: withDefaults(withImports(node), mapOf(toJson(values)), "delete") };
+export function installed(
+  root: ChartNode,
+  values: Value,
+  helm: EmbeddedHelm,
+): { readonly node: ChartNode; readonly values: JsonObject } {
+  const node = enabledPart(root, values, helm);
+  return { node, values: withDefaults(withImports(node), mapOf(toJson(values)), helm) };
 }
 
-export function enabledPart(root: ChartNode, values: Value): ChartNode {
+export function enabledPart(root: ChartNode, values: Value, helm: EmbeddedHelm): ChartNode {
   if (root.children.length === 0) return root;
-  const all = withDefaults(root, mapOf(toJson(values)), "delete");
+  const all = withDefaults(root, mapOf(toJson(values)), helm);
   const prune = (node: ChartNode, path: readonly string[]): ChartNode => {
     const enabled = node.children.filter(({ dependency }) => !dependency || isEnabled(dependency, all, path));
     return { ...node, children: enabled.map((child) => prune(child, [...path, child.alias])) };
   };
   return prune(root, []);
+}
+
+/** With no subchart and no null, every Helm merges alike and no value is handed down, whatever the defaults are. */
+export function dependsOnDefaults(root: ChartNode, values: Value): boolean {
+  return root.children.length > 0 || [...walk(values)].some(({ value }) => value.kind === "null");
 }
 
 export function defaultsOf(root: ChartNode): JsonObject {
@@ -40,7 +53,7 @@ function isEnabled({ condition, tags }: JsonObject, values: JsonObject, path: re
 }
 
 /** A chart with declared dependencies first takes their defaults, and their `import-values`, into its own. */
-function withImports(original: ChartNode): ChartNode {
+export function withImports(original: ChartNode): ChartNode {
   const node = { ...original, children: original.children.map(withImports) };
   if (!node.children.some((child) => child.dependency)) return node;
   const own = withDefaults(node, {}, "keep");
@@ -59,7 +72,7 @@ function imported(values: Json | undefined, item: Json): JsonObject {
   return path.reduceRight<JsonObject>((inner, key) => ({ [key]: inner }), table);
 }
 
-function withDefaults(node: ChartNode, values: JsonObject, nulls: Nulls): JsonObject {
+export function withDefaults(node: ChartNode, values: JsonObject, nulls: Nulls): JsonObject {
   const own = mergeTables(values, node.values(), nulls, new Set(node.children.map(({ alias }) => alias)));
   const subcharts = node.children.flatMap((child) => {
     const given = jsonAt(own, [child.alias]);
@@ -80,20 +93,26 @@ function withGlobals(values: JsonObject, parent: JsonObject): JsonObject {
   return { ...values, global: mergeTables(Object.fromEntries(fitting), own, "keep") };
 }
 
+/**
+ * `subcharts` is given at the top level of a chart's values. Helm 3.15 spends a null on the parent's default, so that the
+ * subchart's own comes back. Below the top level, Helm 3.20 keeps a null whose default is null too.
+ */
 function mergeTables(above: JsonObject, below: JsonObject, nulls: Nulls, subcharts?: ReadonlySet<string>): JsonObject {
   const merged = new Map(Object.entries(above));
+  const deletes = (fallback: Json): boolean =>
+    nulls !== "keep" && (nulls !== "3.20" || fallback !== null || subcharts !== undefined);
   for (const [key, fallback] of Object.entries(below)) {
     const value = merged.get(key);
     if (value === undefined) merged.set(key, fallback);
-    else if (value === null && nulls === "delete") merged.delete(key);
+    else if (value === null && deletes(fallback)) merged.delete(key);
     else if (isJsonObject(value) && isJsonObject(fallback)) {
-      merged.set(key, mergeTables(value, fallback, subcharts?.has(key) ? "keep" : nulls));
+      merged.set(key, mergeTables(value, fallback, subcharts?.has(key) && nulls !== "3.15" ? "keep" : nulls));
     }
   }
   return Object.fromEntries(merged);
 }
 
-function mapOf(json: Json): JsonObject {
+export function mapOf(json: Json): JsonObject {
   return isJsonObject(json) ? json : {};
 }
 

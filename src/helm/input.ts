@@ -1,27 +1,98 @@
-import { toJson, walk } from "../value/tree.ts";
-import type { Path, Value } from "../value/value.ts";
-import { escapeSetName } from "./set-escape.ts";
+import { isDeepStrictEqual } from "node:util";
+import { LIMITS, LimitError } from "../limits.ts";
+import type { EmbeddedHelm } from "../terraform/provider-table.ts";
+import { string } from "../value/build.ts";
+import { isJsonObject, jsonAt } from "../value/path.ts";
+import { mapLeaves, toJson, walk } from "../value/tree.ts";
+import type { Json, JsonObject, NumberValue, Path, Value } from "../value/value.ts";
+import { allNodes, type ChartNode, unlessInvalid } from "./chart-node.ts";
+import { ChartError } from "./chart-tree.ts";
+import {
+  dependsOnDefaults,
+  enabledPart,
+  mapOf,
+  type Nulls,
+  USUAL_HELM,
+  withDefaults,
+  withImports,
+} from "./coalesce.ts";
+import type { RenderRequest } from "./model.ts";
+import { type Correction, ORDERS_KEY, type Orders } from "./prelude.ts";
 
 /** Characters that JSON leaves raw, and that YAML refuses or takes for a line break. */
 const UNSAFE_IN_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
-/**
- * Exactly what helm gets for these values. A file makes every number a float64, so each int64 is repeated as a flag.
- * Both parts can hold secrets.
- */
-export function helmInput(values: Value): { readonly stdin: string; readonly flags: readonly string[] } {
-  const stdin = JSON.stringify(toJson(values)).replace(
+type Edits = Omit<Orders, "name" | "namespace">;
+type Command = "template" | "lint";
+
+/** All that a chart can tell of these values. It can hold secrets. */
+export function helmInput(values: Value): Pick<Edits, "integers"> & { readonly json: JsonObject } {
+  const integers = [...walk(values)].flatMap(({ path, value }) =>
+    isInt64(value) ? { path, digits: value.value.toFixed() } : [],
+  );
+  return { json: mapOf(toJson(values)), integers };
+}
+
+/** All that helm gets of a release: its values, in which every number is a float64, and the prelude's orders. */
+export function stdinOf(root: ChartNode, request: RenderRequest, command: Command): string {
+  const { name, namespace, values, helm = USUAL_HELM } = request;
+  const { json, integers } = helmInput(values);
+  if (integers.length > LIMITS.int64Values)
+    throw new LimitError(`The release sets more than ${LIMITS.int64Values} whole numbers.`);
+  const edits = dependsOnDefaults(root, values) ? unlessInvalid(() => editsOf(root, values, helm, command)) : undefined;
+  const orders: Orders = { name, namespace, fromUsual: [], fromOther: [], integers, ...edits };
+  return JSON.stringify({ ...json, [ORDERS_KEY]: orders }).replace(
     UNSAFE_IN_YAML,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
-  const flags = [...walk(values)].flatMap(({ path, value }) =>
-    value.kind === "number" && value.int64 && fitsFlag(path) ? [`--set=${escapeSetName(path)}=${value.value}`] : [],
-  );
-  return { stdin, flags };
 }
 
-/** Provider 3 reaches places that helm's own `--set` does not. A number there stays a float64. */
-function fitsFlag(path: Path): boolean {
-  const fits = (step: string | number) => (typeof step === "number" ? step <= 65_536 : step && !step.includes("\0"));
-  return path.length <= 31 && path.every(fits);
+/** Where the provider's Helm merges otherwise than the helm that runs, and every place that an int64 reaches. */
+function editsOf(root: ChartNode, values: Value, helm: EmbeddedHelm, command: Command): Edits {
+  const enabled = enabledPart(root, values, helm);
+  if (helm === "3.15" && namesIn(enabled) !== namesIn(enabledPart(root, values, USUAL_HELM)))
+    throw new ChartError("A null in the condition of a subchart switches it otherwise in the Helm of provider 2.");
+  const node = withImports(enabled);
+  const merge = (given: Value, nulls: Nulls): JsonObject => {
+    const merged = withDefaults(node, mapOf(toJson(given)), nulls);
+    // The linter merges the defaults in twice.
+    return command === "lint" ? withDefaults(node, merged, nulls) : merged;
+  };
+  const wanted = merge(values, helm);
+  const spelled = mapLeaves(values, (leaf) => (isInt64(leaf) ? string(leaf.value.toFixed(), leaf.origin) : leaf));
+  return {
+    fromUsual: corrections(merge(values, USUAL_HELM), wanted),
+    // Another helm may have dropped any null, or kept it.
+    fromOther: corrections(merge(values, "keep"), wanted, (value) => value === null),
+    integers: integersIn(wanted, merge(spelled, helm)),
+  };
+}
+
+function corrections(
+  found: JsonObject,
+  wanted: JsonObject,
+  isDoubtful: (value: Json | undefined) => boolean = () => false,
+  above: Path = [],
+): Correction[] {
+  return [...new Set([...Object.keys(found), ...Object.keys(wanted)])].flatMap((key) => {
+    const [old, value, path] = [jsonAt(found, [key]), jsonAt(wanted, [key]), [...above, key]];
+    if (isJsonObject(old) && isJsonObject(value)) return corrections(old, value, isDoubtful, path);
+    return isDoubtful(value) || !isDeepStrictEqual(old, value) ? { path, value } : [];
+  });
+}
+
+/** `spelled` is the same merge, of values in which each int64 is text. */
+function integersIn(merged: Json | undefined, spelled: Json, path: Path = []): Edits["integers"] {
+  if (merged === spelled || spelled === null) return [];
+  if (typeof spelled !== "object") return typeof spelled === "string" ? [{ path, digits: spelled }] : [];
+  const entries = Array.isArray(spelled) ? [...spelled.entries()] : Object.entries(spelled);
+  return entries.flatMap(([step, item]) => integersIn(jsonAt(merged, [step]), item, [...path, step]));
+}
+
+function isInt64(value: Value): value is NumberValue {
+  return value.kind === "number" && value.int64 === true && value.value.isInteger();
+}
+
+function namesIn(root: ChartNode): string {
+  return String(allNodes(root).map(({ alias }) => alias));
 }

@@ -1,15 +1,16 @@
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join, sep } from "node:path";
 import type { Chart } from "./chart.ts";
 import type { RenderFailure } from "./model.ts";
+import { checkNotIgnored, PRELUDE, preludePath } from "./prelude.ts";
 import { renderFailureOf } from "./render-failure.ts";
+import { privateFolder } from "./staged-chart.ts";
 
 /** The providers give the linter no cluster, and the Helm in them falls back to this version. */
 export const LINT_KUBE_VERSION = "1.20.0";
 
-/** The providers lint with an empty namespace, which no flag of helm's can ask for. */
-const CLEAR_NAMESPACE = '{{- $_ := set .Release "Namespace" "" -}}';
+/** What the providers' linter shows a chart. No flag of helm's can ask for an empty namespace. */
+export const LINT_RELEASE = { name: "test-release", namespace: "" };
 
 const MESSAGE_START = /^(?=\[(?:INFO|WARNING|ERROR)\] )/m;
 const ERROR = /^\[ERROR\] (.*?): (.*)$/s;
@@ -19,11 +20,11 @@ const NEWER_THAN_PROVIDER_2 = /decompressed chart|is larger than the maximum fil
 
 /** Lends a copy of the chart that is safe to lint, and that helm sees as the providers do. */
 export async function withLintCopy<Result>(chart: Chart, use: (folder: string) => Promise<Result>): Promise<Result> {
-  // The App's analysis is given a temporary folder that is not there yet.
-  await mkdir(tmpdir(), { recursive: true, mode: 0o700 });
-  const folder = await mkdtemp(join(tmpdir(), "helmproof-lint-"));
+  const prelude = preludePath(chart.root);
+  checkNotIgnored(prelude, chart.root);
+  const folder = privateFolder();
   try {
-    for (const [path, read] of [...chart.root.tree, [firstTemplate(chart), () => CLEAR_NAMESPACE] as const]) {
+    for (const [path, read] of [...chart.root.tree, [prelude, () => PRELUDE] as const]) {
       const file = join(folder, path);
       // Helm refuses to load an archive with such a path, and a render says so.
       if (!file.startsWith(folder + sep)) continue;
@@ -36,12 +37,6 @@ export async function withLintCopy<Result>(chart: Chart, use: (folder: string) =
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
-}
-
-/** Helm renders the deepest template first, and all of them share one `.Release`. */
-function firstTemplate(chart: Chart): string {
-  const depth = [...chart.templates().keys()].reduce((most, name) => Math.max(most, name.split("/").length), 0);
-  return `templates/${"0/".repeat(depth)}namespace.tpl`;
 }
 
 /** The errors in what a failed `helm lint` of `folder` printed. Warnings do not stop the providers. */

@@ -1,3 +1,4 @@
+import type { EmbeddedHelm } from "../terraform/provider-table.ts";
 import type { JsonObject, Mapping, Path, SetEntry, Value } from "../value/value.ts";
 
 /** A chart on disk, as a folder or an archive, with its dependencies inside and no symlink. */
@@ -43,6 +44,8 @@ export interface RenderRequest {
   readonly namespace: string;
   /** An unknown is rendered as its marker. */
   readonly values: Value;
+  /** Whose way with nulls the render follows, whichever helm runs it. */
+  readonly helm?: EmbeddedHelm;
   readonly kubeVersion?: string;
   readonly apiVersions?: readonly string[];
   readonly isUpgrade?: boolean;

@@ -6,19 +6,23 @@ import { LIMITS, LimitError } from "../limits.ts";
 import { once } from "../once.ts";
 import { packageFile } from "../package-root.ts";
 import { YamlError } from "../yaml/error.ts";
-import { loadChart } from "./chart.ts";
-import { allNodes, ChartYamlError } from "./chart-node.ts";
+import { type Chart, loadChart } from "./chart.ts";
+import { allNodes, ChartYamlError, unlessInvalid } from "./chart-node.ts";
 import { ChartError } from "./chart-tree.ts";
-import { enabledPart } from "./coalesce.ts";
-import { type Confinement, runConfined } from "./confine.ts";
-import { helmInput } from "./input.ts";
-import { LINT_KUBE_VERSION, lintFailuresOf, withLintCopy } from "./lint.ts";
+import { enabledPart, USUAL_HELM } from "./coalesce.ts";
+import { type Confinement, type Outcome, runConfined } from "./confine.ts";
+import { stdinOf } from "./input.ts";
+import { LINT_KUBE_VERSION, LINT_RELEASE, lintFailuresOf, withLintCopy } from "./lint.ts";
 import type { Render, RenderFailure, RenderRequest } from "./model.ts";
 import { renderFailureOf } from "./render-failure.ts";
 import { renderedObjectsOf } from "./rendered-objects.ts";
+import { stagedChart } from "./staged-chart.ts";
 
 /** The server that data/api-versions.json was read from. */
 const DEFAULT_KUBE_VERSION = "1.34.3";
+
+/** helm would fetch the URLs and read the files that a schema names. schema.ts checks it instead. */
+const COMMON_FLAGS = ["--skip-schema-validation", "--values=-"];
 
 const builtInApiVersions = once((): string[] =>
   JSON.parse(readFileSync(packageFile("data/api-versions.json"), "utf8")),
@@ -38,9 +42,10 @@ export class Renderer {
   /** Whatever is wrong with the chart or the values comes back as a failure. */
   async render(request: RenderRequest): Promise<Render> {
     try {
-      const { stdin, flags } = helmInput(request.values);
-      const command = [this.#binary, ...(await templateArguments(request, flags))];
-      const outcome = await this.#slot(() => runConfined(command, stdin, this.#limits));
+      const chart = await loadChart(request.chart).catch(keptIfInvalid);
+      if (chart instanceof ChartYamlError) return { ok: false, failure: await this.#refusal(request, chart) };
+      const [flags, stdin] = [templateFlags(chart, request), stdinOf(chart.root, request, "template")];
+      const outcome = await this.#slot(async () => this.#run([...flags, "--", await stagedChart(chart)], stdin));
       if (outcome.kind === "done") return { ok: true, objects: renderedObjectsOf(outcome.stdout) };
       return { ok: false, failure: outcome.kind === "limit" ? outcome : renderFailureOf(outcome.stderr) };
     } catch (error) {
@@ -50,15 +55,16 @@ export class Renderer {
 
   /**
    * What stops a plan with `lint = true`, apart from the chart's schema. The providers give the linter only the chart
-   * and the values, so the rest of the request has no bearing. A failure of kind `limit` proves nothing.
+   * and the values, so the release and the cluster have no bearing. A failure of kind `limit` proves nothing.
    */
-  async lint({ chart: files, values }: RenderRequest): Promise<RenderFailure[]> {
+  async lint(request: RenderRequest): Promise<RenderFailure[]> {
     try {
-      const chart = await loadChart(files);
-      const { stdin, flags } = helmInput(values);
+      const chart = await loadChart(request.chart);
+      const stdin = stdinOf(chart.root, { ...request, ...LINT_RELEASE }, "lint");
       return await this.#slot(() =>
         withLintCopy(chart, async (folder) => {
-          const outcome = await runConfined([this.#binary, ...lintArguments(folder, flags)], stdin, this.#limits);
+          const flags = [`--kube-version=${LINT_KUBE_VERSION}`, ...COMMON_FLAGS];
+          const outcome = await this.#run(["lint", ...flags, "--", resolve(folder)], stdin);
           if (outcome.kind === "done") return [];
           return outcome.kind === "limit" ? [outcome] : lintFailuresOf(outcome, folder, chart.name);
         }),
@@ -66,6 +72,16 @@ export class Renderer {
     } catch (error) {
       return [failureOf(error)];
     }
+  }
+
+  /** Helm's own words about a chart that helmproof cannot load. Should helm load it, they prove nothing. */
+  async #refusal({ chart }: RenderRequest, error: ChartYamlError): Promise<RenderFailure> {
+    const outcome = await this.#slot(() => this.#run(["show", "chart", "--", resolve(chart.path)], ""));
+    return outcome.kind === "failed" ? renderFailureOf(outcome.stderr) : failureOf(error);
+  }
+
+  #run(words: readonly string[], stdin: string): Promise<Outcome> {
+    return runConfined([this.#binary, ...words], stdin, this.#limits);
   }
 }
 
@@ -78,35 +94,23 @@ function failureOf(error: unknown): RenderFailure {
   throw error;
 }
 
-function lintArguments(folder: string, valueFlags: readonly string[]): string[] {
-  const flags = [`--kube-version=${LINT_KUBE_VERSION}`, "--skip-schema-validation", "--values=-", ...valueFlags];
-  return withinLimit(["lint", ...flags, "--", resolve(folder)]);
-}
-
-/** Each flag is one word with its value, and the rest follows `--`, so that no input is ever read as a flag. */
-async function templateArguments(request: RenderRequest, valueFlags: readonly string[]): Promise<string[]> {
-  const { chart, name, namespace, kubeVersion = DEFAULT_KUBE_VERSION, apiVersions = [] } = request;
-  if (`${name}${namespace}${kubeVersion}`.includes("\0"))
-    throw new ChartError("The name or namespace holds a NUL character.");
-  const apis = [...builtInApiVersions(), ...apiVersions, ...(await crdApiVersions(request).catch(noneIfInvalid))];
-  return withinLimit([
+/** Each flag is one word with its value, so that no input is ever read as a flag. None holds a part of the release. */
+function templateFlags(chart: Chart, request: RenderRequest): string[] {
+  const { kubeVersion = DEFAULT_KUBE_VERSION, apiVersions = [] } = request;
+  if (kubeVersion.includes("\0")) throw new ChartError("The Kubernetes version holds a NUL character.");
+  const apis = [
+    ...builtInApiVersions(),
+    ...apiVersions,
+    ...(unlessInvalid(() => crdApiVersions(chart, request)) ?? []),
+  ];
+  const words = [
     "template",
-    `--namespace=${namespace || "default"}`,
     `--kube-version=${kubeVersion}`,
     `--api-versions=${[...new Set(apis)].filter((api) => /^[\w./-]+$/.test(api)).join(",")}`,
-    // helm would fetch the URLs and read the files that a schema names. schema.ts checks it instead.
-    "--skip-schema-validation",
     "--skip-tests",
     ...(request.isUpgrade ? ["--is-upgrade"] : []),
-    "--values=-",
-    ...valueFlags,
-    "--",
-    name,
-    resolve(chart.path),
-  ]);
-}
-
-function withinLimit(words: string[]): string[] {
+    ...COMMON_FLAGS,
+  ];
   if (Buffer.byteLength(words.join(" ")) > LIMITS.renderArgumentBytes) {
     throw new LimitError(`The flags for helm take more than ${LIMITS.renderArgumentBytes} bytes.`);
   }
@@ -114,17 +118,16 @@ function withinLimit(words: string[]): string[] {
 }
 
 /** An install creates the CRDs in crds/ before it renders, so templates can see their APIs. */
-async function crdApiVersions({ chart, values }: RenderRequest): Promise<string[]> {
-  const { root } = await loadChart(chart);
+function crdApiVersions({ root }: Chart, { values, helm = USUAL_HELM }: RenderRequest): string[] {
   const subchartsHaveCrds = root.children.flatMap(allNodes).some((node) => node.crds().length > 0);
-  return (subchartsHaveCrds ? allNodes(enabledPart(root, values)) : [root])
+  return (subchartsHaveCrds ? allNodes(enabledPart(root, values, helm)) : [root])
     .flatMap((node) => node.crds())
     .flatMap(({ group, kind, versions }) =>
       versions.flatMap((each) => [`${group}/${each}`, `${group}/${each}/${kind}`]),
     );
 }
 
-function noneIfInvalid(error: unknown): string[] {
-  if (error instanceof ChartYamlError) return [];
+function keptIfInvalid(error: unknown): ChartYamlError {
+  if (error instanceof ChartYamlError) return error;
   throw error;
 }

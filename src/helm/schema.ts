@@ -1,4 +1,4 @@
-import type { ProviderMajor } from "../terraform/model.ts";
+import type { EmbeddedHelm } from "../terraform/provider-table.ts";
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import type { Json, JsonObject, Path, Value } from "../value/value.ts";
 import type { Chart } from "./chart.ts";
@@ -14,10 +14,12 @@ export interface SchemaVerdict {
 }
 
 /** Checks the values, with the chart's defaults, against the values.schema.json of the chart and each subchart in use. */
-export async function checkValuesSchema(chart: Chart, values: Value, major: ProviderMajor): Promise<SchemaVerdict> {
+export async function checkValuesSchema(chart: Chart, values: Value, helm: EmbeddedHelm): Promise<SchemaVerdict> {
   if (!allNodes(chart.root).some((node) => node.schemaText())) return { problems: [] };
   const { validate } = await import("./schema/validate.ts");
-  const release = installed(chart.root, values);
+  const release = installed(chart.root, values, helm);
+  // Helm changed its validator in 3.18.5, so the first releases of provider 3 read a schema as provider 2 does.
+  const major = helm === "3.15" || helm === "3.17" ? 2 : 3;
   const problems: SchemaProblem[] = [];
   let unusable: string | undefined;
   for (const { node, path } of placesOf(release.node, [])) {

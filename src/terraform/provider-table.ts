@@ -5,6 +5,17 @@ import { ANY, type Type } from "../value/type.ts";
 
 export type ProviderName = "helm 2" | "helm 3" | "kubernetes 2" | "kubernetes 3" | "kubectl";
 
+/** A release of Helm, which stands for all those that treat values as it does. */
+export type EmbeddedHelm = "3.15" | "3.17" | "3.18" | "3.20";
+
+/** The Helm in the helm provider's releases from `since` on, newest first. */
+export const EMBEDDED_HELMS: readonly { readonly since: string; readonly helm: EmbeddedHelm }[] = [
+  { since: "3.3.0", helm: "3.20" },
+  { since: "3.1.2", helm: "3.18" },
+  { since: "3.0.0", helm: "3.17" },
+  { since: "0.0.0", helm: "3.15" },
+];
+
 /** The schema of one release of a provider. Other releases of its major version can have more or fewer arguments. */
 export interface ProviderSchema {
   readonly source: string;

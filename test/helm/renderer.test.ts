@@ -105,10 +105,7 @@ describe("a failure", () => {
 describe("confinement", () => {
   test("never reads a name or a namespace as a flag", async () => {
     expect(await seen(".Release.Namespace", { namespace: "--help" })).toBe("--help");
-    expect(await seen("1", { name: "--help" })).toMatchObject({
-      message: expect.stringContaining("invalid release name"),
-    });
-    expect(await seen("1", { name: "a\0" })).toMatchObject({ message: expect.stringContaining("NUL") });
+    expect(await seen(".Release.Name", { name: "--help\0" })).toBe("--help\0");
   });
 
   test("hands on nothing of our environment", async () => {
@@ -154,8 +151,13 @@ describe("confinement", () => {
     expect(failure.message.length).toBeLessThan(1100);
   });
 
-  test("refuses more flags than a command line holds", async () => {
+  test("refuses more whole numbers than the limit", async () => {
     const { values } = computeValues(valuesInput({ set_list: [{ name: "a", value: Array(20_000).fill(1) }] }), 3);
-    expect(await seen("1", { values })).toMatchObject({ kind: "limit" });
+    expect(await seen("1", { values })).toEqual({ kind: "limit", message: expect.stringContaining("whole numbers") });
+  });
+
+  test("refuses more flags than a command line holds", async () => {
+    const apiVersions = Array.from({ length: 20_000 }, (_, index) => `example.com/v${index}`);
+    expect(await seen("1", { apiVersions })).toEqual({ kind: "limit", message: expect.stringContaining("flags") });
   });
 });

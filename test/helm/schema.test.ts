@@ -8,7 +8,7 @@ import { literal } from "../support/values.ts";
 
 const chartWith = (schema, more = {}) => writeChart({ "values.schema.json": JSON.stringify(schema), ...more });
 const check = async (schema, values, major = 3) =>
-  checkValuesSchema(await loadChart(chartWith(schema)), literal(values), major);
+  checkValuesSchema(await loadChart(chartWith(schema)), literal(values), major === 2 ? "3.15" : "3.18");
 const problemsAt = async (schema, a, major = 3) => (await check({ properties: { a: schema } }, { a }, major)).problems;
 const draft = (name) => `http://json-schema.org/${name}/schema#`;
 const [text, whole] = [{ type: "string" }, { type: "integer" }];
@@ -136,7 +136,7 @@ describe("with a subchart", () => {
 
   test("checks its part, with its defaults, while it is on", async () => {
     const chart = await load();
-    const verdict = (enabled) => checkValuesSchema(chart, literal({ store: { enabled, labels: { a: 1 } } }), 3);
+    const verdict = (enabled) => checkValuesSchema(chart, literal({ store: { enabled, labels: { a: 1 } } }), "3.18");
     expect(await verdict(true)).toMatchObject({
       problems: [{ path: ["store", "labels", "a"] }],
       unusable: "the values.schema.json of app is not JSON",

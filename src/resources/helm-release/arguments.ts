@@ -2,6 +2,7 @@ import { isHolder } from "../../edits/hcl-edits.ts";
 import { stepsOf } from "../../edits/journey.ts";
 import type { ValuesInput } from "../../helm/model.ts";
 import type { ProviderMajor, ResourceInstance } from "../../terraform/model.ts";
+import { EMBEDDED_HELMS, type EmbeddedHelm } from "../../terraform/provider-table.ts";
 import { nullValue, string, withSensitivity } from "../../value/build.ts";
 import { scalarText } from "../../value/text.ts";
 import { holdsSensitive, toJson, valueAt } from "../../value/tree.ts";
@@ -19,6 +20,8 @@ export interface Release {
   readonly input: ValuesInput;
   /** Both, newest first, if nothing settles it. */
   readonly majors: readonly [ProviderMajor, ...ProviderMajor[]];
+  /** The Helm in the newest provider that fits, which `init` takes. Then those that an earlier `init` may have left. */
+  readonly helms: readonly [EmbeddedHelm, ...EmbeddedHelm[]];
   readonly runsHooks: boolean;
   readonly isPostRendered: boolean;
   readonly isUpdate: boolean;
@@ -36,11 +39,13 @@ export function readRelease(target: Target): Release {
   const lists = SET_ARGUMENTS.filter((name) => name !== "set_wo" || text("set_wo_revision") !== undefined).map(
     (argument) => entriesOf(target, argument),
   );
+  const majors = majorsOf(resource);
   return {
     name: text("name") ?? "release",
     namespace: text("namespace") ?? "default",
     input: { documents: documentsOf(resource), entries: lists.flat().filter((entry) => entry !== undefined) },
-    majors: majorsOf(resource),
+    majors,
+    helms: helmsOf(majors),
     runsHooks: !isSet(resource, "disable_webhooks"),
     isPostRendered: postRenderersOf(resource).some((program) => program.kind !== "null" && scalarText(program) !== ""),
     isUpdate: isUpdate(target),
@@ -68,6 +73,15 @@ function majorsOf({ helmProvider, block, arguments: given }: ResourceInstance): 
     return [2];
   const isJson = block.span.file.endsWith(".json");
   return !isJson && SET_ARGUMENTS.some((name) => given.has(name)) ? [3] : [3, 2];
+}
+
+/** Constraints that no release meets fail at `init`, and settle nothing. */
+function helmsOf(majors: Release["majors"], allowed: readonly EmbeddedHelm[] = []): Release["helms"] {
+  const ofMajors = EMBEDDED_HELMS.map(({ helm }) => helm).filter((helm) => majors.includes(helm === "3.15" ? 2 : 3));
+  const fitting = ofMajors.filter((helm) => allowed.includes(helm));
+  const [newest = "3.20", ...older] = fitting.length > 0 ? fitting : ofMajors;
+  // It merges as 3.18 does, and its reading of a schema counts only where no later one fits.
+  return [newest, ...older.filter((helm) => helm !== "3.17")];
 }
 
 function documentsOf(resource: ResourceInstance): Value[] {

@@ -10,10 +10,10 @@ import { type Phrase, say } from "../../report/phrase.ts";
 import { jsonAt } from "../../value/path.ts";
 import { fromJson, valueAt, walk } from "../../value/tree.ts";
 import { hasMarker } from "../../value/unknown.ts";
-import type { Path, Value } from "../../value/value.ts";
+import type { Path, StringValue, Value } from "../../value/value.ts";
 import { countOf, type Failure, type KubeObject, type Simulation } from "../model.ts";
 import { isWhollyUnknown, type Release } from "./arguments.ts";
-import type { Assumptions, Installer } from "./install.ts";
+import { type Assumptions, DEPENDS_ON_PROVIDER, type Installer } from "./install.ts";
 import { choosing, LEFT_OUT, NULLED, switchesOf, unknownsOf } from "./stand-ins.ts";
 
 /** The oldest that is taken to be in use, where the settings name no version. */
@@ -41,6 +41,7 @@ const DOUBTS: readonly Doubt[] = [
   unknownValues,
   lookup,
   otherHelm,
+  otherProvider,
   switches,
   standIns,
   upgrade,
@@ -80,13 +81,14 @@ function withTextsThatRun(code: string, values: Value, chart: Chart): string {
   const inFiles = files.flatMap(([path, read]) =>
     /^(templates|charts|crds)\/|^values\.|\.md$/.test(path) ? [] : textOf(read),
   );
-  return [code, ...[...textsReadBy(code, values, chart), ...inFiles].filter((text) => text.includes("{{"))].join("\n");
+  const inValues = textsReadBy(code, values, chart).map(({ value }) => value);
+  return [code, ...[...inValues, ...inFiles].filter((text) => text.includes("{{"))].join("\n");
 }
 
-function textsReadBy(code: string, values: Value, chart: Chart): string[] {
+function textsReadBy(code: string, values: Value, chart: Chart): StringValue[] {
   const mayRead = valuesReadBy(code);
   return [...walk(values), ...walk(fromJson(chart.defaults, values.origin))].flatMap(({ path, value }) =>
-    value.kind === "string" && mayRead(path) ? value.value : [],
+    value.kind === "string" && mayRead(path) ? value : [],
   );
 }
 
@@ -149,6 +151,17 @@ function isChartsOwnFault({ message }: RenderFailure, { own }: Installer): boole
   return own !== undefined && /^(parse error|validation: |cannot load |error unpacking )/.test(message);
 }
 
+async function otherProvider(question: Question): Promise<Phrase | false> {
+  const { installer, values, failure } = question;
+  for (const helm of installer.helmsThatDiffer(values)) {
+    // A chart that stops there fails the apply too, but says nothing about a failure that only drops a field.
+    const other = await installer.install(values, { helm });
+    const stopsToo = !other.objects && other.failures.length > 0 && !failure.isSilent;
+    if (countOf(other, failure) === 0 && !stopsToo) return DEPENDS_ON_PROVIDER;
+  }
+  return false;
+}
+
 /** Flipping one may stop the chart, which hides what flipping another does. So those that matter are also flipped alone. */
 async function switches(question: Question): Promise<Phrase | false> {
   const all = switchesOf(question.values, question.installer.chart);
@@ -206,9 +219,8 @@ async function unknownMayCause(question: Question): Promise<boolean> {
 
 async function otherCluster(question: Question): Promise<Phrase | false> {
   const { failure, code, values, installer, assumptions } = question;
-  const asked = code.includes("APIVersions")
-    ? apisIn(`${code} ${JSON.stringify(textsReadBy(code, values, installer.chart))}`)
-    : [];
+  const named = () => textsReadBy(code, values, installer.chart).flatMap((text) => (text.sensitive ? [] : text.value));
+  const asked = code.includes("APIVersions") ? apisIn(`${code} ${JSON.stringify(named())}`) : [];
   if (asked.length > 0 && !(await stays(question, { apiVersions: [...assumptions.apiVersions, ...asked] }, true)))
     return say`the cluster may have an API that the chart asks about`;
   if (assumptions.kubeVersion) return false;
@@ -219,9 +231,15 @@ async function otherCluster(question: Question): Promise<Phrase | false> {
   return isOtherwise && say`it depends on the cluster's version, which the settings do not give`;
 }
 
-/** A chart may hand the API's name to a helper, or take it from a value, so every text that looks like one counts. */
+/**
+ * A chart may hand the API's name to a helper, or take it from a value, so every text that looks like one counts. These go
+ * on helm's command line, so the form is that of Kubernetes' conventions, which no password has by chance.
+ */
 function apisIn(code: string): string[] {
-  return Array.from(code.matchAll(/"([a-z][\w.-]*\/v\d\w*(?:\/\w+)?)"/g), ([, api = ""]) => api);
+  return Array.from(
+    code.matchAll(/"([a-z][a-z\d.-]*\/v\d+(?:(?:p\d+)?(?:alpha|beta)\d+)?(?:\/[A-Z]\w*)?)"/g),
+    ([, api = ""]) => api,
+  );
 }
 
 async function chance(question: Question): Promise<Phrase | false> {

@@ -1,13 +1,17 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Chart } from "../../helm/chart.ts";
+import { unlessInvalid } from "../../helm/chart-node.ts";
+import { dependsOnDefaults, installed } from "../../helm/coalesce.ts";
 import type { Render, RenderedObject } from "../../helm/model.ts";
 import { checkValuesSchema } from "../../helm/schema.ts";
 import { DNS_LABEL, DNS_NAME, type Format } from "../../kubernetes/api-server/formats.ts";
 import { checkObject } from "../../kubernetes/check-object.ts";
 import { doesHarm, type Problem } from "../../kubernetes/problem.ts";
 import { LimitError } from "../../limits.ts";
-import { plainText } from "../../report/phrase.ts";
+import { type Phrase, plainText, say } from "../../report/phrase.ts";
+import type { EmbeddedHelm } from "../../terraform/provider-table.ts";
 import type { Value } from "../../value/value.ts";
-import type { Failure, Simulation, Unchecked } from "../model.ts";
+import { countOf, type Failure, type Simulation, type Unchecked } from "../model.ts";
 import type { Context, Target } from "../target.ts";
 import type { Release } from "./arguments.ts";
 import type { OwnChart } from "./chart-lines.ts";
@@ -21,12 +25,15 @@ export type Installed = Pick<Simulation, "failures" | "objects" | "again" | "unc
 /** What helmproof cannot know, and takes to be so unless an experiment says otherwise. */
 export interface Assumptions {
   readonly standIns: StandIns;
+  readonly helm: EmbeddedHelm;
   readonly kubeVersion?: string;
   readonly apiVersions: readonly string[];
   readonly isUpgrade?: boolean;
   /** Asks for a second, independent render, in which whatever is random differs. */
   readonly again?: boolean;
 }
+
+export const DEPENDS_ON_PROVIDER = say`the provider's releases merge nulls differently, and no lock file settles the release`;
 
 /** What Helm does with a release's values: the `schema`, `render` and `admit` stages. */
 export class Installer {
@@ -38,6 +45,7 @@ export class Installer {
   readonly #schemas: ReleaseSchemas;
   readonly #problemsByText = new Map<string, readonly Problem[]>();
   #withStandIns: Promise<Render> | undefined;
+  #underOtherHelms: Promise<Unchecked | undefined> | undefined;
   #assumptions: Promise<Assumptions> | undefined;
 
   constructor(
@@ -57,12 +65,14 @@ export class Installer {
   /** Settled with the first values, so that all experiments on the release share them. */
   assumptions(values: Value): Promise<Assumptions> {
     const { version: kubeVersion, apiVersions } = this.#context.config.kubernetes;
+    const [helm] = this.release.helms;
     const failureWith = async (standIns: StandIns): Promise<Failure | undefined> => {
-      const render = await this.#render(values, { standIns, kubeVersion, apiVersions });
+      const render = await this.#render(values, { standIns, helm, kubeVersion, apiVersions });
       return render.ok ? undefined : templateFailure(render.failure, this.chart, values);
     };
     this.#assumptions ??= settledStandIns(values, failureWith).then((standIns) => ({
       standIns,
+      helm,
       kubeVersion,
       apiVersions,
     }));
@@ -71,7 +81,10 @@ export class Installer {
 
   async install(values: Value, otherwise?: Partial<Assumptions>): Promise<Installed> {
     const assumptions = { ...(await this.assumptions(values)), ...otherwise };
-    const [render, schema] = await Promise.all([this.#render(values, assumptions), this.#checkSchema(values)]);
+    const [render, schema] = await Promise.all([
+      this.#render(values, assumptions),
+      this.#checkSchema(values, assumptions.helm),
+    ]);
     if (!render.ok) {
       const { failure } = render;
       const code = failure.kind === "limit" ? "limit" : "render-failed";
@@ -80,31 +93,51 @@ export class Installer {
         : { failures: [...schema.failures, templateFailure(failure, this.chart, values, this.own)] };
     }
     const objects = this.#thatRun(render.objects);
+    const failures = [...schema.failures, ...(await this.#admit(objects))];
+    const unseen = async () =>
+      (await this.#stopWithStandIns(values, assumptions)) ?? this.#failureUnderOtherHelms(values, failures);
     return {
-      failures: [...schema.failures, ...(await this.#admit(objects))],
+      failures,
       objects,
       again: async () => {
         const second = await this.#render(values, { ...assumptions, again: true });
         return second.ok ? this.#thatRun(second.objects) : undefined;
       },
-      unchecked: schema.unchecked ?? (otherwise ? undefined : await this.#stopWithStandIns(values, assumptions)),
+      unchecked: schema.unchecked ?? (otherwise ? undefined : await unseen()),
       outsideKinds: this.#schemas.outsideKinds,
     };
   }
 
   /** The first thing that the linter refuses. An install checks the schema too, so that counts only for other values. */
   async lint(values: Value, withSchema: boolean): Promise<Failure | undefined> {
+    const helms = [this.release.helms[0], ...this.helmsThatDiffer(values)];
+    const refusals = await Promise.all(helms.map((helm) => this.#lint(values, withSchema, helm)));
+    const refused = refusals.find((each) => each !== undefined);
+    return refused && refusals.includes(undefined) ? { ...refused, doubt: DEPENDS_ON_PROVIDER } : refused;
+  }
+
+  /** Of the other Helms that the provider may hold, one for each other result that merging these values has. */
+  helmsThatDiffer(values: Value): EmbeddedHelm[] {
+    const [{ helms }, { root }] = [this.release, this.chart];
+    if (helms.length === 1 || !dependsOnDefaults(root, values)) return [];
+    const merged = unlessInvalid(() => helms.map((helm) => installed(root, values, helm).values)) ?? [];
+    const isNew = (index: number) => !merged.slice(0, index).some((each) => isDeepStrictEqual(each, merged[index]));
+    return helms.filter((_, index) => index > 0 && isNew(index));
+  }
+
+  async #lint(values: Value, withSchema: boolean, helm: EmbeddedHelm): Promise<Failure | undefined> {
     const { standIns } = await this.assumptions(values);
     const request = {
       chart: this.chart.files,
       name: "",
       namespace: "",
+      helm,
       values: withStandIns(values, this.chart, standIns),
     };
     const [refused] = await this.#context.renders.lint(request);
     if (refused?.kind === "limit" || refused?.kind === "unread") throw new LimitError(refused.message);
     if (refused) return templateFailure(refused, this.chart, values);
-    return withSchema ? (await this.#checkSchema(values)).failures[0] : undefined;
+    return withSchema ? (await this.#checkSchema(values, helm)).failures[0] : undefined;
   }
 
   #render(values: Value, { standIns, again, ...cluster }: Assumptions): Promise<Render> {
@@ -121,21 +154,34 @@ export class Installer {
     if (given.size === assumptions.standIns.size) return undefined;
     this.#withStandIns ??= this.#render(values, { ...assumptions, standIns: given });
     const render = await this.#withStandIns;
-    const refusal = render.ok ? undefined : templateFailure(render.failure, this.chart, values).refusal;
-    const doubt = "That is not proven, as it depends on a value that is known only at apply.";
-    return refusal && { code: "render-failed", reason: `${refusal.label} ${plainText(refusal.text)}. ${doubt}` };
+    const doubt = say`it depends on a value that is known only at apply`;
+    return render.ok ? undefined : unproven(templateFailure(render.failure, this.chart, values), doubt);
+  }
+
+  /** Asked once, with the first values that render, since no experiment changes the provider. */
+  #failureUnderOtherHelms(values: Value, failures: readonly Failure[]): Promise<Unchecked | undefined> {
+    const search = async (): Promise<Unchecked | undefined> => {
+      for (const helm of this.helmsThatDiffer(values)) {
+        const other = await this.install(values, { helm });
+        const failure = other.failures.find((each) => countOf({ failures }, each) === 0);
+        if (failure || other.unchecked) return failure ? unproven(failure, DEPENDS_ON_PROVIDER) : other.unchecked;
+      }
+      return undefined;
+    };
+    this.#underOtherHelms ??= search();
+    return this.#underOtherHelms;
   }
 
   #thatRun(objects: readonly RenderedObject[]): RenderedObject[] {
     return objects.filter(({ hooks }) => hooks.length === 0 || this.release.runsHooks);
   }
 
-  /** If the provider is not settled, a failure must hold under each. */
-  async #checkSchema(values: Value): Promise<{ failures: Failure[]; unchecked?: Unchecked }> {
+  /** If the provider's major is not settled, a failure must hold under provider 2 as well. */
+  async #checkSchema(values: Value, helm: EmbeddedHelm): Promise<{ failures: Failure[]; unchecked?: Unchecked }> {
     let kept: Failure[] | undefined;
     let reason: string | undefined;
-    for (const major of this.release.majors) {
-      const { problems, unusable } = await checkValuesSchema(this.chart, values, major);
+    for (const each of this.release.majors.length > 1 ? new Set([helm, "3.15"] as const) : [helm]) {
+      const { problems, unusable } = await checkValuesSchema(this.chart, values, each);
       reason ??= unusable && `The chart's values.schema.json was not checked: ${unusable}.`;
       const found = problems.map(schemaFailure);
       kept = kept?.filter(({ key }) => found.some((other) => other.key === key)) ?? found;
@@ -158,6 +204,12 @@ export class Installer {
         return problems.map((problem) => fieldFailure(object, problem, this.chart, this.own));
       });
   }
+}
+
+function unproven({ stage, refusal }: Failure, doubt: Phrase): Unchecked {
+  const what = refusal ? `${refusal.label} ${plainText(refusal.text)}` : "The apply may fail";
+  const code = stage === "render" ? "render-failed" : "unexplained-problem";
+  return { code, reason: `${what.replace(/\.$/, "")}. That is not proven, as ${plainText(doubt)}.` };
 }
 
 function usable(name: string, format: Format, longest = name.length): string | undefined {

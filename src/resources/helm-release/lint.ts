@@ -39,6 +39,7 @@ export async function lintFailures(
       refusal: { ...refused.refusal, label: refused.kind === "template" ? "The linter stops" : refused.refusal.label },
       doubt:
         doubt ??
+        refused.doubt ??
         (isUnknown || (isOpen && refused.closeness)
           ? say`values that are known only at apply may avoid it`
           : undefined),

@@ -1,0 +1,95 @@
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import type { Json, Path } from "../value/value.ts";
+import type { ChartNode } from "./chart-node.ts";
+import { ChartError, textOf } from "./chart-tree.ts";
+
+/** The key of the values under which the prelude finds its orders. No template of the chart sees it. */
+export const ORDERS_KEY = "helmproof prelude";
+
+/** Helm 3.17.1 to 3.19.4. */
+const USUAL_VERSION = "^v?3[.](17[.][1-9]|18[.]|19[.][0-4]([^0-9]|$))";
+
+/** One with no `value` takes the key away. */
+export interface Correction {
+  readonly path: Path;
+  readonly value?: Json;
+}
+
+export interface Orders {
+  readonly name: string;
+  readonly namespace: string;
+  /** What makes the merged values those of the provider's Helm, if the helm that runs merges as helmproof's own copy. */
+  readonly fromUsual: readonly Correction[];
+  /** The same for any other helm. */
+  readonly fromOther: readonly Correction[];
+  readonly integers: readonly { readonly path: Path; readonly digits: string }[];
+}
+
+/**
+ * A template that runs before the chart's own, which all share its `.Release` and the maps of its `.Values`. It sets what
+ * helm otherwise takes only on its command line, where every user of the machine can read it. A list cannot be changed
+ * in place, so each one around an edit is made anew.
+ */
+export const PRELUDE = `
+{{- $orders := get .Values "${ORDERS_KEY}" }}
+{{- $_ := unset .Values "${ORDERS_KEY}" }}
+{{- $_ = set .Release "Name" $orders.name }}
+{{- $_ = set .Release "Namespace" $orders.namespace }}
+{{- $isUsual := regexMatch "${USUAL_VERSION}" .Capabilities.HelmVersion.Version }}
+{{- range $edit := concat (ternary $orders.fromUsual $orders.fromOther $isUsual) $orders.integers }}
+  {{- $value := $.Values }}
+  {{- $holders := list }}
+  {{- range $step := $edit.path }}
+    {{- if and (kindIs "map" $value) (kindIs "string" $step) }}
+      {{- $holders = prepend $holders (list $value $step) }}
+      {{- $value = get $value $step }}
+    {{- else if and (kindIs "slice" $value) (kindIs "float64" $step) (lt (int $step) (len $value)) }}
+      {{- $holders = prepend $holders (list $value (int $step)) }}
+      {{- $value = index $value (int $step) }}
+    {{- else }}
+      {{- $holders = list }}
+      {{- break }}
+    {{- end }}
+  {{- end }}
+  {{- $value = ternary (int64 $edit.digits) $edit.value (hasKey $edit "digits") }}
+  {{- range $holders }}
+    {{- $holder := first . }}
+    {{- $step := last . }}
+    {{- if kindIs "slice" $holder }}
+      {{- $value = concat (slice $holder 0 $step) (list $value) (slice $holder (add1 $step)) }}
+      {{- continue }}
+    {{- else if or (hasKey $edit "digits") (hasKey $edit "value") }}
+      {{- $_ = set $holder $step $value }}
+    {{- else }}
+      {{- $_ = unset $holder $step }}
+    {{- end }}
+    {{- break }}
+  {{- end }}
+{{- end -}}
+`;
+
+/** Where the prelude goes in the chart. Helm runs the deepest template first. */
+export function preludePath(root: ChartNode): string {
+  return `templates/helmproof/${"0/".repeat(depthOf(root))}prelude.yaml`;
+}
+
+function depthOf({ tree, children }: ChartNode): number {
+  const own = [...tree.keys()].filter((path) => path.startsWith("templates/")).map((path) => path.split("/").length);
+  return Math.max(0, ...own, ...children.map((child) => depthOf(child) + 2));
+}
+
+/** Helm applies a folder's .helmignore to the prelude too, and a render without it would be that of another release. */
+export function checkNotIgnored(prelude: string, { tree }: ChartNode): void {
+  const read = tree.get(".helmignore");
+  const rules = (read ? textOf(read).split("\n") : []).map((line) => line.trim().replace(/\/$/, ""));
+  const places = prelude.split("/").map((_, index, steps) => steps.slice(0, index + 1).join("/"));
+  const ignores = (rule: string): boolean => {
+    const matches = picomatch(rule.replace(/^\/(?=.)/, ""), { nobrace: true, noextglob: true, noglobstar: true });
+    return places.some((place) => matches(rule.includes("/") ? place : posix.basename(place)));
+  };
+  if (rules.some((rule) => /^[^#!].{0,200}$/.test(rule) && ignores(rule)))
+    throw new ChartError(
+      "The chart's .helmignore leaves out every folder in templates/, and helmproof needs one there.",
+    );
+}

@@ -1,0 +1,80 @@
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { gzipSync } from "node:zlib";
+import { LRUCache } from "lru-cache";
+import { LIMITS } from "../limits.ts";
+import { once } from "../once.ts";
+import type { Chart } from "./chart.ts";
+import { checkNotIgnored, PRELUDE, preludePath } from "./prelude.ts";
+
+const TAR_BLOCK = 512;
+
+/** A chart stays while it is being rendered, and goes soon after, or with the process. */
+const staged = once(() => {
+  const paths = new LRUCache<Chart, string>({
+    max: 256,
+    ttl: 2 * LIMITS.renderSeconds * 1000,
+    ttlAutopurge: true,
+    dispose: (path) => rmSync(dirname(path), { recursive: true, force: true }),
+  });
+  process.once("exit", () => paths.clear());
+  return paths;
+});
+
+/** The path of the chart with the prelude in it, which all of its renders share. The stored chart is left as it is. */
+export async function stagedChart(chart: Chart): Promise<string> {
+  const tar = statSync(chart.files.path).isDirectory() ? undefined : await import("tar");
+  const known = staged().get(chart);
+  const path = known && existsSync(known) ? known : join(privateFolder(), "chart");
+  staged().set(chart, path);
+  if (path === known) return path;
+  try {
+    if (tar) writeArchive(chart, path, tar);
+    else linkFolder(chart, path);
+    return path;
+  } catch (error) {
+    staged().delete(chart);
+    throw error;
+  }
+}
+
+export function privateFolder(): string {
+  // The App's analysis is given a temporary folder that is not there yet.
+  mkdirSync(tmpdir(), { recursive: true, mode: 0o700 });
+  return mkdtempSync(join(tmpdir(), "helmproof-chart-"));
+}
+
+/** Helm follows links, so nothing is copied. */
+function linkFolder({ files, root }: Chart, path: string): void {
+  const prelude = preludePath(root);
+  checkNotIgnored(prelude, root);
+  mkdirSync(dirname(join(path, prelude)), { recursive: true });
+  writeFileSync(join(path, prelude), PRELUDE);
+  const link = (name: string) => symlinkSync(resolve(files.path, name), join(path, name));
+  for (const entry of readdirSync(files.path, { withFileTypes: true })) {
+    if (entry.name !== "templates") link(entry.name);
+    else if (entry.isDirectory())
+      for (const name of readdirSync(join(files.path, entry.name))) link(`templates/${name}`);
+  }
+}
+
+/** Gzip streams can be joined, so the prelude's entry goes before the archive with nothing unpacked. */
+function writeArchive({ files, root }: Chart, path: string, { Header, Pax }: typeof import("tar")): void {
+  const content = Buffer.from(PRELUDE);
+  const header = Buffer.alloc(TAR_BLOCK);
+  new Header({ path: "chart/prelude", type: "File", mode: 0o600, size: content.length }).encode(header);
+  const longName = new Pax({ path: `chart/${preludePath(root)}` }).encode();
+  const entry = Buffer.concat([longName, header, content, Buffer.alloc(-content.length & (TAR_BLOCK - 1))]);
+  writeFileSync(path, Buffer.concat([gzipSync(entry), readFileSync(files.path)]));
+}
