@@ -1,4 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { ensureHelm } from "../../src/helm/binary.ts";
 
 export default async function setup() {
@@ -10,4 +13,8 @@ export default async function setup() {
     offline: false,
     announce: console.log,
   });
+  // The workers are ended by a signal, and so cannot remove the charts that they staged for helm.
+  const folder = mkdtempSync(join(tmpdir(), "tests-"));
+  process.env.TMPDIR = folder;
+  return () => rmSync(folder, { recursive: true, force: true });
 }
