@@ -120,6 +120,17 @@ const DOUBTS = {
     ),
     proven: withTemplate(failsIf(".Capabilities.APIVersions.Has .Values.api"), values('{ api = "apps/v1" }')),
   },
+  "an API whose name is a secret, and so stays off helm's command line": {
+    words: "may have an API",
+    unproven: withTemplate(
+      failsIf(".Capabilities.APIVersions.Has .Values.api"),
+      values('{ api = sensitive("apps/v1") }'),
+    ),
+    proven: withTemplate(
+      failsIf("not (.Capabilities.APIVersions.Has .Values.api)"),
+      values('{ api = sensitive("no-api") }'),
+    ),
+  },
   "an unknown that the chart renders only without": {
     words: "a name is needed",
     unproven: withTemplate(NEEDS_NAME, values(`{ host = "\${${LATER}.host}:5432" }`)),

@@ -219,9 +219,12 @@ async function unknownMayCause(question: Question): Promise<boolean> {
 
 async function otherCluster(question: Question): Promise<Phrase | false> {
   const { failure, code, values, installer, assumptions } = question;
-  const named = () => textsReadBy(code, values, installer.chart).flatMap((text) => (text.sensitive ? [] : text.value));
-  const asked = code.includes("APIVersions") ? apisIn(`${code} ${JSON.stringify(named())}`) : [];
-  if (asked.length > 0 && !(await stays(question, { apiVersions: [...assumptions.apiVersions, ...asked] }, true)))
+  const texts = code.includes("APIVersions") ? textsReadBy(code, values, installer.chart) : undefined;
+  const asked = texts ? apisIn(`${code} ${JSON.stringify(texts.map(({ value }) => value))}`) : [];
+  // A secret may not go on helm's command line, so no experiment can lift that doubt.
+  const isSecret = texts?.some(({ value, sensitive }) => sensitive && apisIn(JSON.stringify(value)).length > 0);
+  const apiVersions = [...assumptions.apiVersions, ...asked];
+  if (isSecret || (asked.length > 0 && !(await stays(question, { apiVersions }, true))))
     return say`the cluster may have an API that the chart asks about`;
   if (assumptions.kubeVersion) return false;
   const isConstrained = failure.kind === "template" && failure.render.message.startsWith("chart requires kubeVersion");
