@@ -1,8 +1,85 @@
 import { digestOf } from "../digest.ts";
+import { stepsOf, yamlStep } from "../edits/journey.ts";
+import { isJsonFile } from "../edits/source-files.ts";
 import { oncePer } from "../once.ts";
-import type { EvaluatedBody, ResourceInstance } from "../terraform/model.ts";
+import type { EvaluatedBody, EvaluationFailure, ResourceInstance } from "../terraform/model.ts";
+import { nestedType } from "../terraform/modules/module.ts";
 import { canonical } from "../value/canonical.ts";
 import { walk } from "../value/tree.ts";
+import { replaceMarkers } from "../value/unknown.ts";
+import { missingPath } from "./missing-path.ts";
+import { asWritten } from "./spelling.ts";
+import type { Target } from "./target.ts";
+
+const digests = new WeakMap<ResourceInstance, string>();
+
+/** Stands for all that a resource's diagnosis takes from its code. It stays when the code moves or is reformatted. */
+export function inputDigestOf(target: Target): string {
+  const digest = digests.get(target.resource) ?? digestOf(withNumberedUnknowns(JSON.stringify(writtenInputs(target))));
+  digests.set(target.resource, digest);
+  return digest;
+}
+
+function writtenInputs(target: Target): unknown {
+  const { resource } = target;
+  // Whatever is not named here counts, so that no new fact about a resource can be forgotten.
+  const { address, rootFolder, calls, block, arguments: given, blocks, failure, provider, ...facts } = resource;
+  return [
+    facts,
+    isJsonFile(block.span.file),
+    isReplacedOnTrigger(resource),
+    failure && writtenFailure(failure, target),
+    provider && writtenBody(provider, target),
+    writtenBody(resource, target),
+  ];
+}
+
+function writtenBody({ block, arguments: given, blocks }: EvaluatedBody, target: Target): unknown {
+  const values = [...given].map(([name, { value, failure }]) => {
+    // A manifest's YAML can hold more than is decoded from it, such as text that a `#` cuts off.
+    const document = "entries" in value ? yamlStep(value)?.document : undefined;
+    return [
+      name,
+      asWritten(value, target.files),
+      document && asWritten(document, target.files),
+      failure && writtenFailure(failure, target),
+    ];
+  });
+  return [
+    values.sort(([a], [b]) => String(a).localeCompare(String(b))),
+    blocks.toSorted((a, b) => a.type.localeCompare(b.type)).map((each) => [each.type, writtenBody(each, target)]),
+    // A provider refuses a `dynamic` block of a type that it lacks, even if that makes no block.
+    [...new Set(block.body.blocks.filter(({ type }) => type === "dynamic").map(nestedType))]
+      .filter((type) => !blocks.some((each) => each.type === type))
+      .sort(),
+  ];
+}
+
+function writtenFailure(failure: EvaluationFailure, target: Target): unknown {
+  const { message, doubt, span, yaml, missingFile, interpolation } = failure;
+  const { files } = target;
+  const missing = missingFile && missingPath(missingFile.path, missingFile.moduleFolder, target);
+  const refused = interpolation?.value;
+  // A null is not held against a template if it is a variable's default.
+  const holder = refused && files.around((stepsOf(refused).at(-1) ?? refused.origin).span).at(-1);
+  return [
+    message,
+    doubt,
+    files.slice(span).replace(/\s+/g, ""),
+    yaml && asWritten(yaml.document, files),
+    missing && [missing.isInModule, missing.nearName],
+    refused && [asWritten(refused, files), holder?.kind === "block" ? holder.type : holder?.kind],
+  ];
+}
+
+/** A marker changes when its source moves. What counts is which unknowns are one and the same. */
+function withNumberedUnknowns(text: string): string {
+  const numbers = new Map<string, number>();
+  return replaceMarkers(text, (marker) => {
+    if (!numbers.has(marker)) numbers.set(marker, numbers.size);
+    return `\0${numbers.get(marker)}\0`;
+  });
+}
 
 /** Equal for two instances whose provider gets the same arguments. */
 export const inputsOf = oncePer((resource: ResourceInstance): string =>

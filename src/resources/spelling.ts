@@ -1,0 +1,74 @@
+import { digestOf } from "../digest.ts";
+import { numberLiteral, stepsOf, yamlStep } from "../edits/journey.ts";
+import type { SourceFiles } from "../edits/source-files.ts";
+import { textOf } from "../edits/yaml-scalar-edits.ts";
+import { unmarked } from "../value/canonical.ts";
+import { scalarText } from "../value/text.ts";
+import type { Origin, StringValue, Value } from "../value/value.ts";
+
+const LONGEST_UNHASHED = 200;
+
+/** What the author typed for a scalar, if that is not its own text: `1.10` for 1.1, or YAML's `yes` for true. */
+export function spellingOf(value: Value, files: SourceFiles): string | undefined {
+  const own = scalarText(value);
+  if (own === undefined) return undefined;
+  const yaml = yamlStep(value);
+  const typed = yaml?.style === "plain" ? textOf(yaml) : numberLiteral(files, value)?.digits;
+  return typed === own ? undefined : typed;
+}
+
+/**
+ * A value with all that a rule may ask about it: its kinds, its spelling, and what made or converted it. Equal values
+ * can have different diagnoses, as `1.1` and `1.10` do. Where it is written, and what only hands it on, are left out.
+ */
+export function asWritten(value: Value, files: SourceFiles): string {
+  const head = `${value.kind}${value.sensitive ? "!" : ""}${stepsOf(value).map(nameOf).join("")}`;
+  if ("items" in value) return `${head}[${value.items.map((item) => asWritten(item, files))}]`;
+  if ("entries" in value) {
+    const entries = [...value.entries].sort(([a], [b]) => (a < b ? -1 : 1));
+    return `${head}{${entries.map(([, entry]) => `${asWritten(entry.key, files)}:${asWritten(entry.value, files)}`)}}`;
+  }
+  if (value.kind === "null") return head + JSON.stringify(value.type.kind);
+  if (value.kind === "unknown") return head + JSON.stringify([value.marker, value.type.kind, sourceOf(value, files)]);
+  const parts = value.kind === "string" ? partsOf(value, files) : [];
+  return head + JSON.stringify([scalarText(value), spellingOf(value, files)]) + parts;
+}
+
+function nameOf(step: Origin): string {
+  if (step.step === "call") return ` ${step.name}()`;
+  if (step.step === "converted") return ` from ${step.was.kind}`;
+  return step.step === "yaml" ? ` ${step.style}` : "";
+}
+
+/** Such as `var` or `aws_iam_role`, which tells whether Terraform knows it at plan. */
+function sourceOf(unknown: Value, files: SourceFiles): string | undefined {
+  return /^\w+/.exec(files.slice((stepsOf(unknown).at(-1) ?? unknown.origin).span))?.[0];
+}
+
+/** The values that were put into a text, and its directives, each with its place. */
+function partsOf({ pieces }: StringValue, files: SourceFiles): string[] {
+  const parts: string[] = [];
+  let offset = 0;
+  for (const piece of pieces) {
+    if ("value" in piece) {
+      const part = (piece.kind === "encoded" && piece.key) || piece.value;
+      parts.push(`(${piece.kind} ${offset} ${piece.length} ${briefly(part, files)})`);
+    } else if (piece.kind === "written" && files.text(piece.span.file).startsWith("%{", piece.span.end)) {
+      parts.push(`(directive ${offset + piece.length})`);
+    }
+    offset += piece.length;
+  }
+  return parts;
+}
+
+// One value can lie in many pieces of many texts, each of which is a part of the next.
+const briefs = new WeakMap<Value, string>();
+
+function briefly(value: Value, files: SourceFiles): string {
+  const known = briefs.get(value);
+  if (known) return known;
+  const whole = unmarked(asWritten(value, files));
+  const brief = whole.length > LONGEST_UNHASHED ? digestOf(whole) : whole;
+  briefs.set(value, brief);
+  return brief;
+}
