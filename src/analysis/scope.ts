@@ -30,3 +30,13 @@ export function scopeOf(
     );
   };
 }
+
+/** The request as the base is asked it: also about the places that files in its paths have come from. */
+export function askedOfBase(request: AnalysisRequest): AnalysisRequest {
+  const { paths, base } = request;
+  if (!paths || !base) return request;
+  const former = base.changes.flatMap(({ path, previousPath }) =>
+    previousPath && paths.some((asked) => isWithin(asked, path)) ? previousPath : [],
+  );
+  return { ...request, paths: [...paths, ...former] };
+}

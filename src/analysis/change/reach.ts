@@ -1,71 +1,92 @@
-import { posix } from "node:path";
-import { inputsOf } from "../../resources/inputs.ts";
+import { inputDigestOf } from "../../resources/inputs.ts";
 import { openResource } from "../../resources/registry.ts";
 import type { Target } from "../../resources/target.ts";
 import { foldersAbove } from "../../terraform/files.ts";
 import type { Base } from "../request.ts";
 import type { Deployment, Revision } from "../revision.ts";
 import { withChangedCrd } from "./changed-crds.ts";
+import { bothBy, matchUp } from "./match-up.ts";
+import { formerAddresses } from "./moved-blocks.ts";
+import { type Place, type PlacePair, pairedPlaces } from "./places.ts";
+import { type PlacedPair, predecessorsIn } from "./predecessors.ts";
+import { renderingChangedKinds } from "./rendered-kinds.ts";
 
-/** A resource that a change reaches, before and after. One side is absent if it was added or removed. */
+/** One entry of a state that a change reaches, before and after. One side is absent if it was added or removed. */
 export interface Pair {
   readonly before?: Target;
   readonly after?: Target;
+  /** What `after` was in the base. That is not `before` where its code has moved and its state has not. */
+  readonly predecessor?: Target;
 }
 
-/** The resources whose arguments, local chart or CRD differ from the base's. */
+/** The resources whose inputs, local chart or CRD differ from the base's. */
 export async function reachedBy(base: Base, head: Revision, old: Revision): Promise<Pair[]> {
   const paths = base.changes.flatMap(({ path, previousPath }) => (previousPath ? [path, previousPath] : [path]));
   const appeared = paths.filter((path) => head.workspace.kind(path) !== old.workspace.kind(path));
   const changed = [...new Set([...paths, ...appeared.flatMap(foldersAbove)])];
-  const deployments = await head.deployments();
+  const hasLocalChart = (target: Target): boolean =>
+    [target, { ...target, charts: old.workspace }].some((each) => openResource(each, head.context).localChart);
   const mayDiffer = ({ reads, targets }: Deployment): boolean =>
-    changed.some((path) => reads.has(path)) || targets.some((target) => openResource(target, head.context).localChart);
-  const current = new Set(deployments.map(({ root }) => root.folder));
-  const removed =
-    paths.length > 0 ? (await old.roots()).map(({ folder }) => folder).filter((folder) => !current.has(folder)) : [];
-  const pairsIn = (folders: readonly string[]): Promise<Pair[]> => paired(new Set(folders), base, head, old);
+    changed.some((path) => reads.has(path)) || targets.some(hasLocalChart);
 
-  const direct: Pair[] = [];
-  for (const pair of await pairsIn([...deployments.filter(mayDiffer).map(({ root }) => root.folder), ...removed])) {
-    if (await differs(pair, old, head)) direct.push(pair);
+  const suspects: PlacePair[] = [];
+  const homes = new Map<Target, PlacePair>();
+  for (const places of await pairedPlaces(base, head, old)) {
+    const deployment = await deploymentAt(places.after, head);
+    for (const target of deployment?.targets ?? []) homes.set(target, places);
+    if (!deployment || !hasSameFiles(places) || mayDiffer(deployment)) suspects.push(places);
   }
+  const pairsIn = async (some: readonly PlacePair[]): Promise<PlacedPair[]> =>
+    (await Promise.all(some.map((places) => paired(places, old, head)))).flat();
+
+  const direct: PlacedPair[] = [];
+  for (const pair of await pairsIn(suspects)) if (await differs(pair, old, head)) direct.push(pair);
   const reached = new Set(direct.map(({ after }) => after));
-  const others = deployments.flatMap(({ targets }) => targets).filter((target) => !reached.has(target));
-  const redefined = new Set(await withChangedCrd(others, direct, paths, old, head));
-  const indirect = await pairsIn([...redefined].map(({ resource }) => resource.rootFolder));
-  return [...direct, ...indirect.filter(({ after }) => after && redefined.has(after))];
-}
-
-/** Every resource of these root modules, with its counterpart. */
-async function paired(folders: ReadonlySet<string>, base: Base, head: Revision, old: Revision): Promise<Pair[]> {
-  const targetsOf = async (revision: Revision): Promise<Target[]> => {
-    const roots = (await revision.roots()).filter(({ folder }) => folders.has(folder));
-    return (await revision.deployments(roots)).flatMap(({ targets }) => targets);
-  };
-  if (folders.size === 0) return [];
-  const left = new Map((await targetsOf(old)).map((target) => [placeOf(target, base), target]));
-  const pairs = (await targetsOf(head)).map((after) => {
-    const before = left.get(placeOf(after));
-    left.delete(placeOf(after));
-    return { before, after };
-  });
-  return [...pairs, ...[...left.values()].map((before) => ({ before }))];
-}
-
-/** With a base, a renamed root module gets the place that it has now. */
-function placeOf({ resource, environment }: Target, base?: Base): string {
-  const file = (resource.calls[0] ?? resource.block).span.file;
-  const renamed = base?.changes.find(({ previousPath }) => previousPath === file)?.path;
-  return JSON.stringify([
-    renamed && posix.dirname(file) === resource.rootFolder ? posix.dirname(renamed) : resource.rootFolder,
-    environment,
-    resource.address,
+  const others = [...homes.keys()].filter((target) => !reached.has(target));
+  const redefined = new Set([
+    ...(await withChangedCrd(others, direct, paths, old, head)),
+    ...(await renderingChangedKinds(others, paths, old, head)),
   ]);
+  const indirect = await pairsIn([...new Set([...redefined].flatMap((target) => homes.get(target) ?? []))]);
+
+  const pairs = [...direct, ...indirect.filter(({ after }) => after && redefined.has(after))];
+  const predecessors = predecessorsIn(pairs, old, head);
+  return pairs.map(({ before, after }) => ({ before, after, predecessor: after && predecessors.get(after) }));
+}
+
+function deploymentAt(place: Place | undefined, revision: Revision): Promise<Deployment> | undefined {
+  return place && revision.deployment(place.root, place.environment);
+}
+
+/** A var file that is gone is read by nothing, so only this shows it. */
+function hasSameFiles({ before, after }: PlacePair): boolean {
+  const [was, is] = [before, after].map((place) => place && [place.root.folder, { ...place.environment, name: "" }]);
+  return JSON.stringify(was) === JSON.stringify(is);
+}
+
+/** Every resource of one place, with its counterpart. */
+async function paired(places: PlacePair, old: Revision, head: Revision): Promise<PlacedPair[]> {
+  const [was, is] = await Promise.all([deploymentAt(places.before, old), deploymentAt(places.after, head)]);
+  const [befores, afters] = [was?.targets ?? [], is?.targets ?? []];
+  const addressOf = ({ resource }: Target): string => resource.address;
+  const vacated = new Set(befores.map(addressOf));
+  for (const after of afters) vacated.delete(addressOf(after));
+  const matches = matchUp(befores, afters, [
+    bothBy(addressOf),
+    { before: addressOf, after: (target) => formerAddresses(target).find((address) => vacated.has(address)) },
+  ]);
+  const kept = new Set(matches.values());
+  return [
+    ...afters.map((after) => ({ places, before: matches.get(after), after })),
+    ...befores.filter((before) => !kept.has(before)).map((before) => ({ places, before })),
+  ];
 }
 
 async function differs({ before, after }: Pair, old: Revision, head: Revision): Promise<boolean> {
-  if (!before || !after || inputsOf(before.resource) !== inputsOf(after.resource)) return true;
+  if (!before || !after || inputDigestOf(before) !== inputDigestOf(after)) return true;
+  // A value is held against the code only once it is no default that a caller is meant to replace.
+  const [wasOpen, isOpen] = await Promise.all([old.withOpenDefaults(before), head.withOpenDefaults(after)]);
+  if (inputDigestOf(wasOpen ?? before) !== inputDigestOf(isOpen ?? after)) return true;
   const charts = [openResource(before, old.context), openResource(after, head.context)].map((each) =>
     each.localChart?.(),
   );
