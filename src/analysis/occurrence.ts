@@ -14,9 +14,11 @@ export interface Checked {
 /** A diagnosis in one resource instance. */
 export interface Occurrence extends Checked {
   readonly diagnosis: Diagnosis;
+  /** The base has it too. */
+  readonly isOld?: boolean;
 }
 
-/** The occurrences of one rule on one line, which become one finding. The gravest comes first. */
+/** The occurrences of one rule on one line, which become one finding. The gravest of the new ones comes first. */
 export type Occurrences = readonly [Occurrence, ...Occurrence[]];
 
 const GRAVITY: Record<Severity, number> = { note: 0, warning: 1, error: 2 };
@@ -34,6 +36,7 @@ export function severityOf({ target, diagnosis: { effect, doubt } }: Occurrence)
   return effect === "fails" && !doubt && target.resource.enabled !== "off" ? "error" : "warning";
 }
 
+/** Open comments and SARIF carry it, so it never changes. It says nothing of the environment or the value. */
 export function fingerprintOf({ diagnosed, diagnosis }: Occurrence): string {
   return digestOf([diagnosed.identity, keyOf(diagnosis.hypothesis)]).slice(0, 16);
 }
@@ -58,7 +61,10 @@ export function linesOf(files: SourceFiles, { file, start, end }: Span): Lines {
 
 export function byLine(occurrences: readonly Occurrence[]): Occurrences[] {
   const groups = new Map<string, Occurrences>();
-  for (const occurrence of occurrences.toSorted((a, b) => gravity(severityOf(b)) - gravity(severityOf(a)))) {
+  const inOrder = occurrences.toSorted(
+    (a, b) => Number(a.isOld ?? false) - Number(b.isOld ?? false) || gravity(severityOf(b)) - gravity(severityOf(a)),
+  );
+  for (const occurrence of inOrder) {
     const { file, line } = linesOf(occurrence.target.files, spanOf(occurrence));
     const key = JSON.stringify([occurrence.diagnosis.hypothesis.rule, file, line]);
     const others = groups.get(key);

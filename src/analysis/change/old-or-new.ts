@@ -1,21 +1,47 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { fingerprintOf, gravity, type Occurrence, occurrencesIn, severityOf } from "../occurrence.ts";
+import type { Diagnosis } from "../../diagnose/diagnosis.ts";
+import { openResource } from "../../resources/registry.ts";
+import { type Checked, gravity, type Occurrence, occurrencesIn, severityOf } from "../occurrence.ts";
 import type { Revision } from "../revision.ts";
+import { faultOf } from "./fault.ts";
 import type { Pair } from "./reach.ts";
 
-/** A diagnosis is old if the base had it at least as gravely, in a resource that the change reaches or removes. */
-export async function oldOccurrences(
+/** Marks each occurrence whose own resource had the same fault in the base, with the same value and at least as gravely. */
+export async function withOldMarked(
+  occurrences: readonly Occurrence[],
   pairs: readonly Pair[],
   old: Revision,
-): Promise<(occurrence: Occurrence) => boolean> {
-  const gravest = new Map<string, number>();
-  const targets = pairs.flatMap(({ before }) => before ?? []);
-  await pLimit(2 * availableParallelism()).map(targets, async (target) => {
-    for (const occurrence of occurrencesIn({ target, diagnosed: await old.check(target) })) {
-      const fingerprint = fingerprintOf(occurrence);
-      gravest.set(fingerprint, Math.max(gravest.get(fingerprint) ?? 0, gravity(severityOf(occurrence))));
-    }
+  head: Revision,
+): Promise<Occurrence[]> {
+  const predecessors = new Map(pairs.map(({ after, predecessor }) => [after?.resource, predecessor]));
+  const faulty = new Map(occurrences.map(({ target, diagnosed }) => [target, diagnosed]));
+  const standing = await pLimit(2 * availableParallelism()).map(faulty, async ([target, diagnosed]) => {
+    const was = predecessors.get(target.resource);
+    // What was off deployed nothing, so its faults come with the change that switches it on.
+    if (!was || (was.resource.enabled === "off" && target.resource.enabled !== "off")) return [];
+    const excuses = faultsOf({ target: was, diagnosed: await old.check(was) }, old);
+    return faultsOf({ target, diagnosed }, head).filter(({ fault, weight }) => {
+      const at = excuses.findIndex((excuse) => excuse.fault === fault && excuse.weight >= weight);
+      // One old fault excuses one occurrence.
+      if (at !== -1) excuses.splice(at, 1);
+      return at !== -1;
+    });
   });
-  return (occurrence) => (gravest.get(fingerprintOf(occurrence)) ?? -1) >= gravity(severityOf(occurrence));
+  const marked = new Set(standing.flat().map(({ diagnosis }) => diagnosis));
+  return occurrences.map((occurrence) => ({ ...occurrence, isOld: marked.has(occurrence.diagnosis) }));
+}
+
+/** The gravest come first. */
+function faultsOf(checked: Checked, { context }: Revision): { diagnosis: Diagnosis; fault: string; weight: number }[] {
+  const { target, diagnosed } = checked;
+  const root = diagnosed.diagnoses.length > 0 ? openResource(target, context).read() : undefined;
+  return occurrencesIn(checked)
+    .map((occurrence) => ({
+      diagnosis: occurrence.diagnosis,
+      fault: faultOf(occurrence.diagnosis, root, target.files),
+      // Of two warnings, the one that may stop the apply is the graver.
+      weight: 2 * gravity(severityOf(occurrence)) + Number(occurrence.diagnosis.effect === "fails"),
+    }))
+    .sort((a, b) => b.weight - a.weight);
 }
