@@ -4,6 +4,7 @@ import type { SourceFiles } from "../edits/source-files.ts";
 import { textOf } from "../edits/yaml-scalar-edits.ts";
 import { unmarked } from "../value/canonical.ts";
 import { scalarText } from "../value/text.ts";
+import { hasMarker } from "../value/unknown.ts";
 import type { Origin, StringValue, Value } from "../value/value.ts";
 
 const LONGEST_UNHASHED = 200;
@@ -22,7 +23,8 @@ export function spellingOf(value: Value, files: SourceFiles): string | undefined
  * can have different diagnoses, as `1.1` and `1.10` do. Where it is written, and what only hands it on, are left out.
  */
 export function asWritten(value: Value, files: SourceFiles): string {
-  const head = `${value.kind}${value.sensitive ? "!" : ""}${stepsOf(value).map(nameOf).join("")}`;
+  const making = makingOf(value);
+  const head = `${value.kind}${value.sensitive ? "!" : ""}${making}`;
   if ("items" in value) return `${head}[${value.items.map((item) => asWritten(item, files))}]`;
   if ("entries" in value) {
     const entries = [...value.entries].sort(([a], [b]) => (a < b ? -1 : 1));
@@ -30,8 +32,16 @@ export function asWritten(value: Value, files: SourceFiles): string {
   }
   if (value.kind === "null") return head + JSON.stringify(value.type.kind);
   if (value.kind === "unknown") return head + JSON.stringify([value.marker, value.type.kind, sourceOf(value, files)]);
-  const parts = value.kind === "string" ? partsOf(value, files) : [];
-  return head + JSON.stringify([scalarText(value), spellingOf(value, files)]) + parts;
+  const spelling = making || value.kind === "number" ? spellingOf(value, files) : undefined;
+  const text = `${head}${JSON.stringify(scalarText(value))}${spelling === undefined ? "" : JSON.stringify(spelling)}`;
+  return value.kind === "string" ? text + partsOf(value, files) : text;
+}
+
+/** Empty for a value that was written and only handed on. */
+function makingOf({ origin }: Value): string {
+  let making = "";
+  for (let step: Origin | undefined = origin; step; step = step.from) making += nameOf(step);
+  return making;
 }
 
 function nameOf(step: Origin): string {
@@ -52,13 +62,21 @@ function partsOf({ pieces }: StringValue, files: SourceFiles): string[] {
   for (const piece of pieces) {
     if ("value" in piece) {
       const part = (piece.kind === "encoded" && piece.key) || piece.value;
-      parts.push(`(${piece.kind} ${offset} ${piece.length} ${briefly(part, files)})`);
+      // Most of an encoded text is such scalars, and it shows all that there is to them.
+      if (piece.kind === "inserted" || !isPlain(part, files))
+        parts.push(`(${piece.kind} ${offset} ${piece.length} ${briefly(part, files)})`);
     } else if (piece.kind === "written" && files.text(piece.span.file).startsWith("%{", piece.span.end)) {
       parts.push(`(directive ${offset + piece.length})`);
     }
     offset += piece.length;
   }
   return parts;
+}
+
+function isPlain(value: Value, files: SourceFiles): boolean {
+  if (value.sensitive || value.kind === "unknown" || makingOf(value) !== "") return false;
+  if (value.kind === "string") return !hasMarker(value.value);
+  return value.kind !== "number" || spellingOf(value, files) === undefined;
 }
 
 // One value can lie in many pieces of many texts, each of which is a part of the next.
