@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { isIgnored } from "../config/ignore.ts";
 import type { Report } from "../report/report.ts";
 import { clusterChanges } from "./change/cluster-change.ts";
-import { oldOccurrences } from "./change/old-or-new.ts";
+import { withOldMarked } from "./change/old-or-new.ts";
 import { type Pair, reachedBy } from "./change/reach.ts";
 import { findingsOf, reportedSeverity } from "./finding.ts";
 import { fixesFor } from "./fixing.ts";
@@ -21,13 +21,13 @@ import {
 import type { AnalysisRequest } from "./request.ts";
 import { resourceResults } from "./results.ts";
 import { Revision, type Tools } from "./revision.ts";
-import { scopeOf } from "./scope.ts";
+import { askedOfBase, scopeOf } from "./scope.ts";
 
 /** The line through the engine: evaluate, reach, simulate and diagnose, compare with the base, fix, report. */
 export async function analyse(request: AnalysisRequest, tools: Tools): Promise<Omit<Report, "counts">> {
   const { base, workspace, config } = request;
   const head = new Revision(workspace, request, tools);
-  const old = base && new Revision(base.workspace, request, tools);
+  const old = base && new Revision(base.workspace, askedOfBase(request), tools);
   const deployments = await head.deployments();
   const targets = deployments.flatMap((deployment) => deployment.targets);
 
@@ -40,10 +40,9 @@ export async function analyse(request: AnalysisRequest, tools: Tools): Promise<O
     .flatMap(occurrencesIn)
     .filter(({ diagnosis }) => config.rules[diagnosis.hypothesis.rule] !== "off");
 
-  const isOld = old && wanted.length > 0 ? await oldOccurrences(pairs, old) : () => false;
-  const groups = byLine(wanted);
-  const standing = groups.filter((group) => group.every(isOld));
-  const fresh = groups.filter((group) => !group.every(isOld));
+  const compared = old ? await withOldMarked(wanted, pairs, old, head) : wanted;
+  const standing = byLine(compared.filter(({ isOld }) => isOld));
+  const fresh = byLine(compared).filter(([first]) => !first.isOld);
   const reported = fresh.filter((group) => !isSilenced(group));
 
   const fixes = await fixesFor(reported, checked, head, request);

@@ -41,9 +41,8 @@ export async function findingsOf(
     .sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
     .map((finding) => {
       // Two folders can deploy a release of one name with one fault.
-      const fingerprint = seen.has(finding.fingerprint)
-        ? digestOf([finding.fingerprint, finding.file, finding.resource]).slice(0, 16)
-        : finding.fingerprint;
+      let { fingerprint } = finding;
+      while (seen.has(fingerprint)) fingerprint = digestOf([fingerprint, finding.file, finding.resource]).slice(0, 16);
       seen.add(fingerprint);
       return { ...finding, fingerprint };
     });
@@ -75,7 +74,7 @@ function findingOf(occurrences: Occurrences, verified: VerifiedFix | undefined):
     remedy: verified?.words ?? diagnosis.hypothesis.advice,
     evidence: verified ? say`Checked by ${diagnosed.method} with this change.` : say`Found by ${methodOf(occurrence)}.`,
     fix: verified?.fix ?? null,
-    environments: [...new Set(occurrences.map((each) => each.target.environment))].filter((name) => name !== "").sort(),
+    environments: [...new Set(occurrences.flatMap((each) => (!each.isOld && each.target.environment) || []))].sort(),
     related: relatedTo(occurrence, lines),
     fingerprint: occurrences.map(fingerprintOf).sort()[0] ?? "",
   };

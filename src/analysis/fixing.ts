@@ -2,7 +2,7 @@ import { SourceFiles } from "../edits/source-files.ts";
 import type { Codebase, VerifiedFix } from "../fixes/fixes.ts";
 import type { Group } from "../fixes/proposal.ts";
 import type { Edited } from "../fixes/verifier.ts";
-import { inputsOf } from "../resources/inputs.ts";
+import { inputDigestOf } from "../resources/inputs.ts";
 import { openResource } from "../resources/registry.ts";
 import type { Target } from "../resources/target.ts";
 import { overlay } from "../workspace/edit.ts";
@@ -33,7 +33,7 @@ export async function fixesFor(
       for (const [index, old] of before.targets.map(asChecked).entries()) {
         const next = after.targets[index];
         if (next?.resource.address !== old.resource.address) return undefined;
-        if (!wanted.has(old) && inputsOf(next.resource) === inputsOf(old.resource)) continue;
+        if (!wanted.has(old) && inputDigestOf(next) === inputDigestOf(old)) continue;
         changes.set(old, {
           subject: openResource(old, head.context),
           before: await head.check(old),

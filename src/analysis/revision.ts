@@ -3,7 +3,7 @@ import type { Diagnosed, Diagnosis } from "../diagnose/diagnosis.ts";
 import { SourceFiles } from "../edits/source-files.ts";
 import { once } from "../once.ts";
 import { CrdCatalogue } from "../resources/crd-catalogue.ts";
-import { inputsOf } from "../resources/inputs.ts";
+import { inputDigestOf } from "../resources/inputs.ts";
 import { openResource } from "../resources/registry.ts";
 import type { Context, Target } from "../resources/target.ts";
 import { uncheckedAfter } from "../resources/unchecked.ts";
@@ -80,14 +80,20 @@ export class Revision {
     return diagnosed;
   }
 
+  /** The same resource with an unknown in the place of each open default, if its root has read one. */
+  async withOpenDefaults({ resource }: Target): Promise<Target | undefined> {
+    const opened = await this.#opened.get(resource)?.();
+    return opened?.targets.find((twin) => twin.resource.address === resource.address);
+  }
+
   /** Most environments give a block the same arguments. A fault is traced in each, since its line may be another. */
   async #checkOnce(target: Target, known?: readonly Diagnosis[]): Promise<Diagnosed> {
     const { resource, base } = target;
     const key = JSON.stringify([
       resource.rootFolder,
       resource.address,
-      inputsOf(resource),
-      base && inputsOf(base.target.resource),
+      inputDigestOf(target),
+      base && inputDigestOf(base.target),
     ]);
     const earlier = this.#firstOfItsKind.get(key);
     const same = earlier && (await earlier);
@@ -108,10 +114,9 @@ export class Revision {
     const subject = openResource(target, this.context);
     const all = await this.#tools.verdicts.unlessClean(subject, this.context.crds, () => diagnose(subject, known));
     const diagnosed = target.resource.enabled === "off" ? asIfSwitchedOn(all) : all;
-    const opened = this.#opened.get(target.resource);
-    if (!opened) return diagnosed;
+    if (!this.#opened.has(target.resource)) return diagnosed;
     return withoutOpenDefaults(diagnosed, async () => {
-      const twin = (await opened()).targets.find(({ resource }) => resource.address === target.resource.address);
+      const twin = await this.withOpenDefaults(target);
       return twin && diagnose(openResource({ ...twin, base: target.base }, this.context), diagnosed.diagnoses);
     });
   }
