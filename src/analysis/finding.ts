@@ -17,6 +17,7 @@ import {
   type Occurrence,
   type Occurrences,
   severityOf,
+  siteOf,
   spanOf,
 } from "./occurrence.ts";
 import type { Revision } from "./revision.ts";
@@ -40,11 +41,14 @@ export async function findingsOf(
   return findings
     .sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
     .map((finding) => {
-      // Two folders can deploy a release of one name with one fault.
-      let { fingerprint } = finding;
-      while (seen.has(fingerprint)) fingerprint = digestOf([fingerprint, finding.file, finding.resource]).slice(0, 16);
-      seen.add(fingerprint);
-      return { ...finding, fingerprint };
+      // Two folders, environments or namespaces can deploy a release of one name with one fault.
+      const distinct = (key: string): string => {
+        let free = key;
+        while (seen.has(free)) free = digestOf([free, finding.file, finding.resource]).slice(0, 16);
+        seen.add(free);
+        return free;
+      };
+      return { ...finding, fingerprint: distinct(finding.fingerprint), sites: finding.sites.map(distinct) };
     });
 }
 
@@ -77,6 +81,7 @@ function findingOf(occurrences: Occurrences, verified: VerifiedFix | undefined):
     environments: [...new Set(occurrences.flatMap((each) => (!each.isOld && each.target.environment) || []))].sort(),
     related: relatedTo(occurrence, lines),
     fingerprint: occurrences.map(fingerprintOf).sort()[0] ?? "",
+    sites: [...new Set(occurrences.filter(({ isOld }) => !isOld).map(siteOf))].sort(),
   };
 }
 

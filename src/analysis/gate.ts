@@ -13,7 +13,7 @@ import { fromJson } from "../value/tree.ts";
 /** Fields of a report that no value can reach, or that were made safe where they were made. */
 const SAFE = new Set([
   ...["rule", "severity", "fingerprint", "type", "checked", "reasonCode", "change", "folded"],
-  ...["file", "root", "environments", "related", "resource", "address", "fix"],
+  ...["sites", "file", "root", "environments", "related", "resource", "address", "fix"],
 ]);
 const SENTENCES = new Set(["reason", "message", "label"]);
 const PHRASES = new Set(["title", "text", "remedy", "evidence"]);

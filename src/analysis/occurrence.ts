@@ -41,6 +41,11 @@ export function fingerprintOf({ diagnosed, diagnosis }: Occurrence): string {
   return digestOf([diagnosed.identity, keyOf(diagnosis.hypothesis)]).slice(0, 16);
 }
 
+/** A fingerprint within one root module and environment. */
+export function siteOf(occurrence: Occurrence): string {
+  return digestOf([fingerprintOf(occurrence), occurrence.target.root, occurrence.target.environment]).slice(0, 16);
+}
+
 /** The resource's own header; or, if it lies in a fetched module, that of the call which leads there. */
 export function homeOf({ resource }: Target): Span {
   return (

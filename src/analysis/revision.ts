@@ -134,6 +134,7 @@ export class Revision {
     const files = new SourceFiles(mounted);
     const targets = resources.map((resource) => ({
       resource,
+      root: root.folder,
       environment: environment.name,
       files,
       reads: rest.reads,

@@ -4,7 +4,7 @@ import { type Anchor, anchorOf } from "./anchor.ts";
 import type { Diff } from "./diff.ts";
 import { findingMarkdown, fixAsDiff, type Links, placeMarkdown } from "./finding-text.ts";
 import { fenced, inline, paragraphs } from "./markdown.ts";
-import { findingKey, fixKey, keyOf, type Marker, withMarker } from "./marker.ts";
+import { findingKeys, fixKey, keyOf, type Marker, withMarker } from "./marker.ts";
 import { canHost, type Suggestion } from "./suggestions.ts";
 
 export interface Comment extends Lines {
@@ -67,7 +67,7 @@ function markerOf(findings: Group["findings"], suggestion: Suggestion | undefine
   const [{ fix, resource: address }] = findings;
   const resource = keyOf(address);
   const suggested = suggestion && fix ? fixKey(fix) : undefined;
-  return { findings: findings.map(findingKey), fix: suggested, resource, gap: gapOf(resource, report) };
+  return { findings: findings.flatMap(findingKeys), fix: suggested, resource, gap: gapOf(resource, report) };
 }
 
 function whereMarkdown(finding: Finding, anchor: Anchor, links: Links): string | undefined {

@@ -3,7 +3,7 @@ import { hasMoved, type PullChange } from "./change.ts";
 import type { Setting } from "./comments.ts";
 import type { Session } from "./context.ts";
 import { listOwnComments, listReviews, listThreads, type OwnComment } from "./history.ts";
-import { findingKey } from "./marker.ts";
+import { isToldBy, keysTellingOf } from "./marker.ts";
 import { MOST_COMMENTS, type Plan, planReview } from "./plan.ts";
 import { postReview, Superseded } from "./post-review.ts";
 import { couldBeHidden, setFixed } from "./tidy.ts";
@@ -32,7 +32,7 @@ export async function prepareTurn(
     findings.length > 0 || change.pull.mayHaveComments ? listOwnComments(octokit, change, login) : [],
     findings.length > 0 ? listReviews(octokit, change) : [],
   ]);
-  const keys = new Set(findings.map(findingKey));
+  const keys = new Set(findings.flatMap(keysTellingOf));
   const current = comments.filter((comment) => tellsOfAny(comment, keys));
   const isPlain = current.every(({ marker, isOutdated }) => !marker.fixed && !isOutdated);
   const isFarFromCap = current.length === 0 || current.length + findings.length <= MOST_COMMENTS;
@@ -47,11 +47,11 @@ export async function prepareTurn(
   const said = keysOf([...open, ...resolved, ...reviews.filter((review) => review.login === login)]);
   const shown = keysOf([...inPlace, ...resolved]);
 
-  const fresh = findings.filter((finding) => !said.has(findingKey(finding)));
+  const fresh = findings.filter((finding) => !isToldBy(said, finding));
   const earlier = { openComments: open.length, fixes: new Set(inPlace.map(({ marker }) => marker.fix)) };
   return {
     plan: planReview(fresh, earlier, setting),
-    told: findings.filter((finding) => shown.has(findingKey(finding))),
+    told: findings.filter((finding) => isToldBy(shown, finding)),
     gone: comments.filter((one) => !one.marker.fixed && !current.includes(one) && !couldBeHidden(one, setting.report)),
     returned,
   };

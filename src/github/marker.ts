@@ -22,8 +22,22 @@ export function keyOf(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }
 
-export function findingKey({ fingerprint }: Finding): string {
-  return keyOf(fingerprint);
+/** A review's body has room for no more, for each of its findings. */
+const MOST_KEYS = 16;
+
+/** The keys that a new marker gives a finding. They differ between environments, as its fingerprint does not. */
+export function findingKeys({ sites }: Finding): readonly string[] {
+  return sites.length > MOST_KEYS ? [keyOf(sites.join())] : sites;
+}
+
+/** Every key by which a marker may tell of a finding. Those that release 0.1 wrote have only its fingerprint. */
+export function keysTellingOf(finding: Finding): string[] {
+  return [keyOf(finding.fingerprint), ...findingKeys(finding)];
+}
+
+/** Whether markers with these keys have told of a finding, in every environment that it hits. */
+export function isToldBy(keys: ReadonlySet<string>, finding: Finding): boolean {
+  return keys.has(keyOf(finding.fingerprint)) || findingKeys(finding).every((key) => keys.has(key));
 }
 
 /** Leaves line numbers out, so that it stays the same when lines move. */

@@ -6,7 +6,7 @@ import { type Comment, type Setting, standaloneMarkdown } from "./comments.ts";
 import type { Session } from "./context.ts";
 import { listReviews } from "./history.ts";
 import { fitting, paragraphs } from "./markdown.ts";
-import { findingKey, withMarker } from "./marker.ts";
+import { findingKeys, withMarker } from "./marker.ts";
 import type { Plan } from "./plan.ts";
 import { NO_RETRY, statusOf, writeOnce } from "./requests.ts";
 import { findingCount } from "./summary.ts";
@@ -46,7 +46,7 @@ function reviewBody(plan: Plan, setting: Setting, nonce?: string): string {
     ...texts.flatMap((one) => ["---", one]),
     left > 0 && `The check's summary has ${counted(left, "more finding")}.`,
   );
-  return withMarker({ findings: plan.unplaced.map(findingKey), nonce }, text);
+  return withMarker({ findings: plan.unplaced.flatMap(findingKeys), nonce }, text);
 }
 
 async function submit(plan: Plan, change: PullChange, setting: Setting, { octokit, signal }: Session): Promise<void> {

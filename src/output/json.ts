@@ -27,6 +27,7 @@ function findingJson(finding: Finding, all: readonly Finding[], view: View) {
     remedy: plainText(remedy),
     evidence: plainText(evidence),
     fix: fix && { id: fix.id, edits: edits?.map((edit) => located(edit, view)) },
+    sites: undefined,
     related: related.map((lines) => located(lines, view)),
   };
 }

@@ -57,6 +57,8 @@ export interface Finding extends Lines {
   readonly secretLines: readonly Lines[];
   /** Names the fault without its position, so that it stays the same when lines move. */
   readonly fingerprint: string;
+  /** Names the fault once for each root module and environment in which it is new. Comments are remembered by these. */
+  readonly sites: readonly string[];
 }
 
 export interface JourneyRow {

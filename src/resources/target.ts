@@ -10,6 +10,8 @@ import type { CrdCatalogue } from "./crd-catalogue.ts";
 /** One resource instance in one environment. */
 export interface Target {
   readonly resource: ResourceInstance;
+  /** The root module's folder. For a Terragrunt unit whose module is fetched, the unit's own. */
+  readonly root: string;
   readonly environment: string;
   readonly files: SourceFiles;
   /** The files that its root module has read. */

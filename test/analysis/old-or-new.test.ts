@@ -250,6 +250,17 @@ describe("a fault is old", () => {
   });
 });
 
+test("one fault has one fingerprint in dev and in prod, and a site in each that other findings leave alone", async () => {
+  const [[dev], [prod], both] = await Promise.all(
+    [{ dev: "1.10" }, { prod: "1.10" }, { dev: "1.10", prod: "1.10" }].map(
+      async (given) => (await check(tags(given))).findings,
+    ),
+  );
+  expect(prod.fingerprint).toBe(dev.fingerprint);
+  expect(prod.sites).not.toEqual(dev.sites);
+  expect(both.map(({ sites }) => sites)).toEqual([dev.sites, prod.sites]);
+});
+
 describe("fingerprints", () => {
   const branches = `variable "tier" {}
 locals {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { keyOf } from "../../src/github/marker.ts";
 import { suggestionIn } from "../../stand-in/pull.ts";
 import { aFinding, anEdit, aReport, aResource } from "../support/reports.ts";
 import { lines, useStandIn } from "../support/reviewer.ts";
@@ -28,6 +29,31 @@ describe("over a pull request's life", () => {
     expect([pull.reviews.length, pull.comments.length, pull.checks[0].conclusion]).toEqual([1, 1, "failure"]);
     // GitHub no longer shows the comment beside the code.
     expect(pull.checks[0].annotations).toMatchObject([{ start_line: 20 }]);
+  });
+
+  it.each([
+    ["open", false, ["prod"]],
+    ["resolved", true, ["prod"]],
+    ["resolved, and its fault stays", true, ["dev", "prod"]],
+  ])("tells of a fault in prod though a comment about dev is %s", async (_, isResolved, sites) => {
+    const pull = await reviewed(reportOf(at(5, { sites: ["dev"] })));
+    pull.comments[0].isResolved = isResolved;
+    for (let push = 0; push < 2; push += 1) await pushAndReview(pull, reportOf(at(5, { sites })));
+    expect(pull.comments).toHaveLength(2);
+  });
+
+  it("says nothing again when a fault is left in only one of its environments", async () => {
+    const pull = await reviewed(reportOf(at(5, { sites: ["dev", "prod"] })));
+    await pushAndReview(pull, reportOf(at(5, { sites: ["prod"] })));
+    expect(pull.comments).toMatchObject([{ isMinimized: false }]);
+  });
+
+  it("knows a comment whose marker has only the fingerprint's key", async () => {
+    const pull = await reviewed();
+    const [comment] = pull.comments;
+    comment.body = comment.body.replace(/findings=\w+/, `findings=${keyOf("the fault")}`);
+    await pushAndReview(pull, reportOf(at(5)));
+    expect(pull.comments).toMatchObject([{ isMinimized: false }]);
   });
 
   it("comments only on what a later push adds", async () => {

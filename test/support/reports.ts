@@ -1,3 +1,4 @@
+import { keyOf } from "../../src/github/marker.ts";
 import { code, say } from "../../src/report/phrase.ts";
 
 export function aFinding(fields = {}) {
@@ -25,6 +26,7 @@ export function aFinding(fields = {}) {
     sensitiveSource: false,
     secretLines: [],
     fingerprint: `${file}:${line}`,
+    sites: [keyOf(`${fields.fingerprint ?? `${file}:${line}`} ${fields.environments ?? ""}`)],
     ...fields,
   };
 }
