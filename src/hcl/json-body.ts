@@ -32,6 +32,7 @@ export function jsonBody(json: Expression, kind: string): Body {
 
 function argumentOf(json: Expression, parent: string, name: string): Expression {
   if (parent === "variable") return name === "type" ? asBareExpression(json) : json;
+  if (parent === "output" && name === "type") return asBareExpression(json);
   if (parent === "dynamic" && name === "iterator") return asBareExpression(json);
   // Provider 2's `set` blocks look like provider 3's list, but for one that is written alone.
   if (parent === "resource" && json.kind === "object" && /^set(_list|_sensitive|_wo)?$/.test(name)) {

@@ -25,11 +25,12 @@ import { relativePath } from "../files.ts";
 import { attributeReader } from "./known-attributes.ts";
 import { blocksOfType } from "./module.ts";
 import { CLOSED, type OpenDefaults, type Openness } from "./open-defaults.ts";
+import { outputValue } from "./outputs.ts";
 import { resolveRepeated } from "./repeated-value.ts";
 import { type Instance, type Repetition, record, repetitionOf } from "./repetition.ts";
 import type { ModuleNode } from "./tree.ts";
 import { undeclared } from "./undeclared.ts";
-import { type Inputs, type IsReplaced, markedAsDeclared, variableValue } from "./variables.ts";
+import { type Inputs, type IsReplaced, variableValue } from "./variables.ts";
 
 /** What all module instances of one evaluation share. */
 export interface Deployment {
@@ -180,11 +181,7 @@ export class ModuleInstance implements Names {
   #outputs(name: string | undefined, span: Span, reader: Scope): Resolved {
     const { module } = this.node;
     const output = (block: Block): Value =>
-      this.#values.get(`output.${block.labels[0]}`, block.header, reader, (home) => {
-        const expression = attributeOf(block.body, "value");
-        if (!expression) throw new EvaluationError("This output has no value.", block.header);
-        return markedAsDeclared(evaluatePart(expression, home), block);
-      });
+      this.#values.get(`output.${block.labels[0]}`, block.header, reader, (home) => outputValue(block, home));
     const named = module.blocks.get(`output.${name}`);
     if (named) return { value: output(named), used: 1 };
     if (!module.complete) return { value: unknown(this.prefix, written(span)), used: 0 };
