@@ -12,6 +12,9 @@ const KEYWORD = /true|false|null/y;
 
 /** Reads JSON as a constant expression. Its strings are templates that hold only text. */
 export function readJson(scanner: Scanner): Expression {
+  if (scanner.text.startsWith("\uFEFF")) {
+    scanner.fail("Terraform refuses JSON that starts with a byte order mark. Save it as UTF-8 without BOM.", 0);
+  }
   const value = readValue(scanner);
   scanner.match(BLANKS);
   if (scanner.at < scanner.text.length) scanner.fail("Expected the end of the file after the JSON value.");

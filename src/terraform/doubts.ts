@@ -4,7 +4,6 @@ export const DOUBTS = {
   dataSource: "the file may be made before the data source is read",
   defaultWorkspace: "the default workspace may never be applied",
   emptyLoop: "the block's for_each is unknown, and may be empty",
-  encrypted: "a file that it reads is not text, and may be encrypted",
   fetchedFile: "the file belongs to a module from another host",
   fragments: "the folder declares a name twice, so its files may be meant to be used apart",
   ignoredFile: "a Terraform file that git ignores may declare it",

@@ -1,19 +1,16 @@
 import { posix } from "node:path";
 import { once } from "../once.ts";
-import { hasMarker } from "../value/unknown.ts";
-import { childPath, type Workspace } from "../workspace/workspace.ts";
+import { childPath, filesBelow, type Workspace } from "../workspace/workspace.ts";
 import { Budget } from "./expressions/budget.ts";
 import { Files } from "./files.ts";
-import { rootInputs } from "./layout/inputs.ts";
 import { isExample, isLibrary } from "./layout/library.ts";
-import { TerragruntFile } from "./layout/terragrunt.ts";
-import { terragruntSource } from "./layout/terragrunt-paths.ts";
+import { isSurveyed } from "./layout/survey.ts";
+import { loadRoot } from "./load-root.ts";
 import type { Environment, Evaluation, ModuleFetcher, Root } from "./model.ts";
 import { ModuleInstance } from "./modules/instance.ts";
 import { OpenDefaults } from "./modules/open-defaults.ts";
 import { helmProviderMajor } from "./modules/provider-major.ts";
 import { resourcesOf } from "./modules/resources.ts";
-import { ModuleLoader } from "./modules/tree.ts";
 import { unreadCallsOf } from "./modules/unread-calls.ts";
 
 const LOCK_FILE = ".terraform.lock.hcl";
@@ -36,31 +33,32 @@ export async function evaluateRoot(
     (folder) => childPath(folder, LOCK_FILE),
   );
   await workspace.prefetch([...environment.varFiles, ...lockFiles]);
-  const loader = new ModuleLoader(files, fetchModule);
-  const unit = environment.terragrunt === undefined ? undefined : TerragruntFile.ofUnit(files, environment.terragrunt);
-  const folder = (unit && (await fetchedFolder(unit, loader))) ?? root.folder;
-  const node = await loader.load(folder);
-  const inputs = rootInputs(files, { ...environment, environment: unit?.inputs() });
-  const run = { files, budget: new Budget(), folder, isTerragrunt: unit !== undefined };
+  const { node, nodes, inputs, isTerragrunt } = await loadRoot(files, root.folder, environment, fetchModule);
+  const run = { files, budget: new Budget(), folder: node.module.folder, isTerragrunt };
   let library: boolean | undefined;
   const deployment = {
     run,
     workspace: environment.workspace,
-    hasGeneratedFiles: unit !== undefined,
+    hasGeneratedFiles: isTerragrunt,
     moduleInstances: 0,
     defaults: new OpenDefaults(openDefaults),
     isExample: isExample(node.module, environment),
     isLibrary: () => (library ??= isLibrary(files.workspace, node.module, environment)),
   };
+  const modules = nodes.map(({ module }) => module);
   const lockFile = lockFiles.find((path) => files.find(path));
-  const helmProvider = helmProviderMajor(lockFile === undefined ? undefined : files.parse(lockFile), loader.modules);
+  const helmProvider = helmProviderMajor(lockFile === undefined ? undefined : files.parse(lockFile), modules);
   const instance = new ModuleInstance(deployment, node, inputs);
   const resources = resourcesOf(instance).map((each) => ({
     ...each,
     helmProvider,
   }));
   const hasOpenDefaults = deployment.defaults.wasRead;
+  for (const { kind, span, message, cutsCode } of root.notices ?? []) files.notice(kind, span, message, cutsCode);
   const notices = [...files.notices];
+  if (notices.some(({ cutsCode }) => cutsCode)) {
+    for (const file of filesBelow(workspace, ".", isSurveyed)) files.reads.add(file);
+  }
   // Made apart, and only where it is needed, since it keeps the whole evaluation in memory.
   const unreadCalls = notices.some(({ kind }) => kind === "module") ? lazyUnreadCalls(instance) : NO_UNREAD_CALLS;
   return { resources, notices, files: files.workspace, reads: files.reads, hasOpenDefaults, unreadCalls };
@@ -70,21 +68,4 @@ const NO_UNREAD_CALLS: Evaluation["unreadCalls"] = () => [];
 
 function lazyUnreadCalls(root: ModuleInstance): Evaluation["unreadCalls"] {
   return once(() => unreadCallsOf(root));
-}
-
-/** Where a Terragrunt unit's module lies, if it comes from another host. */
-async function fetchedFolder(unit: TerragruntFile, loader: ModuleLoader): Promise<string | undefined> {
-  const source = unit.source();
-  const target = source === undefined ? undefined : terragruntSource(source, unit.folders.unit);
-  if (!target || "folder" in target) return undefined;
-  const place = hasMarker(source ?? "")
-    ? { reason: "Its source is known only when Terragrunt runs." }
-    : await loader.fetch(target.source, target.version);
-  if ("folder" in place) return place.folder;
-  loader.files.notice(
-    "module",
-    { file: unit.path, start: 0, end: 0 },
-    `The unit's module was not read. ${place.reason}`,
-  );
-  return undefined;
 }

@@ -1,13 +1,18 @@
 import { posix } from "node:path";
 import { parseFile } from "../hcl/parse.ts";
 import type { Body } from "../hcl/syntax.ts";
-import { LimitError } from "../limits.ts";
-import { MountedWorkspace } from "../workspace/mount.ts";
+import { LIMITS, LimitError } from "../limits.ts";
+import { decodeText, EncodingError } from "../workspace/decode.ts";
+import { isRemote, MountedWorkspace } from "../workspace/mount.ts";
 import { type Span, spanKey } from "../workspace/span.ts";
-import { type FolderEntry, readText, type Workspace } from "../workspace/workspace.ts";
-import type { Evaluation } from "./model.ts";
+import { type FolderEntry, listWithDeadLinks, type Workspace } from "../workspace/workspace.ts";
+import type { EvaluationNotice } from "./model.ts";
 
-type Notice = Evaluation["notices"][number];
+const NOT_TEXT = "This file is not UTF-8 text. It may be encrypted, or saved as UTF-16.";
+const DEAD_LINK = `This link leads out of the repository, to no file, or through more than ${LIMITS.symlinkHops} links.`;
+
+/** git-crypt starts a file with a NUL. Terraform sees it decrypted, so nothing is held against its bytes. */
+export class EncryptedError extends EncodingError {}
 
 /** Where the repository lies for Terragrunt's path functions, so that no result depends on the machine. */
 const CHECKOUT = "/repository";
@@ -36,8 +41,8 @@ export function foldersAbove(path: string): string[] {
 export class Files {
   readonly workspace: MountedWorkspace;
   readonly reads = new Set<string>();
-  readonly #texts: Map<string, string | undefined>;
-  readonly #notices = new Map<string, Notice>();
+  readonly #texts: Map<string, string | LimitError | undefined>;
+  readonly #notices = new Map<string, EvaluationNotice>();
 
   /** `texts` holds sources that are in no file. */
   constructor(repository: Workspace, texts: ReadonlyMap<string, string> = new Map()) {
@@ -45,14 +50,14 @@ export class Files {
     this.workspace = new MountedWorkspace(repository);
   }
 
-  get notices(): Notice[] {
+  get notices(): EvaluationNotice[] {
     return [...this.#notices.values()];
   }
 
-  notice(kind: Notice["kind"], span: Span, message: string): void {
+  notice(kind: EvaluationNotice["kind"], span: Span, message: string, cutsCode = kind === "limit"): void {
     // One limit that stops many arguments is said once.
     const key = kind === "limit" ? message : spanKey(span);
-    if (!this.#notices.has(key)) this.#notices.set(key, { kind, span, message });
+    if (!this.#notices.has(key)) this.#notices.set(key, { kind, span, message, cutsCode });
   }
 
   /** The real path, if there is one. A change to a link counts as much as a change to its target. */
@@ -64,30 +69,49 @@ export class Files {
 
   list(folder: string): readonly FolderEntry[] {
     this.find(folder);
-    return this.workspace.list(folder);
+    return listWithDeadLinks(this.workspace, folder);
   }
 
+  /** Throws a LimitError for a file that is too large or not UTF-8. */
   text(path: string): string | undefined {
-    if (!this.#texts.has(path)) this.#texts.set(path, readText(this.workspace, this.find(path) ?? path));
-    return this.#texts.get(path);
+    if (!this.#texts.has(path)) this.#texts.set(path, this.#read(this.find(path) ?? path));
+    const text = this.#texts.get(path);
+    if (text instanceof LimitError) throw text;
+    return text;
   }
 
-  /** Undefined if the file is missing, and with a notice if it is too large or not valid. */
+  /** Undefined if the file is missing, and with a notice if it cannot be read or is not valid. */
   parse(path: string): Body | undefined {
     const file = this.find(path) ?? path;
+    const start = { file, start: 0, end: 0 };
     try {
       const text = this.text(file);
-      if (text?.startsWith("\0")) {
-        this.notice("unreadable", { file, start: 0, end: 0 }, "This file is not text. It may be encrypted.");
+      if (text === undefined) {
+        const isDeadLink = this.workspace.deadLinks(posix.dirname(file)).includes(posix.basename(file));
+        if (isDeadLink) this.notice("unreadable", start, DEAD_LINK);
         return undefined;
       }
-      const parsed = text === undefined ? undefined : parseFile(file, text);
-      if (parsed?.error) this.notice("syntax", parsed.error.span, parsed.error.message);
-      return parsed?.node;
+      const { node, error } = parseFile(file, text);
+      if (error && text.includes("\0")) this.notice("unreadable", start, NOT_TEXT);
+      else if (error) this.notice("syntax", error.span, error.message);
+      return node;
     } catch (error) {
       if (!(error instanceof LimitError)) throw error;
-      this.notice("limit", { file, start: 0, end: 0 }, error.message);
+      if (!(error instanceof EncodingError)) this.notice("limit", start, error.message);
+      else if (error instanceof EncryptedError) this.notice("unreadable", start, error.message);
+      // Terraform takes any bytes in a comment. Nobody here can save a fetched file again.
+      else this.notice("unreadable", start, error.message, !isRemote(file));
       return undefined;
+    }
+  }
+
+  #read(file: string): string | LimitError | undefined {
+    try {
+      const bytes = this.workspace.read(file);
+      return bytes?.[0] === 0 ? new EncryptedError(NOT_TEXT) : bytes && decodeText(bytes, file);
+    } catch (error) {
+      if (error instanceof LimitError) return error;
+      throw error;
     }
   }
 }

@@ -9,6 +9,8 @@ export interface Root {
   readonly folder: string;
   /** At least one. */
   readonly environments: readonly Environment[];
+  /** Why there may be more environments than these. Each evaluation repeats them. */
+  readonly notices?: readonly EvaluationNotice[];
 }
 
 /** One set of inputs that a root module is applied with. */
@@ -25,12 +27,21 @@ export interface Environment {
   readonly variables?: Readonly<Record<string, string>>;
 }
 
+export interface EvaluationNotice extends Diagnostic {
+  readonly kind: Notice["kind"];
+  /** Terraform may run code that was not evaluated, and that may read any file. */
+  readonly cutsCode: boolean;
+}
+
 export interface Evaluation {
   readonly resources: readonly ResourceInstance[];
-  readonly notices: readonly (Diagnostic & { readonly kind: Notice["kind"] })[];
+  readonly notices: readonly EvaluationNotice[];
   /** The repository with the fetched modules mounted. Every span names a file in it. */
   readonly files: Workspace;
-  /** The real path of every file that was read or looked for, and of every folder that was listed. */
+  /**
+   * The real path of every file that was read or looked for, and of every folder that was listed. After a notice that
+   * `cutsCode`, that of every file of the repository too.
+   */
   readonly reads: ReadonlySet<string>;
   /** Whether a placeholder default, or an empty default of a library module, was read. See `openDefaults`. */
   readonly hasOpenDefaults: boolean;

@@ -1,11 +1,12 @@
 import type { Config } from "../config/config.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { listWithDeadLinks, type Workspace } from "../workspace/workspace.ts";
 import { Files, resolvePath } from "./files.ts";
+import { addComputedCalls, withComputedCalls } from "./layout/computed-calls.ts";
 import { findEnvironments } from "./layout/environments.ts";
 import { ModuleGraph } from "./layout/module-graph.ts";
 import { selectRoots } from "./layout/selection.ts";
 import { survey } from "./layout/survey.ts";
-import { findUnits } from "./layout/units.ts";
+import { findUnits, type Unit } from "./layout/units.ts";
 import { automaticVarFiles, VarFiles } from "./layout/var-files.ts";
 import type { Environment, Root } from "./model.ts";
 
@@ -23,23 +24,31 @@ export async function findRoots(workspace: Workspace, options: RootOptions): Pro
   const found = survey(workspace);
   await workspace.prefetch([...[...found.modules.values()].flat(), ...found.terragruntFiles]);
   const graph = new ModuleGraph(workspace, found.modules);
-  const units = findUnits(new Files(workspace), found.terragruntFiles);
+  const units = findUnits(workspace, found.terragruntFiles);
   const varFiles = new VarFiles(new Files(workspace), found);
+  const rootsAt = async (folders: readonly string[], chosen: readonly Unit[]): Promise<Root[]> => {
+    await workspace.prefetch([...new Set(folders.flatMap((folder) => varFiles.candidates(folder)))]);
+    const roots: Root[] = [];
+    for (const folder of folders) {
+      const environments =
+        (await requestedEnvironments(workspace, folder, options)) ??
+        nonEmpty(chosen.filter((unit) => unit.folder === folder).map((unit) => unit.environment));
+      roots.push(environments ? { folder, environments } : rootByLayout(graph, folder, varFiles));
+    }
+    return roots;
+  };
+  await addComputedCalls(graph, await rootsAt(withComputedCalls(graph, units), units));
   const selection = selectRoots(graph, units, options.paths);
-  const unitsOf = (folder: string) => selection.units.filter((unit) => unit.folder === folder);
-  const folders = selection.folders.filter(
-    (folder) => graph.mayReachResources(folder) || unitsOf(folder).some((unit) => unit.isRemote),
-  );
-  await workspace.prefetch([...new Set(folders.flatMap((folder) => varFiles.candidates(folder)))]);
-  const roots: Root[] = [];
-  for (const folder of folders) {
-    const environments =
-      (await requestedEnvironments(workspace, folder, options)) ??
-      nonEmpty(unitsOf(folder).map((unit) => unit.environment)) ??
-      findEnvironments(new Files(workspace), folder, varFiles, graph.outline(folder).usesWorkspace);
-    roots.push({ folder, environments });
-  }
-  return roots;
+  const opaque = new Set(selection.units.filter((unit) => unit.mayHoldAnything).map((unit) => unit.folder));
+  const folders = selection.folders.filter((folder) => graph.mayReachResources(folder) || opaque.has(folder));
+  return rootsAt(folders, selection.units);
+}
+
+function rootByLayout(graph: ModuleGraph, folder: string, varFiles: VarFiles): Root {
+  const files = new Files(graph.workspace);
+  const environments = findEnvironments(files, folder, varFiles, graph.outline(folder).usesWorkspace);
+  const notices = [...files.notices.filter(({ kind }) => kind === "limit"), ...varFiles.unread(folder)];
+  return { folder, environments, ...(notices.length > 0 && { notices }) };
 }
 
 /** Those that the command line or the settings give. */
@@ -48,7 +57,7 @@ async function requestedEnvironments(
   folder: string,
   { config, varFiles = [], variables = {} }: RootOptions,
 ): Promise<Environment[] | undefined> {
-  const automatic = automaticVarFiles(folder, workspace.list(folder));
+  const automatic = automaticVarFiles(folder, listWithDeadLinks(workspace, folder));
   if (varFiles.length > 0 || Object.keys(variables).length > 0) {
     return [{ name: "", varFiles: [...automatic, ...varFiles], variables }];
   }

@@ -1,3 +1,5 @@
+import { decodeText } from "./decode.ts";
+
 export type EntryKind = "file" | "folder";
 
 export interface FolderEntry {
@@ -24,9 +26,16 @@ export interface Workspace {
   prefetch(paths: readonly string[]): Promise<void>;
 }
 
-/** A BOM stays in the text, so that offsets and edits fit the file as it is stored. */
+/** Throws a LimitError for a file that is too large or not UTF-8. */
 export function readText(workspace: Workspace, path: string): string | undefined {
-  return workspace.read(path)?.toString("utf8");
+  const bytes = workspace.read(path);
+  return bytes && decodeText(bytes, path);
+}
+
+/** A folder's entries, with each link that cannot be followed as a file: Terraform would try to read it. */
+export function listWithDeadLinks(workspace: Workspace, folder: string): readonly FolderEntry[] {
+  const dead = workspace.deadLinks(folder).map((name): FolderEntry => ({ name, kind: "file", isLink: true }));
+  return [...workspace.list(folder), ...dead].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** The folders that `.gitmodules` names. Only a checkout may hold their files. */

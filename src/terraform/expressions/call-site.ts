@@ -2,9 +2,9 @@ import { posix } from "node:path";
 import { markerFor } from "../../value/unknown.ts";
 import type { Span } from "../../workspace/span.ts";
 import { filesBelow } from "../../workspace/workspace.ts";
-import { DOUBTS } from "../doubts.ts";
 import { resolvePath } from "../files.ts";
 import type { CallSite } from "../functions/call.ts";
+import { fileText } from "./file-text.ts";
 import { noteMissingFile } from "./missing-file.ts";
 import { renderTemplate } from "./render-template.ts";
 import { identityOf, type Scope } from "./scope.ts";
@@ -27,10 +27,9 @@ export function callSite(span: Span, scope: Scope): CallSite {
     get identity() {
       return identityOf(span, scope);
     },
-    readFile: (path) => {
+    readFile: (path, isSensitive) => {
       const file = findToRead(path);
-      const text = file && files.text(file);
-      if (text?.startsWith("\0")) scope.failures.guess ??= DOUBTS.encrypted;
+      const text = file && fileText(file, isSensitive, span, scope);
       return file && text !== undefined ? writtenText(text, { file, start: 0, end: text.length }, "plain") : undefined;
     },
     readBytes: (path) => {

@@ -58,6 +58,8 @@ export interface Scope {
   readonly doubt?: string;
   /** The folder of the module that the expression is written in. */
   readonly moduleFolder?: string;
+  /** A provider reads the files here, and takes bytes that Terraform's own functions refuse. */
+  readonly isInProvider?: boolean;
 }
 
 export const NO_NAMES: Names = { resolve: () => undefined };

@@ -14,7 +14,7 @@ export interface CallSite {
   readonly span: Span;
   /** Names the result, should it be unknown. */
   readonly identity: string;
-  readFile(path: string): StringValue | undefined;
+  readFile(path: string, isSensitive: boolean): StringValue | undefined;
   readBytes?(path: string): Buffer | undefined;
   /** Says that the file which the first argument names could not be read. */
   noteMissingFile?(call: Call): void;

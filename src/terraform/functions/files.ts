@@ -27,7 +27,7 @@ export const FILE_FUNCTIONS: Builtins = {
   ...Object.fromEntries(Object.entries(DIGESTS).map(([name, hash]) => [`file${name}`, readingBytes(hash)])),
   ...keepingMarks({
     templatefile: define([filePath, mapping], ANY, (call, path, variables) =>
-      render(call, found(call, call.site.readFile(path)), variables),
+      render(call, readingText(call, path), variables),
     ),
     templatestring: define([whollyKnown(tracedText), mapping], STRING, (call, template, variables) => {
       const result = render(call, template, variables);
@@ -43,7 +43,7 @@ export const FILE_FUNCTIONS: Builtins = {
   }),
   dirname: define([knownText], STRING, (_, path) => clean(path.slice(0, path.lastIndexOf("/") + 1))),
   file: define([filePath], STRING, (call, path) => {
-    const text = found(call, call.site.readFile(path));
+    const text = readingText(call, path);
     return text && call.handOn(text);
   }),
   filebase64: readingBytes((bytes) => bytes.toString("base64")),
@@ -60,6 +60,10 @@ function clean(path: string): string {
 function found<Content>(call: Call, content: Content | undefined): Content | undefined {
   if (content === undefined) call.site.noteMissingFile?.(call);
   return content;
+}
+
+function readingText(call: Call, path: string): StringValue | undefined {
+  return found(call, call.site.readFile(path, call.origin.arguments[0]?.sensitive === true));
 }
 
 function readingBytes(describe: (bytes: Buffer) => string): Builtin {

@@ -29,7 +29,10 @@ export function rootInputs(files: Files, { variables = {}, varFiles, environment
   const missing = environment ? [] : varFiles.filter((path) => !files.find(path));
   for (const file of missing) files.notice("config", { file, start: 0, end: 0 }, "This var file does not exist.");
   const unreadable = missing.length > 0 || varFiles.some((path, index) => !bodies[index] && files.find(path));
-  const assigned = new Map(bodies.flatMap((body) => body?.attributes ?? []).map(({ name, value }) => [name, value]));
+  // A file that cannot be read may override all weaker ones. An encrypted one is taken to hold only its secrets.
+  const hidden = varFiles.findLastIndex((path, index) => !bodies[index] && isCut(files, path));
+  const attributes = bodies.slice(hidden + 1).flatMap((body) => body?.attributes ?? []);
+  const assigned = new Map(attributes.map(({ name, value }) => [name, value]));
   return (variable, scope) => {
     const [name = ""] = variable.labels;
     if (Object.hasOwn(variables, name)) return fromFlag(variables[name] ?? "", variable);
@@ -39,6 +42,11 @@ export function rootInputs(files: Files, { variables = {}, varFiles, environment
     if (unreadable) return unknown(`var.${name}`, written(variable.header));
     return environment && fromEnvironment(environment, variable);
   };
+}
+
+function isCut(files: Files, path: string): boolean {
+  const file = files.find(path);
+  return files.notices.some(({ span, cutsCode }) => cutsCode && span.file === file);
 }
 
 /** A `--var` is a string, unless the variable's type asks for more. It is in no file, so it leads back to the variable. */

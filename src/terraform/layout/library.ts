@@ -33,11 +33,12 @@ export function isLibrary(workspace: Workspace, root: Module, environment: Envir
   // A component configures its providers, and gets its inputs and its state from a tool such as Atmos.
   if (root.settings.some(({ type }) => type === "provider")) return isAmongModules && needsInputs;
   if (isAmongModules || (needsInputs && root.folder !== ".")) return true;
+  // A README that cannot be read gets the benefit of the doubt.
   return entries.some(({ kind, name }) =>
     kind === "folder"
       ? /^_?examples?$/.test(name)
       : /^readme(\.md)?$/i.test(name) &&
-        /\bmodule\b/i.test(textWithinLimit(workspace, childPath(root.folder, name)) ?? ""),
+        /\bmodule\b/i.test(textWithinLimit(workspace, childPath(root.folder, name)) ?? "module"),
   );
 }
 

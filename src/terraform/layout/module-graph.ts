@@ -19,6 +19,16 @@ export class ModuleGraph {
     return outline;
   }
 
+  /** Adds the calls that an evaluation has found in a folder. One whose source stayed unknown must be reported. */
+  addCalls(folder: string, callees: readonly string[], hasUnknownSource: boolean): void {
+    const outline = this.outline(folder);
+    this.#outlines.set(folder, {
+      ...outline,
+      localCalls: [...new Set([...outline.localCalls, ...callees])],
+      needsEvaluation: outline.needsEvaluation || hasUnknownSource,
+    });
+  }
+
   /** The folders, and all that they call. */
   reachedFrom(folders: Iterable<string>): Set<string> {
     const reached = new Set(folders);

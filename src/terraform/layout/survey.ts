@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { parseFile } from "../../hcl/parse.ts";
 import { attributeOf, constantText } from "../../hcl/walk.ts";
 import { LimitError } from "../../limits.ts";
-import { childPath, readText, type Workspace } from "../../workspace/workspace.ts";
+import { childPath, listWithDeadLinks, readText, type Workspace } from "../../workspace/workspace.ts";
 import { RESOURCE_TYPES } from "../modules/module.ts";
 import { installedModule, isLocalSource, sourceFiles } from "../modules/source-files.ts";
 import { TERRAGRUNT_FILE } from "./terragrunt.ts";
@@ -11,6 +11,7 @@ const SKIPPED_FOLDERS = new Set([".terraform", ".terragrunt-cache", ".terragrunt
 const RESOURCE_TYPE = new RegExp(RESOURCE_TYPES.join("|"));
 const MODULE_BLOCK = /^[\s\uFEFF]{0,8}module[ \t]|"module"\s*:/m;
 const LOCAL_SOURCE = /source"?[ \t]*[=:]\s*"\./;
+const COMPUTED_SOURCE = /\bsource"?[ \t]*[=:](?!\s*"[^"$%\n]*"[ \t\r]*(?:[,}#/]|$))/m;
 const PROVIDER_BLOCK = /^[ \t]*provider[ \t]+["\w]/m;
 const CLUSTER_WORD = /helm|kube|k8s|k3s|(?<![a-z])(?:eks|aks|gke)(?![a-z])/i;
 
@@ -26,6 +27,8 @@ export interface Survey {
 export interface Outline {
   readonly localCalls: readonly string[];
   readonly hasRemoteCalls: boolean;
+  /** A `source` that is no plain string. Only an evaluation tells where it leads. */
+  readonly hasComputedCalls: boolean;
   /** It may hold a resource to check, or has a file that cannot be read and must be reported. */
   readonly needsEvaluation: boolean;
   readonly configuresProviders: boolean;
@@ -33,16 +36,20 @@ export interface Outline {
   readonly usesWorkspace: boolean;
 }
 
+export function isSurveyed(folderName: string): boolean {
+  return !SKIPPED_FOLDERS.has(folderName);
+}
+
 export function survey(workspace: Workspace): Survey {
   const found = { modules: new Map<string, string[]>(), varFiles: [] as string[], terragruntFiles: [] as string[] };
   const pending = ["."];
   for (const folder of pending) {
-    const entries = workspace.list(folder);
+    const entries = listWithDeadLinks(workspace, folder);
     const sources = sourceFiles(folder, entries);
     if (sources.length > 0) found.modules.set(folder, sources);
     for (const { name, kind, isLink } of entries) {
       const path = childPath(folder, name);
-      if (kind === "folder" && !isLink && !SKIPPED_FOLDERS.has(name)) pending.push(path);
+      if (kind === "folder" && !isLink && isSurveyed(name)) pending.push(path);
       if (kind === "file" && /\.tfvars(\.json)?$/.test(name)) found.varFiles.push(path);
       if (kind === "file" && name === TERRAGRUNT_FILE) found.terragruntFiles.push(path);
     }
@@ -55,23 +62,31 @@ export function outlineOf(workspace: Workspace, folder: string, files: readonly 
   const mentions = (pattern: RegExp) => texts.some((text) => text !== undefined && pattern.test(text));
   const parsed = files.flatMap((file, index) => {
     const text = texts[index];
-    return text !== undefined && LOCAL_SOURCE.test(text) ? [parseFile(workspace.realPath(file) ?? file, text)] : [];
+    return text !== undefined && mayCallLocalModule(text) ? [parseFile(workspace.realPath(file) ?? file, text)] : [];
   });
   const sources = parsed
     .flatMap(({ node }) => node?.blocks.filter((block) => block.type === "module") ?? [])
-    .map((call) => constantText(attributeOf(call.body, "source")) ?? "");
-  const local = sources.filter((source) => isLocalSource(source) && !installedModule(source));
+    .map((call) => constantText(attributeOf(call.body, "source")));
+  const local = sources.flatMap((source = "") => (isLocalSource(source) && !installedModule(source) ? source : []));
+  // UTF-16 with no BOM is valid UTF-8, in which NULs part the letters of every word.
+  const isUnread = texts.includes(undefined) || mentions(/\0/) || parsed.some(({ error }) => error);
   return {
     localCalls: local.flatMap((source) => workspace.realPath(posix.join(folder, source.replaceAll("\\", "/"))) ?? []),
     hasRemoteCalls:
-      local.length < sources.length || texts.some((text = "") => MODULE_BLOCK.test(text) && !LOCAL_SOURCE.test(text)),
-    needsEvaluation: mentions(RESOURCE_TYPE) || texts.includes(undefined) || parsed.some(({ error }) => error),
+      local.length < sources.length || texts.some((text = "") => MODULE_BLOCK.test(text) && !mayCallLocalModule(text)),
+    hasComputedCalls: sources.includes(undefined),
+    needsEvaluation: mentions(RESOURCE_TYPE) || isUnread,
     configuresProviders: mentions(PROVIDER_BLOCK),
     mentionsCluster: mentions(CLUSTER_WORD),
     usesWorkspace: mentions(/(terraform|tofu)\.workspace/),
   };
 }
 
+function mayCallLocalModule(text: string): boolean {
+  return LOCAL_SOURCE.test(text) || (MODULE_BLOCK.test(text) && COMPUTED_SOURCE.test(text));
+}
+
+/** Undefined for a file that is too large or not UTF-8. */
 export function textWithinLimit(workspace: Workspace, file: string): string | undefined {
   try {
     return readText(workspace, file);

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { hasMarker } from "../../value/unknown.ts";
 import { absolutePath, type Files, foldersAbove, relativePath, resolvePath } from "../files.ts";
 
 /** The folders that Terragrunt's path functions speak of. */
@@ -29,11 +30,12 @@ export function findInParentFolders(files: Files, unit: string, name: string): s
   return path && absolutePath(path);
 }
 
-/** Where a `terraform.source` leads: a folder of the repository, or a module to fetch. */
+/** Where a `terraform.source` leads: a folder of the repository, or a module to fetch, which may hold markers. */
 export function terragruntSource(
   source: string,
   unit: string,
 ): { readonly folder: string } | { readonly source: string; readonly version?: string } {
+  if (hasMarker(source)) return { source };
   if (/^(\.\.?(\/|$)|\/)/.test(source)) return { folder: resolvePath(unit, source) };
   const [, address, version] = /^tfr:\/\/\/?([^?]+)(?:\?version=(.*))?$/.exec(source) ?? [];
   return address ? { source: address, version } : { source };

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import type { Block, Body, Expression } from "../../hcl/syntax.ts";
 import { attributeOf, constantText } from "../../hcl/walk.ts";
-import { LIMITS } from "../../limits.ts";
+import { LIMITS, LimitError } from "../../limits.ts";
 import { object, string, tuple, written } from "../../value/build.ts";
 import { scalarText } from "../../value/text.ts";
-import { hasMarker, unknown } from "../../value/unknown.ts";
+import { hasMarker, markerFor, unknown } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
 import { Budget } from "../expressions/budget.ts";
@@ -35,6 +35,7 @@ export class TerragruntFile implements Names {
     readonly path: string,
     readonly folders: Omit<TerragruntFolders, "parent">,
     readonly depth: number,
+    readonly isIncluded = false,
   ) {
     this.#scope = newScope({ ...run, folder: posix.dirname(path) }, this, path);
     this.#values = new LazyValues(this.#scope);
@@ -46,9 +47,12 @@ export class TerragruntFile implements Names {
     return [...[...this.#included().values()].filter((file) => file !== undefined), this];
   }
 
-  /** `terraform.source`, which may hold markers. */
+  /** `terraform.source`, which may hold markers. It is one marker if an include that was not found may give it. */
   source(): string | undefined {
-    return this.layers.flatMap((file) => file.#settings("source", file.#blocks("terraform"))).at(-1);
+    const source = this.layers.flatMap((file) => file.#settings("source", file.#blocks("terraform"))).at(-1);
+    return (
+      source ?? ([...this.#included().values()].includes(undefined) ? markerFor(`${this.path}:source`) : undefined)
+    );
   }
 
   /** The files that `extra_arguments` hands to Terraform. */
@@ -109,11 +113,14 @@ export class TerragruntFile implements Names {
   #open(path: string | undefined, how: "read" | "include"): TerragruntFile | undefined {
     const { run } = this.#scope;
     const file = path === undefined ? undefined : resolvePath(run.folder, path);
-    if (!file || this.depth >= LIMITS.moduleDepth || !run.files.find(file)) return undefined;
+    if (!file || !run.files.find(file)) return undefined;
+    if (how === "read" && this.depth >= LIMITS.moduleDepth) {
+      throw new LimitError(`Terragrunt files read each other deeper than the limit of ${LIMITS.moduleDepth} levels`);
+    }
     // Files that each read many others multiply.
     if (how === "read") run.budget.spend(STEPS_PER_FILE);
     const folders = how === "read" ? { ...this.folders, unit: posix.dirname(file) } : this.folders;
-    return new TerragruntFile(run, file, folders, this.depth + 1);
+    return new TerragruntFile(run, file, folders, this.depth + 1, how === "include");
   }
 
   #included(): ReadonlyMap<Block, TerragruntFile | undefined> {
@@ -122,7 +129,10 @@ export class TerragruntFile implements Names {
     this.#includes = new Map();
     const open = (block: Block) => this.#open(this.#settings("path", [block])[0], "include");
     // Terragrunt allows one level of includes.
-    const blocks = posix.dirname(this.path) === this.folders.unit ? this.#blocks("include") : [];
+    const blocks = this.isIncluded ? [] : this.#blocks("include");
+    const firstCut = blocks[LIMITS.moduleDepth];
+    const message = `A Terragrunt file has more than the limit of ${LIMITS.moduleDepth} includes`;
+    if (firstCut) this.#scope.run.files.notice("limit", firstCut.header, message);
     this.#includes = new Map(blocks.slice(0, LIMITS.moduleDepth).map((block) => [block, open(block)]));
     return this.#includes;
   }

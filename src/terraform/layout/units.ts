@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import type { Files } from "../files.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { Files } from "../files.ts";
 import type { Environment } from "../model.ts";
 import { TerragruntFile } from "./terragrunt.ts";
 import { terragruntSource } from "./terragrunt-paths.ts";
@@ -11,27 +12,30 @@ export interface Unit {
   readonly home: string;
   /** The module's folder. For a module from another host, the unit's own. */
   readonly folder: string;
-  readonly isRemote: boolean;
+  /** Its folder does not tell what it deploys: its module is elsewhere, or one of its files could not be read. */
+  readonly mayHoldAnything: boolean;
   readonly environment: Environment;
 }
 
 /** A file that others include is not a unit, even if it is called `terragrunt.hcl`. */
-export function findUnits(files: Files, paths: readonly string[]): Unit[] {
+export function findUnits(workspace: Workspace, paths: readonly string[]): Unit[] {
   const included = new Set<string>();
   const units = paths.map((path) => {
+    const files = new Files(workspace);
     const home = posix.dirname(path);
     const unit = TerragruntFile.ofUnit(files, path);
     for (const layer of unit.layers) if (layer.path !== path) included.add(layer.path);
     const source = unit.source();
     const target = source === undefined ? { folder: home } : terragruntSource(source, home);
-    const folder = "folder" in target ? (files.find(target.folder) ?? home) : home;
+    const found = "folder" in target ? files.find(target.folder) : undefined;
+    const folder = found ?? home;
     const automatic = [...new Set([folder, home])].flatMap((each) => automaticVarFiles(each, files.list(each)));
     const environment = {
       name: folder === home ? "" : home,
       varFiles: [...automatic, ...unit.varFiles()],
       terragrunt: path,
     };
-    return { home, folder, isRemote: !("folder" in target), environment };
+    return { home, folder, mayHoldAnything: found === undefined || files.notices.length > 0, environment };
   });
   return units.filter(({ environment }) => !included.has(environment.terragrunt));
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { childPath, type FolderEntry, isWithin } from "../../workspace/workspace.ts";
 import { type Files, foldersAbove } from "../files.ts";
-import type { Environment } from "../model.ts";
+import type { Environment, EvaluationNotice } from "../model.ts";
 import type { Survey } from "./survey.ts";
 
 const AUTOMATIC = /^terraform$|\.auto$/;
@@ -69,6 +69,12 @@ export class VarFiles {
     const groups = groupFiles(fitting, root);
     const names = withoutCommonStart(groups.map(({ words }) => words.filter((word) => word !== posix.basename(root))));
     return groups.map(({ files }, index) => ({ name: names[index] ?? "", varFiles: files.map(({ path }) => path) }));
+  }
+
+  /** Why some of a root's candidates, which Terraform may well take, could not be sorted into its environments. */
+  unread(root: string): EvaluationNotice[] {
+    const candidates = new Set(this.candidates(root).map((path) => this.files.find(path)));
+    return this.files.notices.filter(({ span, cutsCode }) => cutsCode && candidates.has(span.file));
   }
 
   /** A file from a separate tree that is not named for the root must be mostly about the root's variables. */

@@ -1,10 +1,10 @@
 import type { Expression, SyntaxNode } from "../../hcl/syntax.ts";
 import { childNodes } from "../../hcl/walk.ts";
-import { LIMITS } from "../../limits.ts";
+import type { Budget } from "../expressions/budget.ts";
 import type { Module } from "../modules/module.ts";
 
 /** A place where something that depends on the workspace is looked up in, or compared with, something that does not. */
-interface Choice {
+export interface Choice {
   readonly key: Expression;
   readonly among: Expression;
   /** An index fails for any other workspace. */
@@ -15,20 +15,23 @@ interface Choice {
 export class WorkspaceUses {
   readonly #dependents = new Set<string>();
 
-  constructor(readonly module: Module) {
-    const references = Array.from(module.locals, ([name, { value }]) => ({ name, nodes: descendants(value) }));
-    for (let round = 0, known = -1; known < this.#dependents.size && round < LIMITS.moduleDepth; round += 1) {
-      known = this.#dependents.size;
-      for (const { name, nodes } of references) if (nodes.some((node) => this.#isUse(node))) this.#dependents.add(name);
+  constructor(
+    readonly module: Module,
+    readonly budget: Budget,
+  ) {
+    const readers = new Map<string, Set<string>>();
+    for (const [name, { value }] of module.locals) {
+      if (this.#depends(value)) this.#dependents.add(name);
+      for (const read of descendants(value).flatMap((node) => localName(node) ?? [])) {
+        readers.set(read, (readers.get(read) ?? new Set<string>()).add(name));
+      }
     }
+    for (const name of this.#dependents) for (const reader of readers.get(name) ?? []) this.#dependents.add(reader);
   }
 
   choices(): Choice[] {
     const nodes = [...this.module.locals.values(), ...this.module.blocks.values()].flatMap(descendants);
-    return nodes
-      .flatMap(choicesAt)
-      .filter(({ key }) => this.#depends(key))
-      .slice(0, LIMITS.workspacesPerRoot);
+    return nodes.flatMap(choicesAt).filter(({ key }) => this.#depends(key));
   }
 
   /** What the key takes away from the workspace's name, such as the second argument of `trimprefix`. */
@@ -37,6 +40,7 @@ export class WorkspaceUses {
     const affixes: Expression[] = [];
     for (const source of sources) {
       for (const node of descendants(source)) {
+        this.budget.spend(1);
         const local = this.module.locals.get(localName(node) ?? "");
         if (local && this.#dependents.has(local.name)) sources.add(local.value);
         if (node.kind === "call" && /^(trimprefix|trimsuffix|replace)$/.test(node.name))

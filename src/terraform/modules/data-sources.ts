@@ -74,7 +74,11 @@ function renderedTemplate(block: Block, scope: Scope): Value {
 
 function fileContent(block: Block, scope: Scope): Value {
   const path = requiredText(block, "filename", scope);
-  return doubting(DOUBTS.dataSource, scope, (inner) => callBuiltin("file", [path], block.header, inner));
+  return doubting(DOUBTS.dataSource, scope, (inner) => readByProvider(path, block, inner));
+}
+
+function readByProvider(path: Value, { header }: Block, scope: Scope): Value {
+  return callBuiltin("file", [path], header, { ...scope, isInProvider: true });
 }
 
 function contentTexts(block: Block, scope: Scope): StringValue[] {
@@ -93,7 +97,7 @@ function patternTexts(block: Block, scope: Scope): StringValue[] | undefined {
   const disabled = argument(block, "disable_template", STRING, scope);
   if (disabled && !isKnown(disabled)) scope.failures.guess ??= DOUBTS.unknown;
   return paths.items.map((path) => {
-    const text = textOf(callBuiltin("file", [path], header, scope), header);
+    const text = textOf(readByProvider(path, block, scope), header);
     return disabled && scalarText(disabled) === "true" ? text : rendered(text, block, scope);
   });
 }

@@ -31,6 +31,9 @@ export function readModule(files: Files, folder: string): Module {
   for (const path of [...paths.filter((each) => !isOverrideFile(each)), ...paths.filter(isOverrideFile)]) {
     const body = files.parse(path);
     complete &&= body !== undefined;
+    // It may replace any argument of any block, so what the other files say is not what Terraform runs.
+    if (!body && isOverrideFile(path))
+      return { folder, blocks: new Map(), locals: new Map(), settings, complete, hasDuplicates };
     for (const block of body?.blocks ?? []) {
       const key = [block.type, ...block.labels].join(".");
       const earlier = blocks.get(key);

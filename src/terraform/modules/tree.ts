@@ -1,13 +1,14 @@
 import { posix } from "node:path";
 import type { Block } from "../../hcl/syntax.ts";
-import { attributeOf, constantText } from "../../hcl/walk.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Files } from "../files.ts";
 import type { ModuleFetcher } from "../model.ts";
+import { addressOf, computesSource } from "./address.ts";
+import type { ModuleInstance } from "./instance.ts";
 import { blocksOfType, checkedTypeOf, type Module, readModule } from "./module.ts";
 import { installedModule, isLocalSource, sourceFiles } from "./source-files.ts";
 
-/** A folder's module, and those that it calls. A folder that is called many times is one node. */
+/** A folder's module, and those that it calls. A folder that is called many times is one node, while sources are plain. */
 export interface ModuleNode {
   readonly module: Module;
   /** By the name of the call. A module that is out of reach is missing. */
@@ -21,29 +22,47 @@ type Place = { readonly folder: string; readonly package: string } | { readonly 
 /** Paths that are written out in a call of `file` or `templatefile`, which can be fetched before they are needed. */
 const PLAIN_FILE_ARGUMENT = /file\(\s*"(?:\$\{path\.module\}\/)?([^"$\n]{1,200})"/g;
 
-/** Reads and fetches modules before anything is evaluated, which lets the evaluator be synchronous. */
+/** A loaded module, and the instance of it in which the sources of its calls are evaluated. */
+interface Visit {
+  readonly key: string;
+  readonly node: ModuleNode;
+  readonly instance: ModuleInstance;
+}
+
+/** Reads and fetches modules before any resource is evaluated, which lets the evaluator be synchronous. */
 export class ModuleLoader {
-  readonly #nodes = new Map<string, ModuleNode>();
+  /** Whether a `source` or `version` could not be worked out. */
+  hasUnknownSource = false;
+  readonly #modules = new Map<string, Module>();
+  readonly #visits = new Map<string, Visit>();
   readonly #fetched = new Map<string, Promise<Place>>();
+  /** Once a called module computes a source, what lies below a folder depends on who calls it. */
+  #sharesFolders = true;
 
   constructor(
     readonly files: Files,
     readonly fetchModule: ModuleFetcher,
   ) {}
 
-  get modules(): Module[] {
-    return Array.from(this.#nodes.values(), (node) => node.module);
+  get nodes(): ModuleNode[] {
+    return Array.from(this.#visits.values(), ({ node }) => node);
   }
 
-  async load(rootFolder: string): Promise<ModuleNode> {
+  /** `instantiate` gives the root module its inputs. */
+  async load(rootFolder: string, instantiate: (root: ModuleNode) => ModuleInstance): Promise<ModuleNode> {
     await this.#prefetchSources([rootFolder]);
-    const root = this.#read(rootFolder);
+    this.#visits.clear();
+    const root = this.#visit(rootFolder, rootFolder, instantiate);
     for (let level = [root], depth = 1; level.length > 0; depth += 1) {
-      level = await this.#loadCalls(level, root.module, depth);
+      level = await this.#loadCalls(level, root, depth);
+      if (this.#sharesFolders && level.some(({ node }) => blocksOfType(node.module, "module").some(computesSource))) {
+        this.#sharesFolders = false;
+        return this.load(rootFolder, instantiate);
+      }
     }
-    await this.files.workspace.prefetch(this.modules.flatMap((module) => this.#namedFiles(module)));
-    markResources([...this.#nodes.values()]);
-    return root;
+    await this.files.workspace.prefetch([...this.#modules.values()].flatMap((module) => this.#namedFiles(module)));
+    markResources(this.nodes);
+    return root.node;
   }
 
   fetch(source: string, version: string | undefined): Promise<Place> {
@@ -60,28 +79,37 @@ export class ModuleLoader {
   }
 
   /** Returns the modules that were not loaded before. */
-  async #loadCalls(callers: readonly ModuleNode[], root: Module, depth: number): Promise<ModuleNode[]> {
+  async #loadCalls(callers: readonly Visit[], root: Visit, depth: number): Promise<Visit[]> {
     const calls = await Promise.all(
       callers.flatMap((caller) =>
-        blocksOfType(caller.module, "module").map(async (call) => {
-          return { caller, call, folder: await this.#follow(call, caller.module, root, depth) };
+        blocksOfType(caller.node.module, "module").map(async (call) => {
+          return { caller, call, folder: await this.#follow(call, caller, root, depth) };
         }),
       ),
     );
     await this.#prefetchSources(calls.flatMap(({ folder }) => folder ?? []));
-    const known = this.#nodes.size;
+    const known = this.#visits.size;
     for (const { caller, call, folder } of calls) {
-      if (folder) caller.children.set(call.labels[0] ?? "", this.#nodes.get(folder) ?? this.#read(folder));
+      if (!folder) continue;
+      const [name = ""] = call.labels;
+      const key = this.#sharesFolders ? folder : `${caller.key}\0${name}`;
+      if (!this.#visits.has(key) && !this.#hasRoom(call, depth)) continue;
+      const instantiate = (node: ModuleNode) =>
+        caller.instance.child(call, node, { suffix: "", scope: caller.instance.scope });
+      caller.node.children.set(name, (this.#visits.get(key) ?? this.#visit(key, folder, instantiate)).node);
     }
-    return [...this.#nodes.values()].slice(known);
+    return [...this.#visits.values()].slice(known);
   }
 
-  async #follow(call: Block, caller: Module, root: Module, depth: number): Promise<string | undefined> {
-    if (depth > LIMITS.moduleDepth || this.#nodes.size + this.#fetched.size > LIMITS.modulesPerRoot) {
-      const limit = depth > LIMITS.moduleDepth ? `${LIMITS.moduleDepth} levels of` : LIMITS.modulesPerRoot;
-      this.files.notice("limit", call.header, `A root module calls more than the limit of ${limit} modules`);
-      return undefined;
-    }
+  #hasRoom(call: Block, depth: number): boolean {
+    if (depth <= LIMITS.moduleDepth && this.#visits.size + this.#fetched.size <= LIMITS.modulesPerRoot) return true;
+    const limit = depth > LIMITS.moduleDepth ? `${LIMITS.moduleDepth} levels of` : LIMITS.modulesPerRoot;
+    this.files.notice("limit", call.header, `A root module calls more than the limit of ${limit} modules`);
+    return false;
+  }
+
+  async #follow(call: Block, caller: Visit, root: Visit, depth: number): Promise<string | undefined> {
+    if (!this.#hasRoom(call, depth)) return undefined;
     const place = await this.#place(call, caller, root);
     const folder = "folder" in place ? this.files.find(place.folder) : undefined;
     if (folder && this.files.workspace.kind(folder) === "folder") return folder;
@@ -90,27 +118,31 @@ export class ModuleLoader {
     return undefined;
   }
 
-  async #place(call: Block, caller: Module, root: Module): Promise<Place> {
-    const source = constantText(attributeOf(call.body, "source"));
-    if (source === undefined) return { reason: "Its source is not a plain string." };
-    if (!isLocalSource(source)) return this.fetch(source, constantText(attributeOf(call.body, "version")));
-    const folder = posix.join(caller.folder, source.replaceAll("\\", "/"), ".");
+  async #place(call: Block, caller: Visit, root: Visit): Promise<Place> {
+    const address = addressOf(call, caller.instance.scope);
+    this.hasUnknownSource ||= "reason" in address;
+    if ("reason" in address) return address;
+    if (!isLocalSource(address.source)) return this.fetch(address.source, address.version);
+    const folder = posix.join(caller.node.module.folder, address.source.replaceAll("\\", "/"), ".");
     const installed = installedModule(folder);
-    const owner = installed && root.blocks.get(`module.${installed.name}`);
-    const ownerSource = owner && constantText(attributeOf(owner.body, "source"));
-    if (!ownerSource || isLocalSource(ownerSource)) return { folder, package: "." };
-    const place = await this.#place(owner, root, root);
+    const ownerCall = installed && root.node.module.blocks.get(`module.${installed.name}`);
+    const owner = ownerCall && addressOf(ownerCall, root.instance.scope);
+    if (!owner || ("source" in owner && isLocalSource(owner.source))) return { folder, package: "." };
+    const place = "reason" in owner ? owner : await this.fetch(owner.source, owner.version);
     return "reason" in place ? place : { ...place, folder: posix.join(place.package, installed.folder) };
   }
 
-  #read(folder: string): ModuleNode {
-    const node = { module: readModule(this.files, folder), children: new Map(), leadsToResources: false };
-    this.#nodes.set(folder, node);
-    return node;
+  #visit(key: string, folder: string, instantiate: (node: ModuleNode) => ModuleInstance): Visit {
+    const module = this.#modules.get(folder) ?? readModule(this.files, folder);
+    this.#modules.set(folder, module);
+    const node = { module, children: new Map(), leadsToResources: false };
+    const visit = { key, node, instance: instantiate(node) };
+    this.#visits.set(key, visit);
+    return visit;
   }
 
   #prefetchSources(folders: readonly string[]): Promise<void> {
-    const unread = [...new Set(folders)].filter((folder) => !this.#nodes.has(folder));
+    const unread = [...new Set(folders)].filter((folder) => !this.#modules.has(folder));
     return this.files.workspace.prefetch(unread.flatMap((folder) => sourceFiles(folder, this.files.list(folder))));
   }
 

@@ -1,3 +1,4 @@
+import { LimitError } from "../../limits.ts";
 import type { Span } from "../../workspace/span.ts";
 import { childPath } from "../../workspace/workspace.ts";
 import { DOUBTS } from "../doubts.ts";
@@ -22,7 +23,12 @@ export function undeclared(name: string, span: Span, module: Module, scope: Scop
 }
 
 function ignoresSources(folder: string, files: Files): boolean {
-  return [folder, ...foldersAbove(folder)].some((each) =>
-    IGNORED_SOURCE.test(files.text(childPath(each, ".gitignore")) ?? ""),
-  );
+  try {
+    return [folder, ...foldersAbove(folder)].some((each) =>
+      IGNORED_SOURCE.test(files.text(childPath(each, ".gitignore")) ?? ""),
+    );
+  } catch (error) {
+    if (error instanceof LimitError) return true;
+    throw error;
+  }
 }
