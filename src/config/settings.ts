@@ -40,7 +40,9 @@ export function readSettings(text: string): Settings {
   const mistakes = (validate.errors ?? [])
     .flatMap((error) => describeMistake(error) ?? [])
     .map(({ path, message }) => ({ line: lineAt(offsetOf(document, path)), message }));
-  return { ok: false, mistakes: mistakes.sort((a, b) => a.line - b.line).slice(0, MOST_MISTAKES) };
+  const rest = mistakes.sort((a, b) => a.line - b.line).splice(MOST_MISTAKES);
+  if (rest[0]) mistakes.push({ line: rest[0].line, message: `Mistakes from here on are not listed: ${rest.length}.` });
+  return { ok: false, mistakes };
 }
 
 function refuse(message: string, line = 1): Settings {

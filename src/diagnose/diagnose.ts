@@ -1,6 +1,6 @@
 import { LIMITS } from "../limits.ts";
 import type { Subject, Unchecked } from "../resources/model.ts";
-import { deployedBase } from "../resources/update.ts";
+import { deployedBase, uncheckedUpdate } from "../resources/update.ts";
 import type { Value } from "../value/value.ts";
 import type { Diagnosed, Diagnosis } from "./diagnosis.ts";
 import { explainFailures } from "./explain.ts";
@@ -28,7 +28,9 @@ export async function diagnose(subject: Subject, known: readonly Diagnosis[] = [
   const { objects, values, isIncomplete, unchecked, identity, method, outsideKinds } = search.current;
   return {
     diagnoses: search.diagnoses,
-    unchecked: objects ? (unproven ?? limitOf(search) ?? unchecked) : (unchecked ?? unproven ?? HIDDEN),
+    unchecked: objects
+      ? (unproven ?? limitOf(search) ?? unchecked ?? uncheckedUpdate(subject, base))
+      : (unchecked ?? unproven ?? HIDDEN),
     patched: values && !isIncomplete ? constantly(values) : undefined,
     isUnreadable: asWritten.failures.some(({ kind }) => kind === "unreadable"),
     isRendered: subject.traits.isRendered,

@@ -1,5 +1,5 @@
 import { DEFAULT_CONFIG } from "../config/config.ts";
-import { CONFIG_FILE, type ParsedConfig, parseConfig } from "../config/parse.ts";
+import { CONFIG_FILE, decodeConfig, type ParsedConfig } from "../config/parse.ts";
 import type { GitHub, Repository } from "./context.ts";
 import { unlessMissing } from "./requests.ts";
 
@@ -19,7 +19,7 @@ async function readFrom(octokit: GitHub, repository: Repository, name: string): 
   const file = (await unlessMissing(octokit.request(route, { ...repository, path: CONFIG_FILE })))?.data;
   if (!file) return undefined;
   if ("content" in file && file.encoding === "base64") {
-    return parseConfig(Buffer.from(file.content, "base64").toString("utf8"), name);
+    return decodeConfig(Buffer.from(file.content, "base64"), name);
   }
   const message = "This is too large, or no file. The default settings apply.";
   return { config: DEFAULT_CONFIG, notices: [{ kind: "config", file: name, line: 1, message }] };

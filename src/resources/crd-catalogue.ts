@@ -1,8 +1,10 @@
 import { posix } from "node:path";
 import { Schemas } from "../kubernetes/schemas.ts";
 import { LimitError } from "../limits.ts";
+import type { Notice } from "../report/report.ts";
 import { isJsonObject } from "../value/path.ts";
 import type { Json, JsonObject } from "../value/value.ts";
+import { EncodingError } from "../workspace/decode.ts";
 import { filesBelow, readText, type Workspace } from "../workspace/workspace.ts";
 import { loadYamlDocuments } from "../yaml/load.ts";
 import type { KubeObject } from "./model.ts";
@@ -55,6 +57,8 @@ export class CrdCatalogue {
   readonly #globs: readonly string[];
   readonly #installed: InstalledDefinitions;
   readonly #answers = new Map<string, Promise<JsonObject | undefined>>();
+  readonly #unread = new Map<string, LimitError>();
+  #hasMissed = false;
   #files: Promise<{ path: string; text: string; isListed: boolean }[]> | undefined;
 
   constructor(workspace: Workspace, globs: readonly string[], installed: InstalledDefinitions) {
@@ -63,25 +67,45 @@ export class CrdCatalogue {
     this.#installed = installed;
   }
 
-  async find(apiVersion: string, kind: string, rootFolder: string): Promise<JsonObject | undefined> {
-    const inFile = await this.inFiles(apiVersion, kind, rootFolder);
-    return (
-      inFile ??
-      this.#once(`installed ${apiVersion} ${kind} ${rootFolder}`, () => this.#installed(apiVersion, kind, rootFolder))
-    );
+  /** The files that could not be read, once a definition was looked for in vain: one of them may hold it. */
+  get notices(): Notice[] {
+    return Array.from(this.#hasMissed ? this.#unread : [], ([file, error]) => ({
+      kind: error instanceof EncodingError ? "unreadable" : "limit",
+      file,
+      line: 1,
+      message: `${error.message.replace(/\.?$/, ".")} It may hold a CRD that was not found.`,
+    }));
   }
 
-  inFiles(apiVersion: string, kind: string, rootFolder: string): Promise<JsonObject | undefined> {
+  async find(apiVersion: string, kind: string, rootFolder: string): Promise<JsonObject | undefined> {
+    const definition =
+      (await this.#search(apiVersion, kind, rootFolder)) ??
+      (await this.#once(`installed ${apiVersion} ${kind} ${rootFolder}`, () =>
+        this.#installed(apiVersion, kind, rootFolder),
+      ));
+    this.#hasMissed ||= !definition;
+    return definition;
+  }
+
+  async inFiles(apiVersion: string, kind: string, rootFolder: string): Promise<JsonObject | undefined> {
+    const definition = await this.#search(apiVersion, kind, rootFolder);
+    this.#hasMissed ||= !definition;
+    return definition;
+  }
+
+  #search(apiVersion: string, kind: string, rootFolder: string): Promise<JsonObject | undefined> {
     return this.#once(`file ${apiVersion} ${kind} ${rootFolder}`, async () => {
       this.#files ??= this.#readFiles();
       const files = nearestFirst(await this.#files, ({ path }) => posix.dirname(path), rootFolder).sort(
         (a, b) => Number(b.isListed) - Number(a.isListed),
       );
-      for (const { text } of files.filter((file) => namesKind(file.text, kind))) {
+      for (const { path, text } of files.filter((file) => namesKind(file.text, kind))) {
         const documents = text
           .split(/^---.*$/m)
           .filter((document) => DEFINES_A_KIND.test(document) && namesKind(document, kind));
-        const found = documents.flatMap(parsed).find((definition) => defines(definition, apiVersion, kind));
+        const found = documents
+          .flatMap((document) => this.#unlessCut(path, () => parsed(document)) ?? [])
+          .find((definition) => defines(definition, apiVersion, kind));
         if (isJsonObject(found)) return found;
       }
       return undefined;
@@ -103,19 +127,20 @@ export class CrdCatalogue {
     const paths = all.filter((path) => /\.ya?ml$/.test(path) || isListed(path) || isListed(posix.dirname(path)));
     await this.#workspace.prefetch(paths);
     return paths.flatMap((path) => {
-      const text = this.#textOf(path);
+      const text = this.#unlessCut(path, () => readText(this.#workspace, path)) ?? "";
       return DEFINES_A_KIND.test(text)
         ? [{ path, text, isListed: isListed(path) || isListed(posix.dirname(path)) }]
         : [];
     });
   }
 
-  #textOf(path: string): string {
+  #unlessCut<Result>(path: string, read: () => Result): Result | undefined {
     try {
-      return readText(this.#workspace, path) ?? "";
+      return read();
     } catch (error) {
-      if (error instanceof LimitError) return "";
-      throw error;
+      if (!(error instanceof LimitError)) throw error;
+      this.#unread.set(path, error);
+      return undefined;
     }
   }
 }
@@ -126,7 +151,8 @@ function parsed(text: string): Json[] {
     return loadYamlDocuments(text).flatMap((document) =>
       isJsonObject(document) && Array.isArray(document.items) ? document.items : [document],
     );
-  } catch {
+  } catch (error) {
+    if (error instanceof LimitError) throw error;
     return [];
   }
 }

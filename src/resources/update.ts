@@ -5,7 +5,7 @@ import type { ResourceInstance } from "../terraform/model.ts";
 import { canonical } from "../value/canonical.ts";
 import { jsonAt } from "../value/path.ts";
 import { isReplacedOnTrigger } from "./inputs.ts";
-import type { Failure, KubeObject, Simulation, Subject } from "./model.ts";
+import type { Failure, KubeObject, Simulation, Subject, Unchecked } from "./model.ts";
 import { isSet, type Target } from "./target.ts";
 
 /** The base as it is written. Undefined if it deploys nothing, or passes a limit. */
@@ -17,6 +17,13 @@ export async function deployedBase(base: Subject | undefined): Promise<Simulatio
     if (error instanceof LimitError) return undefined;
     throw error;
   }
+}
+
+/** Says that a limit kept the base from being simulated, which leaves the `update` stage with nothing to compare. */
+export function uncheckedUpdate({ target, base }: Subject, deployed: Simulation | undefined): Unchecked | undefined {
+  const isCut = deployed ? !deployed.objects && deployed.unchecked?.code === "limit" : base !== undefined;
+  if (!isCut || !isUpdate(target)) return undefined;
+  return { code: "limit", reason: "Its base passes a limit, so the update from it was not checked." };
 }
 
 /** The `update` stage: the fields that differ from the base's, although an update cannot change them. */

@@ -98,8 +98,10 @@ describe("parseConfig", () => {
     ]);
   });
 
-  it("cuts a flood of mistakes short", async () => {
-    expect(await mistakesIn(`failOn:\n${"  - x\n".repeat(500)}`)).toHaveLength(20);
+  it("cuts a flood of mistakes short, and says so", async () => {
+    const mistakes = await mistakesIn(`failOn:\n${"  - x\n".repeat(500)}`);
+    expect(mistakes).toHaveLength(21);
+    expect(JSON.stringify(mistakes.at(-1))).toContain("not listed: 480");
   });
 });
 

@@ -2,6 +2,7 @@ import type { SourceFiles } from "../../edits/source-files.ts";
 import type { Chart } from "../../helm/chart.ts";
 import type { RenderFailure } from "../../helm/model.ts";
 import { decidingCode, linesOfField, valuesNamedIn } from "../../helm/template-code.ts";
+import { LimitError } from "../../limits.ts";
 import type { Path } from "../../value/value.ts";
 import { isRemote } from "../../workspace/mount.ts";
 import type { Span } from "../../workspace/span.ts";
@@ -63,10 +64,21 @@ function spanOf({ folder, files }: OwnChart, template: string, first: number, la
   return linesIn(files, `${folder}${template.slice(template.indexOf("/"))}`, first, last);
 }
 
+/** Helm takes a template that is not UTF-8. Its failure stays, and points at the release. */
+function linesOf(files: SourceFiles, file: string): string[] | undefined {
+  try {
+    return files.text(file).split("\n");
+  } catch (error) {
+    if (error instanceof LimitError) return undefined;
+    throw error;
+  }
+}
+
 function linesIn(files: SourceFiles, path: string, first: number, last: number): Span | undefined {
   const file = files.workspace.realPath(path);
   if (!file || isRemote(file)) return undefined;
-  const lines = files.text(file).split("\n");
+  const lines = linesOf(files, file);
+  if (!lines) return undefined;
   const offsetOf = (line: number): number => lines.slice(0, line).reduce((sum, { length }) => sum + length + 1, 0);
   const start = offsetOf(Math.min(first, lines.length) - 1);
   return { file, start, end: Math.max(offsetOf(last) - 1, start) };
