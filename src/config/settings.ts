@@ -22,7 +22,12 @@ export function readSettings(text: string): Settings {
   }
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "error" });
+  // A lone CR ends a line in YAML, and the parser would take it for a part of a comment.
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
+    lineCounter,
+    prettyErrors: false,
+    logLevel: "error",
+  });
   const [syntaxError] = document.errors;
   if (syntaxError) return refuse(`This is not valid YAML: ${syntaxError.message}.`, lineAt(syntaxError.pos[0]));
 

@@ -100,7 +100,7 @@ export class Files {
       if (!(error instanceof EncodingError)) this.notice("limit", start, error.message);
       else if (error instanceof EncryptedError) this.notice("unreadable", start, error.message);
       // Terraform takes any bytes in a comment. Nobody here can save a fetched file again.
-      else this.notice("unreadable", start, error.message, !isRemote(file));
+      else this.notice("unreadable", start, `${error.message}.`, !isRemote(file));
       return undefined;
     }
   }

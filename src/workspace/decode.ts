@@ -11,6 +11,6 @@ export function decodeText(bytes: Uint8Array, file: string): string {
   try {
     return UTF8.decode(bytes);
   } catch {
-    throw new EncodingError(`${file} is not valid UTF-8, so it was not read. Save it as UTF-8.`);
+    throw new EncodingError(`${file} is not valid UTF-8, so it was not read. Save it as UTF-8`);
   }
 }

@@ -30,6 +30,7 @@ describe("parseConfig", () => {
   it.each([
     ["a clean file", FULL],
     ["CRLF, a BOM and no final newline", `\uFEFF${FULL.trimEnd().replaceAll("\n", "\r\n")}`],
+    ["CR alone, below a comment", `# settings\n${FULL}`.replaceAll("\n", "\r")],
   ])("reads every option from %s", async (_name, text) => {
     expect(await parseConfig(text, CONFIG_FILE)).toEqual({
       notices: [],

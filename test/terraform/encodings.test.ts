@@ -89,6 +89,12 @@ describe("a file that a function reads", () => {
     expect([json, failure, notices]).toEqual([value, undefined, []]);
   });
 
+  it("stops jsondecode with a BOM, and not yamldecode", async () => {
+    const f = '\uFEFF{ "a": 1 }';
+    expect((await argumentOf('jsondecode(file("f"))', "", { f })).failure.message).toContain("byte order mark");
+    expect((await argumentOf('yamldecode(file("f"))', "", { f })).json).toEqual({ a: 1 });
+  });
+
   it("is not named if its path is sensitive", async () => {
     const { failure } = await argumentOf('file(sensitive("hunter2"))', "", { hunter2: files.f });
     expect(failure.message).toMatch(/^The file is not valid UTF-8/);

@@ -18,7 +18,8 @@ export function decodeJson(call: Call, document: StringValue): Value | undefined
     JSON.parse(document.value);
   } catch {
     if (hasMarker(document.value)) return undefined;
-    throw call.error("was given text that is not valid JSON");
+    const cause = document.value.startsWith("\uFEFF") ? "starts with a byte order mark" : "is not valid JSON";
+    throw call.error(`was given text that ${cause}`);
   }
   call.site.charge(document.value.length);
   return call.handOn(new JsonReader(call, document).read(0));
