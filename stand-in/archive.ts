@@ -14,7 +14,7 @@ export function archive(git: Git, commit: Commit, topFolder: string): Buffer {
   };
   const [isIgnored, isSubstituted] = [has("export-ignore"), has("export-subst")];
   const blocks = [...commit.files].flatMap(([path, entry]) => {
-    if (isIgnored(path)) return [];
+    if (isIgnored(path) || entry.mode === "160000") return [];
     const bytes = git.bytes(entry);
     if (entry.mode === "120000") return member(`${topFolder}/${path}`, Buffer.alloc(0), bytes.toString());
     const content = isSubstituted(path) ? Buffer.from(bytes.toString().replaceAll("$Format:%H$", commit.sha)) : bytes;

@@ -18,7 +18,7 @@ export function diffCommits(git: Git, base: Commit, head: Commit): FileDiff[] {
   const removed = new Map([...base.files].filter(([path]) => !head.files.has(path)));
   const changed = [...head.files].flatMap(([path, entry]): FileDiff[] => {
     const before = base.files.get(path);
-    if (before?.sha === entry.sha) return [];
+    if (before?.sha === entry.sha && before.mode === entry.mode) return [];
     if (before) return [{ path, status: "modified", sha: entry.sha, hunks: hunksOf(git, before, entry) }];
     const candidates = [...removed].slice(0, MOST_RENAME_CANDIDATES);
     const [previousPath, source] = candidates.find(([, old]) => isSimilar(git, old, entry)) ?? [];

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 
-/** A file's new content, a symlink, or null to delete it. */
-export type Content = string | Buffer | { readonly link: string } | null;
+/** A file's new content, a symlink, a submodule's commit, or null to delete it. */
+export type Content = string | Buffer | { readonly link: string } | { readonly submodule: string } | null;
 export type Files = Readonly<Record<string, Content>>;
 
 export interface Entry {
-  readonly mode: "100644" | "120000" | "040000";
+  readonly mode: "100644" | "120000" | "160000" | "040000";
   readonly sha: string;
 }
 
@@ -34,6 +34,7 @@ export class Git {
     for (const [path, content] of Object.entries(changes)) {
       if (content === null) files.delete(path);
       else if (typeof content === "string" || Buffer.isBuffer(content)) files.set(path, this.#store(content, "100644"));
+      else if ("submodule" in content) files.set(path, { mode: "160000", sha: content.submodule });
       else files.set(path, this.#store(content.link, "120000"));
     }
     const commit = { sha: sha1(`${this.#salt} ${this.commits.size}`), parent, files };

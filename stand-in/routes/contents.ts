@@ -32,6 +32,7 @@ export const CONTENT_ROUTES: Routes = {
     const { tree_sha = "" } = request.parameters;
     const entries = git.list(found(git.tree(tree_sha)), request.url.searchParams.has("recursive"));
     const tree = entries.slice(0, treeLimit).map(([path, entry]) => {
+      if (entry.mode === "160000") return { path, ...entry, type: "commit" };
       const kind = entry.mode === "040000" ? { type: "tree" } : { type: "blob", size: git.bytes(entry).length };
       return { path, ...entry, ...kind };
     });
