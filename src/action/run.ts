@@ -1,4 +1,4 @@
-import { isFinal } from "../github/examine.ts";
+import { NotChecked } from "../github/unchecked.ts";
 import { crashSummary } from "../github/summary.ts";
 import { type AnalyseChange, reviewWithToken, type TokenReview } from "../github/token-review.ts";
 import { sourcesFor } from "../github/token-sources.ts";
@@ -12,9 +12,10 @@ import { appendTo, isSwitchedOn, targetOfEvent, workflowMessage } from "./runner
 /** The job is the check: it fails where the App's check run would, and where helmproof failed on a resource. */
 export async function runAction(env: NodeJS.ProcessEnv): Promise<Conclusion> {
   const { conclusion, summary } = await review(env).catch((error: unknown) => {
-    if (!isFinal(error)) throw error;
-    workflowMessage("warning", `This change was not checked: ${error.message}`);
-    return { conclusion: "neutral", summary: crashSummary(error.message) } as const;
+    if (!(error instanceof NotChecked)) throw error;
+    const { conclusion, message } = error;
+    workflowMessage(conclusion === "failure" ? "error" : "warning", `This change was not checked: ${message}`);
+    return { conclusion, summary: crashSummary(message) };
   });
   appendTo(env.GITHUB_STEP_SUMMARY, summary);
   appendTo(env.GITHUB_OUTPUT, `conclusion=${conclusion}`);
@@ -49,7 +50,7 @@ async function review(env: NodeJS.ProcessEnv): Promise<TokenReview> {
   return { ...result, conclusion: "failure" };
 }
 
-/** A change with no Terraform near it needs neither helm nor a thread. */
+/** A repository with no Terraform needs neither helm nor a thread. */
 function analyserFor(sources: SourceSettings): AnalyseChange {
   return async (job, loadBlobs, change) => {
     const analysts = new Analysts(await ensureHelm({ ...sources, announce: console.log }));

@@ -22,6 +22,8 @@ export interface Base {
   readonly workspace: Workspace;
   /** Every file that was added, changed or removed. */
   readonly changes: readonly FileChange[];
+  /** Every submodule that was added, moved to another commit or removed. Its files are not among the changes. */
+  readonly submodules?: readonly string[];
 }
 
 export interface FileChange {

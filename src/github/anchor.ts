@@ -3,7 +3,7 @@ import { overlap } from "../report/lines.ts";
 import type { Finding, Lines } from "../report/report.ts";
 import { isWithin } from "../workspace/workspace.ts";
 import type { Diff } from "./diff.ts";
-import { couldBeInput } from "./file-kinds.ts";
+import { isLikelyInput } from "./file-kinds.ts";
 
 /** Where a finding's comment goes. */
 export interface Anchor extends Lines {
@@ -28,7 +28,9 @@ export function anchorOf(finding: Finding, diff: Diff): Anchor | undefined {
 
 /** A lock file, a CRD or a chart's template is on no value's way. Take the only candidate, or one close by. */
 function likeliestFile(finding: Finding, diff: Diff): Lines | undefined {
-  const inputs = diff.files.filter((file) => couldBeInput(file) && diff.changedLines(file).length > 0);
+  const inputs = diff.files.filter(
+    (file) => isLikelyInput(file) && !isWithin(".github/workflows", file) && diff.changedLines(file).length > 0,
+  );
   const file = inputs.length === 1 ? inputs[0] : inputs.find((one) => isWithin(posix.dirname(finding.file), one));
   return file === undefined ? undefined : { file, line: 1, endLine: 1 };
 }

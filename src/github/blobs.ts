@@ -1,8 +1,9 @@
+import { posix } from "node:path";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { LIMITS, LimitError } from "../limits.ts";
 import type { Repository, Session } from "./context.ts";
-import { mayBeRead } from "./file-kinds.ts";
+import { isLikelyInput } from "./file-kinds.ts";
 import type { Blobs, TreeFile } from "./job.ts";
 import { readTarball } from "./tarball.ts";
 
@@ -22,8 +23,11 @@ interface Commit {
   readonly sha: string;
   readonly files: readonly TreeFile[];
   readonly sizes: ReadonlyMap<string, number>;
-  /** How many more of its files may be missing before its archive is the cheaper way. */
+  /** The blobs that were looked for in its archive. Another download would not bring them. */
+  readonly sought: Set<string>;
+  /** How many of its files may be missing before its archive is the cheaper way, and how many were. */
   patience: number;
+  missed: number;
 }
 
 /** The blobs of one review: from the cache, else from a commit's archive, else one by one. */
@@ -31,6 +35,7 @@ export class BlobStore {
   readonly #session: Session;
   readonly #repository: Repository;
   readonly #commits = new Map<string, Commit>();
+  readonly #asked = new Set<string>();
   #requests = 0;
   #bytes = 0;
 
@@ -44,13 +49,19 @@ export class BlobStore {
     const isWarm = this.#commits.size > 0 || files.some((file) => cache.has(this.#key(file.sha)));
     const bytes = files.reduce((sum, { size }) => sum + size, 0);
     const patience = ARCHIVE_FROM[isWarm ? "warm" : "cold"] + Math.floor(bytes / ARCHIVE_FROM.bytesPerFile);
-    this.#commits.set(sha, { sha, files, patience, sizes: new Map(files.map((file) => [file.sha, file.size])) });
+    const sizes = new Map(files.map((file) => [file.sha, file.size]));
+    this.#commits.set(sha, { sha, files, sizes, sought: new Set(), patience, missed: 0 });
+  }
+
+  wasAskedFor(sha: string): boolean {
+    return this.#asked.has(sha);
   }
 
   async load(shas: readonly string[]): Promise<Blobs> {
     const blobs = new Map<string, Uint8Array>();
     const missing = new Set<string>();
     for (const sha of shas) {
+      this.#asked.add(sha);
       const bytes = cache.get(this.#key(sha));
       if (bytes) blobs.set(sha, bytes);
       else missing.add(sha);
@@ -60,10 +71,12 @@ export class BlobStore {
     this.#chargeBytes([...blobs.keys(), ...missing]);
 
     for (const commit of this.#commits.values()) {
-      const own = new Set([...missing].filter((sha) => this.#commitOf(sha) === commit));
-      commit.patience -= own.size;
-      if (commit.patience > 0) continue;
-      commit.patience = Number.POSITIVE_INFINITY;
+      const own = new Set([...missing].filter((sha) => this.#commitOf(sha) === commit && !commit.sought.has(sha)));
+      commit.missed += own.size;
+      if (commit.missed < commit.patience) continue;
+      // Files of a kind that was not read ahead may take another archive. Doubling keeps those few.
+      commit.patience = 2 * commit.patience + ARCHIVE_FROM.warm;
+      commit.missed = 0;
       for (const [sha, bytes] of await this.#readArchive(commit, own)) {
         cache.set(this.#key(sha), bytes);
         if (missing.delete(sha)) blobs.set(sha, bytes);
@@ -80,16 +93,21 @@ export class BlobStore {
 
   async #readArchive(commit: Commit, needed: ReadonlySet<string>): Promise<Blobs> {
     const { octokit, signal, log } = this.#session;
+    const asked = commit.files.filter(({ sha }) => this.#asked.has(sha));
+    const endings = new Set(asked.map(({ path }) => posix.extname(path)));
     let room = READ_AHEAD_BYTES;
-    const files = commit.files.filter((file) => {
-      if (needed.has(file.sha)) return true;
-      if (!(file.isLink || mayBeRead(file.path)) || file.size > Math.min(room, MIB)) return false;
-      room -= file.size;
+    const files = commit.files.filter(({ path, sha, size, isLink }) => {
+      if (needed.has(sha)) return true;
+      const isLikely = isLink || isLikelyInput(path) || endings.has(posix.extname(path));
+      if (!isLikely || commit.sought.has(sha) || size > Math.min(room, MIB)) return false;
+      room -= size;
       return true;
     });
+    for (const { sha } of files) commit.sought.add(sha);
     try {
       return await readTarball(octokit, { ...this.#repository, ref: commit.sha }, files, signal);
     } catch (error) {
+      commit.patience = Number.POSITIVE_INFINITY;
       log.warn({ reason: String(error) }, "Could not read the archive, so files are fetched one by one");
       return new Map();
     }

@@ -1,21 +1,24 @@
 import type { FileChange } from "../analysis/request.ts";
 import { type Config, DEFAULT_CONFIG } from "../config/config.ts";
-import { CONFIG_FILE, parseConfig } from "../config/parse.ts";
+import { CONFIG_FILE, type ParsedConfig, parseConfig } from "../config/parse.ts";
 import { LIMITS, LimitError } from "../limits.ts";
+import { once } from "../once.ts";
 import type { Notice, Report } from "../report/report.ts";
 import { BlobStore } from "./blobs.ts";
 import { type Change, isPull, type PullChange, pullParameters } from "./change.ts";
 import type { Session } from "./context.ts";
 import { Diff, type DiffEntry } from "./diff.ts";
+import { isTerraform } from "./file-kinds.ts";
 import type { AnalysisJob, TreeFile } from "./job.ts";
-import { type ChangedFile, isNearTerraform } from "./nearness.ts";
 import { readSettings } from "./settings.ts";
-import { changedFiles, listTree } from "./trees.ts";
+import { changedPaths, listTree } from "./trees.ts";
+import { conclusionUnchecked, NotChecked } from "./unchecked.ts";
 
 const COMPARE_FILE_CAP = 300;
 
 /** What came of reading and analysing a change. */
 export interface Examination {
+  /** `no-terraform`: the change touches nothing that Terraform reads. */
   readonly status: "reviewed" | "no-terraform";
   readonly report: Report;
   readonly config: Config;
@@ -24,48 +27,80 @@ export interface Examination {
   readonly unlistedFiles: number;
 }
 
-/** The analysis could not end, and trying again would not help. Any other error is GitHub's, and may pass. */
-class ReviewCrash extends Error {
-  override readonly name = "ReviewCrash";
+class AnalysisCrash extends Error {
+  override readonly name = "AnalysisCrash";
 }
 
-export function isFinal(error: unknown): error is Error {
-  return error instanceof ReviewCrash || error instanceof LimitError;
-}
-
+/** Throws NotChecked where trying again would not help. Any other error is GitHub's, and may pass. */
 export async function examine(change: Change, session: Session): Promise<Examination> {
-  const { octokit } = session;
-  const { repository, headSha } = change;
+  const settings = once(() => readSettings(session, change.repository));
+  try {
+    return await readAndAnalyse(change, session, settings);
+  } catch (cause) {
+    if (!(cause instanceof AnalysisCrash || cause instanceof LimitError)) throw cause;
+    throw new NotChecked(cause.message, conclusionUnchecked((await settings()).config), { cause });
+  }
+}
+
+/** Only the analysis knows which files Terraform reads. So wherever there is Terraform, it is asked. */
+async function readAndAnalyse(
+  change: Change,
+  session: Session,
+  settings: () => Promise<ParsedConfig>,
+): Promise<Examination> {
+  const { repository, headSha, isPrivate } = change;
   const [{ mergeBase, compared }, head] = await Promise.all([
     compare(change, session),
-    listTree(octokit, repository, headSha),
+    listTree(session.octokit, repository, headSha),
   ]);
   const blobs = new BlobStore(session, repository);
-  blobs.addCommit(headSha, head);
+  blobs.addCommit(headSha, head.files);
+  const listBase = once(() => listTree(session.octokit, repository, mergeBase));
+  const listed =
+    compared.length < COMPARE_FILE_CAP ? compared.flatMap(pathsOf) : changedPaths((await listBase()).files, head.files);
+  const proposed = await mistakesInProposedSettings(listed, head.files, blobs);
+  const editsTerraform = listed.some(isTerraform);
+  if (!editsTerraform && !head.files.some(({ path }) => isTerraform(path))) return unread(proposed);
 
-  let baseListing: Promise<readonly TreeFile[]> | undefined;
-  const listBase = () => (baseListing ??= listTree(octokit, repository, mergeBase));
-  const changed = compared.length < COMPARE_FILE_CAP ? compared.flatMap(pathsOf) : changedFiles(await listBase(), head);
-  const proposed = await mistakesInProposedSettings(changed, head, blobs);
-  if (!(await isNearTerraform(changed, head, (shas) => blobs.load(shas)))) {
-    const report = withNotices(NOTHING_FOUND, proposed);
-    return { status: "no-terraform", report, config: DEFAULT_CONFIG, diff: new Diff([]), unlistedFiles: 0 };
-  }
-
-  const [base, entries, settings] = await Promise.all([
+  // The whole diff takes a call for each hundred files. A change that is likely to be unread can wait for it.
+  const listDiff = once(async () => (isPull(change) ? listFiles(change, session) : compared));
+  const [base, known, { config, notices }] = await Promise.all([
     listBase(),
-    isPull(change) ? listFiles(change, session) : compared,
-    readSettings(octokit, repository),
+    editsTerraform ? listDiff() : compared,
+    settings(),
   ]);
-  blobs.addCommit(mergeBase, base);
-  const config = { ...settings.config, advisory: settings.config.advisory || session.advisory === true };
-  const diff = new Diff(entries);
-  const changes = describeChanges(changedFiles(base, head), entries, diff);
-  const job = { ...repository, isPrivate: change.isPrivate, head, base, changes, config };
-  const report = withNotices(await analyse(job, blobs, session), [...settings.notices, ...proposed]);
-  const listed = new Set(entries.map(({ filename }) => filename));
-  const unlistedFiles = isPull(change) ? changes.filter(({ path }) => !listed.has(path)).length : 0;
-  return { status: "reviewed", report, config, diff, unlistedFiles };
+  blobs.addCommit(mergeBase, base.files);
+  const changed = new Set(changedPaths(base.files, head.files));
+  const changes = describeChanges([...changed], known);
+  const submodules = changedPaths(base.submodules, head.submodules);
+  const job = { ...repository, isPrivate, head: head.files, base: base.files, changes, submodules, config };
+  const report = await analyse(job, blobs, session);
+  if (saysNothing(report) && !editsTerraform && !readsAny(changed, head.files, blobs)) return unread(proposed);
+
+  const entries = await listDiff();
+  const shown = new Set(entries.flatMap(pathsOf));
+  return {
+    status: "reviewed",
+    report: withNotices(report, [...notices, ...proposed]),
+    config,
+    diff: new Diff(entries),
+    unlistedFiles: isPull(change) ? [...changed].filter((path) => !shown.has(path)).length : 0,
+  };
+}
+
+function saysNothing({ findings, resources, notices, changes = [] }: Report): boolean {
+  return [findings, resources, notices, changes].every((items) => items.length === 0);
+}
+
+/** Files are read by SHA, so a copy of an unchanged file tells nothing. The settings are read before the analysis. */
+function readsAny(changed: ReadonlySet<string>, head: readonly TreeFile[], blobs: BlobStore): boolean {
+  const others = new Set(head.flatMap(({ path, sha }) => (changed.has(path) && path !== CONFIG_FILE ? [] : sha)));
+  return head.some(({ sha }) => !others.has(sha) && blobs.wasAskedFor(sha));
+}
+
+function unread(notices: readonly Notice[]): Examination {
+  const report = withNotices(NOTHING_FOUND, notices);
+  return { status: "no-terraform", report, config: DEFAULT_CONFIG, diff: new Diff([]), unlistedFiles: 0 };
 }
 
 const NOTHING_FOUND: Report = {
@@ -90,17 +125,18 @@ function listFiles(change: PullChange, { octokit }: Session): Promise<DiffEntry[
   return octokit.paginate(route, { ...pullParameters(change), per_page: 100 });
 }
 
-function pathsOf({ filename, previous_filename, patch }: DiffEntry): ChangedFile[] {
-  return [{ path: filename, patch }, ...(previous_filename ? [{ path: previous_filename }] : [])];
+function pathsOf({ filename, previous_filename }: DiffEntry): string[] {
+  return previous_filename ? [filename, previous_filename] : [filename];
 }
 
 /** The trees say what changed. GitHub's list adds which files were renamed, and which lines the diff shows. */
-function describeChanges(changes: readonly FileChange[], entries: readonly DiffEntry[], diff: Diff): FileChange[] {
+function describeChanges(paths: readonly string[], entries: readonly DiffEntry[]): FileChange[] {
+  const diff = new Diff(entries);
   const previousPaths = new Map(entries.map((entry) => [entry.filename, entry.previous_filename]));
   const renamedAway = new Set(previousPaths.values());
-  return changes
-    .filter(({ path }) => previousPaths.has(path) || !renamedAway.has(path))
-    .map(({ path }) => {
+  return paths
+    .filter((path) => previousPaths.has(path) || !renamedAway.has(path))
+    .map((path) => {
       const previousPath = previousPaths.get(path);
       const hunks = diff.hunks(path).map(({ line, endLine }) => ({ line, endLine }));
       return { path, hunks, ...(previousPath && { previousPath }) };
@@ -109,11 +145,11 @@ function describeChanges(changes: readonly FileChange[], entries: readonly DiffE
 
 /** New settings count only once they are merged, but a mistake in them is best known before. */
 async function mistakesInProposedSettings(
-  changed: readonly ChangedFile[],
+  changed: readonly string[],
   head: readonly TreeFile[],
   blobs: BlobStore,
 ): Promise<Notice[]> {
-  const file = changed.some(({ path }) => path === CONFIG_FILE) && head.find(({ path }) => path === CONFIG_FILE);
+  const file = changed.includes(CONFIG_FILE) && head.find(({ path }) => path === CONFIG_FILE);
   if (!file || file.isLink || file.size > LIMITS.fileBytes) return [];
   const text = new TextDecoder().decode((await blobs.load([file.sha])).get(file.sha));
   const { notices } = await parseConfig(text, CONFIG_FILE);
@@ -142,5 +178,5 @@ async function analyse(job: AnalysisJob, blobs: BlobStore, session: Session): Pr
   if (failures.length > 0) throw failures[0];
   if (result.status === "fulfilled") return result.value;
   const cause: unknown = result.reason;
-  throw new ReviewCrash(cause instanceof Error ? cause.message : String(cause), { cause });
+  throw new AnalysisCrash(cause instanceof Error ? cause.message : String(cause), { cause });
 }

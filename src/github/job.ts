@@ -19,6 +19,7 @@ export interface AnalysisJob {
   readonly head: readonly TreeFile[];
   readonly base: readonly TreeFile[];
   readonly changes: readonly FileChange[];
+  readonly submodules: readonly string[];
   readonly config: Config;
 }
 
@@ -57,7 +58,7 @@ export function requestFor(job: AnalysisJob, loadBlobs: LoadBlobsSync): Analysis
 
   return {
     workspace: workspaceOf(job.head),
-    base: { workspace: workspaceOf(job.base), changes: job.changes },
+    base: { workspace: workspaceOf(job.base), changes: job.changes, submodules: job.submodules },
     config: job.config,
     withChanges: true,
   };

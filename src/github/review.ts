@@ -1,12 +1,15 @@
+import type { Conclusion } from "../output/verdict.ts";
 import { type Change, readTarget } from "./change.ts";
 import { CheckRun, SUPERSEDED } from "./check-run.ts";
 import type { ReviewContext, ReviewOutcome, Target } from "./context.ts";
 import { carryOut, prepareTurn } from "./conversation.ts";
-import { type Examination, examine, isFinal } from "./examine.ts";
+import { type Examination, examine } from "./examine.ts";
 import { Superseded } from "./post-review.ts";
-import { statusOf } from "./requests.ts";
+import { isRateLimit, statusOf } from "./requests.ts";
 import { isHeldForDraft, resultOf, settingOf, takesComments } from "./result.ts";
+import { readSettings } from "./settings.ts";
 import { crashSummary } from "./summary.ts";
+import { conclusionUnchecked, NotChecked } from "./unchecked.ts";
 
 /** Writes leave a second apart, so a quick review does better without first saying that it has begun. */
 const SHOW_PROGRESS_AFTER_MS = 3000;
@@ -34,10 +37,10 @@ export async function reviewTarget(target: Target, context: ReviewContext): Prom
     if (outcome.status === "reviewed") await closeLeftovers(target, change, context);
     return outcome;
   } catch (error) {
-    if (isFinal(error)) {
+    if (error instanceof NotChecked) {
       context.log.warn({ reason: error.message }, "The analysis did not finish");
-      await completeAsCrashed(check, error.message);
-      return { status: "crashed", headSha, conclusion: "neutral" };
+      await completeAsCrashed(check, error.message, error.conclusion);
+      return { status: "crashed", headSha, conclusion: error.conclusion };
     }
     if (!(error instanceof Superseded)) throw error;
     if (check.isOpen) await check.complete(SUPERSEDED);
@@ -47,8 +50,17 @@ export async function reviewTarget(target: Target, context: ReviewContext): Prom
 
 /** After the last attempt: a required check that stays silent would block the merge. */
 export async function reportFailure(target: Target, context: ReviewContext, reason: string): Promise<void> {
-  const check = await CheckRun.find(await readTarget(context.octokit, target), context);
-  if (!check.isDone) await completeAsCrashed(check, reason);
+  const change = await readTarget(context.octokit, target);
+  const check = await CheckRun.find(change, context);
+  if (check.isDone) return;
+  const settings = await readSettings(context, change.repository).catch((error: unknown) => {
+    if (context.signal?.aborted || isRateLimit(error)) throw error;
+    return undefined;
+  });
+  if (settings) return completeAsCrashed(check, reason, conclusionUnchecked(settings.config));
+  // They may say that an unchecked change must not merge.
+  const conclusion = conclusionUnchecked({ failOn: ["unchecked"], advisory: context.advisory === true });
+  return completeAsCrashed(check, `${reason} The settings could not be read either.`, conclusion);
 }
 
 async function showingProgress<T>(check: CheckRun, context: ReviewContext, work: Promise<T>): Promise<T> {
@@ -83,8 +95,8 @@ async function publish(
   return { status, headSha: change.headSha, conclusion: result.conclusion, report, comments };
 }
 
-function completeAsCrashed(check: CheckRun, reason: string): Promise<void> {
-  return check.complete({ conclusion: "neutral", title: "Not checked", summary: crashSummary(reason) });
+function completeAsCrashed(check: CheckRun, reason: string, conclusion: Conclusion): Promise<void> {
+  return check.complete({ conclusion, title: "Not checked", summary: crashSummary(reason) });
 }
 
 /** A review that is stopped or killed leaves its run open, and after a push nobody comes back to that head. */

@@ -1,12 +1,18 @@
 import { DEFAULT_CONFIG } from "../config/config.ts";
 import { CONFIG_FILE, decodeConfig, type ParsedConfig } from "../config/parse.ts";
-import type { GitHub, Repository } from "./context.ts";
+import type { GitHub, Repository, Session } from "./context.ts";
 import { unlessMissing } from "./requests.ts";
 
 const ORGANISATION_REPOSITORY = ".github";
 
+/** The repository's settings, under the operator's switch. */
+export async function readSettings(session: Session, repository: Repository): Promise<ParsedConfig> {
+  const { config, notices } = await findSettings(session.octokit, repository);
+  return { config: { ...config, advisory: config.advisory || session.advisory === true }, notices };
+}
+
 /** From the default branch, else from the organisation's: a pull request cannot switch its own review off. */
-export async function readSettings(octokit: GitHub, { owner, repo }: Repository): Promise<ParsedConfig> {
+async function findSettings(octokit: GitHub, { owner, repo }: Repository): Promise<ParsedConfig> {
   const own = await readFrom(octokit, { owner, repo }, CONFIG_FILE);
   if (own) return own;
   const name = `${owner}/${ORGANISATION_REPOSITORY}:${CONFIG_FILE}`;

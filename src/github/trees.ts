@@ -1,19 +1,25 @@
 import { LRUCache } from "lru-cache";
-import type { FileChange } from "../analysis/request.ts";
 import { LIMITS, LimitError } from "../limits.ts";
 import type { GitHub, Repository } from "./context.ts";
 import type { TreeFile } from "./job.ts";
 
 const LINK_MODE = "120000";
 
+/** A commit's files and links. A submodule has no content here, only the SHA of its own commit. */
+export interface Listing {
+  readonly files: readonly TreeFile[];
+  readonly submodules: readonly TreeFile[];
+}
+
+type Entry = TreeFile & { readonly isSubmodule?: true };
+
 // A SHA names its content for ever. The key holds the repository too, so that none can read another's by its SHA.
-const listings = new LRUCache<string, readonly TreeFile[]>({
+const listings = new LRUCache<string, readonly Entry[]>({
   maxSize: 300_000,
   sizeCalculation: (files) => files.length + 20,
 });
 
-/** Every file and link of a commit. Submodules have no content here, and are left out. */
-export function listTree(octokit: GitHub, repository: Repository, commit: string): Promise<readonly TreeFile[]> {
+export async function listTree(octokit: GitHub, repository: Repository, commit: string): Promise<Listing> {
   let requests = 0;
   const get = async (sha: string, query: { recursive?: string }) => {
     if (++requests > LIMITS.treeRequestsPerCommit) {
@@ -23,20 +29,20 @@ export function listTree(octokit: GitHub, repository: Repository, commit: string
     return (await octokit.request(route, { ...repository, tree_sha: sha, ...query })).data;
   };
 
-  const list = async (sha: string): Promise<readonly TreeFile[]> => {
+  const list = async (sha: string): Promise<readonly Entry[]> => {
     const key = `${repository.owner}/${repository.repo}/${sha}`;
     const cached = listings.get(key);
     if (cached) return cached;
     const whole = await get(sha, { recursive: "1" });
-    const files = whole.truncated ? await listByFolder(sha) : whole.tree.flatMap(asFile);
+    const files = whole.truncated ? await listByFolder(sha) : whole.tree.flatMap(asEntry);
     listings.set(key, files);
     return files;
   };
 
-  const listByFolder = async (sha: string): Promise<TreeFile[]> => {
+  const listByFolder = async (sha: string): Promise<Entry[]> => {
     const { tree, truncated } = await get(sha, {});
     if (truncated) throw new LimitError("A folder of the repository has more entries than GitHub lists");
-    const files = tree.flatMap(asFile);
+    const files = tree.flatMap(asEntry);
     for (const folder of tree.filter(({ type }) => type === "tree")) {
       for (const file of await list(folder.sha)) files.push({ ...file, path: `${folder.path}/${file.path}` });
       if (files.length > LIMITS.repositoryFiles) {
@@ -46,21 +52,26 @@ export function listTree(octokit: GitHub, repository: Repository, commit: string
     return files;
   };
 
-  return list(commit);
+  const entries = await list(commit);
+  return {
+    files: entries.filter(({ isSubmodule }) => !isSubmodule),
+    submodules: entries.filter(({ isSubmodule }) => isSubmodule),
+  };
 }
 
-function asFile(entry: { path: string; mode: string; type: string; sha: string; size?: number }): TreeFile[] {
+function asEntry(entry: { path: string; mode: string; type: string; sha: string; size?: number }): Entry[] {
   const { path, mode, type, sha, size = 0 } = entry;
+  if (type === "commit") return [{ path, sha, size, isLink: false, isSubmodule: true }];
   return type === "blob" ? [{ path, sha, size, isLink: mode === LINK_MODE }] : [];
 }
 
 /** Unlike GitHub's lists of changed files, this has no cap. It knows nothing of renames. */
-export function changedFiles(base: readonly TreeFile[], head: readonly TreeFile[]): FileChange[] {
+export function changedPaths(base: readonly TreeFile[], head: readonly TreeFile[]): string[] {
   const unmatched = new Map(base.map((file) => [file.path, file]));
   const changed = head.filter(({ path, sha, isLink }) => {
     const before = unmatched.get(path);
     unmatched.delete(path);
     return before?.sha !== sha || before.isLink !== isLink;
   });
-  return [...changed, ...unmatched.values()].map(({ path }) => ({ path }));
+  return [...changed, ...unmatched.values()].map(({ path }) => path);
 }

@@ -1,44 +1,18 @@
-import { execFile, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { packageFile } from "../../src/package-root.ts";
+import { actionRunner } from "../support/action.ts";
 import { clean, faulty, PLATFORM } from "../support/releases.ts";
 import { useStandIn } from "../support/reviewer.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
-import { helmBinary } from "../support/server-process.ts";
 
 const world = useStandIn();
 const manifest = readFileSync(packageFile("action.yml"), "utf8");
 
-/** Starts the Action as the runner does. */
-async function runAction(pull, { checkout = packageFile("."), canWrite = true, event, env } = {}) {
-  const payload = JSON.stringify(event ?? { pull_request: { number: pull.number } });
-  const folder = scratchFolder({ event: payload, summary: "", output: "" });
-  const runner = {
-    ...process.env,
-    npm_config_prefer_offline: "true",
-    HELM_BIN: await helmBinary(),
-    HELMPROOF_OFFLINE: "true",
-    HELMPROOF_CACHE: join(folder, "cache"),
-    GITHUB_API_URL: world.github.apiUrl,
-    GITHUB_REPOSITORY: pull.repository.fullName,
-    GITHUB_EVENT_PATH: join(folder, "event"),
-    GITHUB_STEP_SUMMARY: join(folder, "summary"),
-    GITHUB_OUTPUT: join(folder, "output"),
-    INPUT_TOKEN: world.github.issueToken({ login: "github-actions[bot]", canWrite }),
-    ...env,
-  };
-  const main = join(checkout, parse(manifest).runs.main);
-  const ended = await promisify(execFile)(process.execPath, [main], { cwd: folder, env: runner }).catch(
-    (error) => error,
-  );
-  const [summary, output] = ["summary", "output"].map((name) => readFileSync(join(folder, name), "utf8"));
-  return { code: ended.code ?? 0, stdout: ended.stdout, stderr: ended.stderr, summary, output };
-}
-
+const runAction = actionRunner(world);
 const open = (files, options) => world.repository(PLATFORM).openPull(files, options);
 
 describe("the Action", () => {
@@ -97,6 +71,16 @@ describe("the Action", () => {
     const result = await runAction(open(clean()), { env: { HELM_BIN: "/nowhere/helm" } });
     expect(result).toMatchObject({ code: 0, output: "conclusion=neutral\n" });
     expect(result.stdout).toMatch(/^::warning .*not checked: HELM_BIN is/);
+  });
+
+  it("fails if the analysis cannot run and the settings say so, unless it is advisory", async () => {
+    const strict = world.repository({ ...PLATFORM, ".github/helmproof.yml": "failOn: [error, unchecked]\n" });
+    const [pull, env] = [strict.openPull(clean()), { HELM_BIN: "/nowhere/helm" }];
+    const result = await runAction(pull, { env });
+    expect(result).toMatchObject({ code: 1, output: "conclusion=failure\n" });
+    expect(result.stdout).toMatch(/^::error .*not checked: HELM_BIN is/);
+    const advisory = await runAction(pull, { env: { ...env, INPUT_ADVISORY: "true" } });
+    expect(advisory).toMatchObject({ code: 0, output: "conclusion=neutral\n" });
   });
 
   it.each([

@@ -88,7 +88,7 @@ describe("over a pull request's life", () => {
   it("marks comments as fixed when a push takes all Terraform out of the change", async () => {
     const pull = await reviewed();
     pull.forcePush({ "README.md": "words\n" });
-    expect(await world.review(pull)).toMatchObject({ status: "no-terraform" });
+    expect(await world.review(pull, aReport({ resources: [] }))).toMatchObject({ status: "no-terraform" });
     expect(pull.comments).toMatchObject([{ isMinimized: true }]);
   });
 

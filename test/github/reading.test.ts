@@ -23,43 +23,6 @@ async function read(pull, wanted = /\.tf$/) {
   return { ...seen, count };
 }
 
-describe("a change with no Terraform near it", () => {
-  const monorepo = {
-    ...many(50, (index) => `infra/stack-${index}/main.tf`),
-    "infra/main.tf": 'values = [file("${path.module}/../deploy/values.yaml")]\nlabel = "app"\n',
-    "infra/linked.yaml": { link: "../shared.yaml" },
-    "charts/web/Chart.yaml": "name: web\n",
-    "crds/old.yaml": "kind: CustomResourceDefinition\n",
-  };
-
-  it.each([
-    ["a repository without any", { "a.yaml": "" }, { "a.yaml": "a: 1\n" }],
-    ["documentation", monorepo, { "infra/README.md": "words", ".github/workflows/ci.yml": "on: push" }],
-    ["source code", monorepo, { "app/main.go": "package main" }],
-    ["data that no path leads to", monorepo, { "app/package.json": "{}", "app/compose.yaml": "a: 1" }],
-    ["4,000 files", monorepo, many(4000, (index) => `app/${index}.json`)],
-  ])("passes in at most eight calls: %s", async (_what, base, change) => {
-    const pull = world.repository(base).openPull(change);
-    const from = world.github.calls.length;
-    expect(await world.review(pull)).toMatchObject({ status: "no-terraform" });
-    expect(pull.checks).toMatchObject([{ conclusion: "success", title: "No Terraform near this change" }]);
-    expect(world.github.calls.length - from).toBeLessThanOrEqual(8);
-  });
-
-  it.each([
-    ["a values file that a path names", { "deploy/values.yaml": "a: 1" }],
-    ["a link's target", { "shared.yaml": "a: 1" }],
-    ["any file beside Terraform", { "infra/files/run.sh": "true" }],
-    ["a local chart", { "charts/web/files/nginx.conf": "" }],
-    ["a new CRD", { "crds/new.yaml": "apiVersion: v1\nkind: CustomResourceDefinition\nmetadata: {}\n" }],
-    ["a removed CRD", { "crds/old.yaml": null }],
-    ["a var file", { "environments/prod.tfvars": "a = 1" }],
-    ["removed Terraform", { "infra/stack-1/main.tf": null }],
-  ])("is not assumed for %s", async (_what, change) => {
-    expect(await world.review(world.repository(monorepo).openPull(change))).toMatchObject({ status: "reviewed" });
-  });
-});
-
 describe("reading a repository", () => {
   it("takes one archive for many files, and only what is new for the next push", async () => {
     const base = { ...many(200, (index) => `stacks/${"deep/".repeat(30)}${index}.tf`), "link.tf": { link: "main.tf" } };
@@ -70,6 +33,19 @@ describe("reading a repository", () => {
     pull.push({ "main.tf": "second" });
     const second = await read(pull);
     expect(["/tarball/", "/git/blobs/", "/git/trees/"].map(second.count)).toEqual([0, 1, 1]);
+  });
+
+  it("takes a second archive for very many files of a kind that it did not expect", async () => {
+    const base = { ...many(9, (index) => `${index}.tf`), ...many(1200, (index) => `rules/${index}.rego`) };
+    const pull = world.repository(base).openPull({ "main.tf": "" });
+    const calls = world.watch(pull.repository);
+    const outcome = await world.review(pull, async ({ head }, loadBlobs) => {
+      for (const { sha, path } of head) expect((await loadBlobs([sha])).has(sha), path).toBe(true);
+      return aReport();
+    });
+    expect(outcome).toMatchObject({ status: "reviewed" });
+    expect(calls().filter(({ call }) => call.includes("/tarball/"))).toHaveLength(2);
+    expect(calls().length).toBeLessThan(50);
   });
 
   it("fetches one by one what the archive drops or rewrites", async () => {

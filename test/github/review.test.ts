@@ -117,6 +117,38 @@ describe("as a required check", () => {
     expect(pull.checks).toMatchObject([{ conclusion: "neutral", summary: expect.stringContaining("kept failing") }]);
   });
 
+  describe("where the settings make an unchecked change fail", () => {
+    const strict = (more = "") => ({ ".github/helmproof.yml": `failOn: [error, unchecked]\n${more}` });
+    const crash = () => Promise.reject(new Error("The analysis crashed."));
+
+    it.each([
+      ["fails after a crash", strict(), {}, "failure"],
+      ["is neutral if the repository is advisory", strict("advisory: true\n"), {}, "neutral"],
+      ["is neutral if the operator is advisory", strict(), { advisory: true }, "neutral"],
+    ])("%s, and when the server gives up", async (_what, files, extra, conclusion) => {
+      const [crashed, abandoned] = [open(files), open(files)];
+      expect(await world.review(crashed, crash, extra)).toMatchObject({ status: "crashed", conclusion });
+      await reportFailure(world.target(abandoned), world.context(abandoned.repository, crash, extra), "It failed.");
+      for (const pull of [crashed, abandoned])
+        expect(pull.checks).toMatchObject([{ conclusion, title: "Not checked" }]);
+    });
+
+    it("fails past a limit that is met before the analysis", async () => {
+      const pull = open(strict());
+      pull.repository.treeLimit = 1;
+      await world.review(pull, faulty);
+      expect(pull.checks).toMatchObject([{ conclusion: "failure", summary: expect.stringContaining("more entries") }]);
+    });
+
+    it("fails when the server gives up and cannot read them", async () => {
+      const pull = open(strict());
+      world.github.faults.fail(/contents/, new Refusal(403, "Forbidden"), 9);
+      await reportFailure(world.target(pull), world.context(pull.repository), "It failed.");
+      const summary = expect.stringContaining("settings could not be read");
+      expect(pull.checks).toMatchObject([{ conclusion: "failure", summary }]);
+    });
+  });
+
   it("runs again on request, also for a fork, without a second comment", async () => {
     const pull = open({}, { fork: true });
     await world.review(pull, faulty);
@@ -263,7 +295,7 @@ describe("settings", () => {
 
   it("are checked in the pull request that proposes them", async () => {
     const pull = world.repository({ "infra/main.tf": "" }).openPull({ [FILE]: "advisery: true\n" });
-    await world.review(pull);
+    await world.review(pull, aReport({ resources: [] }));
     expect(pull.checks).toMatchObject([{ conclusion: "neutral", annotations: [{ path: FILE, start_line: 1 }] }]);
   });
 });

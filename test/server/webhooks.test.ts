@@ -103,11 +103,12 @@ test("a merge group gets the check on its own commit, and no comment", async () 
   expect([run.conclusion, pull.comments]).toEqual(["failure", []]);
 });
 
-test("a change with no Terraform near it passes for at most eight calls", async () => {
+test("a change that Terraform does not read passes for at most nine calls", async () => {
   const pull = await app.openPull({ "docs/guide.md": "Hello" });
   expect((await completedCheck(pull)).conclusion).toBe("success");
   const calls = app.github.calls.filter(({ installationId }) => installationId === pull.repository.installation.id);
-  expect(calls.length).toBeLessThanOrEqual(8);
+  // A slow review also says that it has begun.
+  expect(calls.filter(({ call }) => !call.startsWith("PATCH")).length).toBeLessThanOrEqual(9);
 });
 
 test.each(["wrong", "development"])("a webhook that is signed with %s is refused", async (secret) => {

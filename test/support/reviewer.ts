@@ -1,7 +1,11 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { retry } from "@octokit/plugin-retry";
 import { Octokit } from "@octokit/rest";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { reviewTarget } from "../../src/github/review.ts";
+import { Analysts } from "../../src/server/analysis/analysts.ts";
 import { APP, APP_LOGIN } from "../../stand-in/records.ts";
 import { startCheckedStandIn } from "./openapi.ts";
 import { aReport } from "./reports.ts";
@@ -59,4 +63,16 @@ export function useStandIn() {
   });
   afterAll(() => world.github.close());
   return world;
+}
+
+/** The server's real analysis for a test file, offline unless `sources` says otherwise. */
+export function useAnalysts(sources = {}) {
+  const cacheFolder = mkdtempSync(join(tmpdir(), "helmproof-cache-"));
+  const analysts = new Analysts(process.env.HELM_BIN);
+  afterAll(async () => {
+    await analysts.close();
+    rmSync(cacheFolder, { recursive: true, force: true });
+  });
+  const options = { sources: { cacheFolder, offline: true, publicOnly: true, ...sources } };
+  return (job, loadBlobs) => analysts.analyse(job, loadBlobs, options);
 }
