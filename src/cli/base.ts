@@ -3,7 +3,8 @@ import type { Base, FileChange } from "../analysis/request.ts";
 import { LimitError } from "../limits.ts";
 import { gitWorkspace } from "../workspace/git.ts";
 import { type ChangedPath, changesSince, mergeBase } from "../workspace/git-changes.ts";
-import { readText, type Workspace } from "../workspace/workspace.ts";
+import { fieldsOf, git } from "../workspace/git-command.ts";
+import { readText, submodulesOf, type Workspace } from "../workspace/workspace.ts";
 import type { Checkout } from "./checkout.ts";
 
 /** What `--base` compares the working tree with: the same commit that a pull request would be compared with. */
@@ -14,7 +15,15 @@ export function baseAt(checkout: Checkout, revision: string, head: Workspace): B
   const commit = mergeBase(checkout.root, revision);
   const changes = changesSince(checkout.root, commit);
   const workspace = checkout.withVarFiles(gitWorkspace(checkout.root, commit, changes));
-  return { workspace, changes: changes.map((change) => withHunks(change, workspace, head)) };
+  const submodules = movedSubmodules(checkout.root, commit, [workspace, head].flatMap(submodulesOf));
+  return { workspace, changes: changes.map((change) => withHunks(change, workspace, head)), submodules };
+}
+
+/** By the index, as a commit would record them: a checkout's submodules are often just out of date. */
+function movedSubmodules(root: string, commit: string, folders: readonly string[]): string[] {
+  if (folders.length === 0) return [];
+  const flags = ["--cached", "--name-only", "-z", "--ignore-submodules=none"];
+  return fieldsOf(git(root, ["diff-index", ...flags, commit, "--"])).filter((path) => folders.includes(path));
 }
 
 /** Few of the changed files ever get a fix, so hunks are worked out on first use. */

@@ -17,7 +17,10 @@ const TERRAFORM_FILE = /\.(tf|tofu)(\.json)?$|(^|\/)terragrunt\.hcl$/;
 export async function prepareRequest(checkout: Checkout, options: Partial<CheckOptions>): Promise<PreparedRequest> {
   const { paths, varFiles } = checkout;
   const workspace = checkout.open();
-  if (!paths.some((path) => holdsTerraform(workspace, path))) {
+  const base =
+    options.base === undefined ? undefined : (await import("./base.ts")).baseAt(checkout, options.base, workspace);
+  // A change may remove the last of it.
+  if (!paths.some((path) => holdsTerraform(workspace, path) || (base && holdsTerraform(base.workspace, path)))) {
     const places = paths
       .map((path) => checkout.display(path))
       .map((path) => (path === "." ? "this folder" : `"${path}"`));
@@ -32,7 +35,7 @@ export async function prepareRequest(checkout: Checkout, options: Partial<CheckO
     ...(!paths.includes(".") && { paths }),
     ...(varFiles.length > 0 && { varFiles }),
     ...(options.var && { variables: Object.fromEntries(options.var.map(parseVariable)) }),
-    ...(options.base !== undefined && { base: (await import("./base.ts")).baseAt(checkout, options.base, workspace) }),
+    ...(base && { base }),
   };
   return { request, notices };
 }
