@@ -112,6 +112,21 @@ export class CrdCatalogue {
     });
   }
 
+  /** The files in which definitions are looked for. */
+  async paths(): Promise<string[]> {
+    const isListed = await this.#listed();
+    const all = [
+      ...filesBelow(this.#workspace, ".", (name) => !/^(\.terraform|\.terragrunt-cache|node_modules)$/.test(name)),
+    ];
+    return all.filter((path) => /\.ya?ml$/.test(path) || isListed(path));
+  }
+
+  async #listed(): Promise<(path: string) => boolean> {
+    if (this.#globs.length === 0) return () => false;
+    const matches = (await import("picomatch")).default([...this.#globs], { dot: true });
+    return (path) => matches(path) || matches(posix.dirname(path));
+  }
+
   #once(key: string, find: () => Promise<JsonObject | undefined>): Promise<JsonObject | undefined> {
     const answer = this.#answers.get(key) ?? find();
     this.#answers.set(key, answer);
@@ -119,18 +134,11 @@ export class CrdCatalogue {
   }
 
   async #readFiles(): Promise<{ path: string; text: string; isListed: boolean }[]> {
-    const isListed =
-      this.#globs.length > 0 ? (await import("picomatch")).default([...this.#globs], { dot: true }) : () => false;
-    const all = [
-      ...filesBelow(this.#workspace, ".", (name) => !/^(\.terraform|\.terragrunt-cache|node_modules)$/.test(name)),
-    ];
-    const paths = all.filter((path) => /\.ya?ml$/.test(path) || isListed(path) || isListed(posix.dirname(path)));
+    const [paths, isListed] = await Promise.all([this.paths(), this.#listed()]);
     await this.#workspace.prefetch(paths);
     return paths.flatMap((path) => {
       const text = this.#unlessCut(path, () => readText(this.#workspace, path)) ?? "";
-      return DEFINES_A_KIND.test(text)
-        ? [{ path, text, isListed: isListed(path) || isListed(posix.dirname(path)) }]
-        : [];
+      return DEFINES_A_KIND.test(text) ? [{ path, text, isListed: isListed(path) }] : [];
     });
   }
 

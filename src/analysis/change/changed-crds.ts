@@ -4,7 +4,7 @@ import { LimitError } from "../../limits.ts";
 import { DEFINES_A_KIND } from "../../resources/crd-catalogue.ts";
 import { openResource } from "../../resources/registry.ts";
 import type { Target } from "../../resources/target.ts";
-import { readText, type Workspace } from "../../workspace/workspace.ts";
+import { readText } from "../../workspace/workspace.ts";
 import { installedDefinition } from "../installed-definitions.ts";
 import type { Revision } from "../revision.ts";
 
@@ -16,7 +16,12 @@ export async function withChangedCrd(
   old: Revision,
   head: Revision,
 ): Promise<Target[]> {
-  const inFiles = await holdsDefinition(paths, head.workspace, old.workspace);
+  const custom = targets.flatMap((target) => {
+    const { apiVersion, kind } = openResource(target, head.context).objectType?.() ?? {};
+    return apiVersion && kind && !Schemas.builtIn().knows(apiVersion, kind) ? [{ target, apiVersion, kind }] : [];
+  });
+  if (custom.length === 0) return [];
+  const inFiles = (await holdsDefinition(head, old, paths)) || (await holdsDefinition(old, head, paths));
   if (!inFiles && changed.length === 0) return [];
   const sides = [
     { revision: old, installers: changed.flatMap(({ before }) => before ?? []) },
@@ -34,9 +39,7 @@ export async function withChangedCrd(
 
   const answers = new Map<string, boolean>();
   const found: Target[] = [];
-  for (const target of targets) {
-    const { apiVersion, kind } = openResource(target, head.context).objectType?.() ?? {};
-    if (!apiVersion || !kind || Schemas.builtIn().knows(apiVersion, kind)) continue;
+  for (const { target, apiVersion, kind } of custom) {
     const key = JSON.stringify([apiVersion, kind, inFiles && target.resource.rootFolder]);
     if (!answers.has(key)) answers.set(key, await isChanged(apiVersion, kind, target.resource.rootFolder));
     if (answers.get(key)) found.push(target);
@@ -44,11 +47,20 @@ export async function withChangedCrd(
   return found;
 }
 
-async function holdsDefinition(paths: readonly string[], ...workspaces: Workspace[]): Promise<boolean> {
-  const files = paths.filter((path) => /\.(ya?ml|json)$/.test(path));
-  await Promise.all(workspaces.map((workspace) => workspace.prefetch(files)));
+/** Whether a revision finds a definition in a file that the other has not, or has with other content. */
+async function holdsDefinition(
+  { workspace, context }: Revision,
+  other: Revision,
+  paths: readonly string[],
+): Promise<boolean> {
+  const changed = new Set(paths);
+  const files = (await context.crds.paths()).filter((path) => {
+    const real = workspace.realPath(path) ?? path;
+    return changed.has(real) || real !== other.workspace.realPath(path);
+  });
+  await workspace.prefetch(files);
   try {
-    return workspaces.some((workspace) => files.some((file) => DEFINES_A_KIND.test(readText(workspace, file) ?? "")));
+    return files.some((file) => DEFINES_A_KIND.test(readText(workspace, file) ?? ""));
   } catch (error) {
     if (error instanceof LimitError) return true;
     throw error;
