@@ -36,6 +36,8 @@ export interface Subject {
   /** What a manifest says that it is. */
   objectType?(): ObjectType | undefined;
   chart?(): Promise<Chart | undefined>;
+  /** The paths at which Helm looks for the chart before it asks a repository. */
+  readonly chartPlaces?: readonly string[];
   /** The digest of a chart that lies in the repository. Absent if the resource names none. */
   readonly localChart?: () => Promise<string | undefined>;
   /** Stands for all that the verdict depends on. Undefined if the verdict may not be remembered. */

@@ -60,12 +60,13 @@ export async function openChart(files: ChartFiles): Promise<Found<Chart>> {
   }
 }
 
-export function hasLocalChart({ resource, charts }: Target): boolean {
+export function hasLocalChart(target: Target): boolean {
+  return chartPlaces(target).some((path) => target.charts.kind(path));
+}
+
+export function chartPlaces({ resource }: Target): string[] {
   const [chart, repository] = ["chart", "repository"].map(
     (name) => knownText(resource.arguments.get(name)?.value) ?? "",
   );
-  return (
-    chart !== "" &&
-    [chart, `${repository}/${chart}`].some((path) => path && charts.kind(posix.join(resource.rootFolder, path)))
-  );
+  return chart ? [chart, `${repository}/${chart}`].map((path) => posix.join(resource.rootFolder, path, ".")) : [];
 }

@@ -19,7 +19,7 @@ import { releaseDigest } from "./digest.ts";
 import { doubtAbout } from "./doubts.ts";
 import { experimentFailures } from "./experiment.ts";
 import { templateFailure } from "./failures.ts";
-import { type Found, findChartFiles, hasLocalChart, openChart } from "./find-chart.ts";
+import { chartPlaces, type Found, findChartFiles, hasLocalChart, openChart } from "./find-chart.ts";
 import { Installer } from "./install.ts";
 import { lintFailures } from "./lint.ts";
 import { planFailures } from "./plan.ts";
@@ -144,6 +144,10 @@ class HelmRelease implements Subject {
 
   async chart(): Promise<Chart | undefined> {
     return (await this.#installer()).found?.chart;
+  }
+
+  get chartPlaces(): string[] {
+    return chartPlaces(this.target);
   }
 
   get localChart(): Subject["localChart"] {
