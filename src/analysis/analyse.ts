@@ -50,7 +50,7 @@ export async function analyse(request: AnalysisRequest, tools: Tools): Promise<O
   return {
     findings: await findingsOf(reported, fixes, head),
     resources: await resourceResults(checked, head.context),
-    notices: await noticesOf(deployments, checked, old, request),
+    notices: await noticesOf(deployments, checked, head, old, request),
     oldFindings: standing.filter(([first]) => severityOf(first) !== "note").length,
     oldErrors: standing.filter((group) => !isSilenced(group) && reportedSeverity(group, config) === "error").length,
     ignoredFindings: fresh.length - reported.length,

@@ -4,6 +4,7 @@ import { argumentsOf } from "../resources/inputs.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { type Span, sameSpan } from "../workspace/span.ts";
 import { gateOfFiles, throughGate } from "./gate.ts";
+import { Footprint } from "./change/footprint.ts";
 import { type Checked, linesOf } from "./occurrence.ts";
 import type { AnalysisRequest } from "./request.ts";
 import type { Deployment, Revision } from "./revision.ts";
@@ -12,16 +13,18 @@ import type { Deployment, Revision } from "./revision.ts";
 export async function noticesOf(
   deployments: readonly Deployment[],
   checked: readonly Checked[],
+  head: Revision,
   old: Revision | undefined,
   { base, config }: AnalysisRequest,
 ): Promise<Notice[]> {
   const reachedRoots = new Set(checked.map(({ target }) => target.resource.rootFolder));
   const notices = new Map<string, Notice>();
+  const footprint = base && old && new Footprint(base, head, old);
   for (const deployment of deployments.filter((each) => each.notices.length > 0)) {
     const hasUnreadModule = deployment.notices.some(({ kind }) => kind === "module");
     // This also reads the files that only such a module is given.
     if (base && hasUnreadModule) deployment.unreadCalls();
-    const isTouched = base?.changes.some(({ path }) => deployment.reads.has(path)) ?? true;
+    const isTouched = (await footprint?.touches(deployment)) ?? true;
     if (!isTouched && !reachedRoots.has(deployment.root.folder)) continue;
     const isUnchanged = old && hasUnreadModule ? await unchangedCalls(deployment, old) : undefined;
     const gate = gateOfFiles(deployment);
@@ -32,7 +35,7 @@ export async function noticesOf(
       notices.set(key, { ...notice, unchanged });
     }
   }
-  return [...notices.values()].filter(({ file }) => !isSkipped(config, file));
+  return [...notices.values(), ...((await footprint?.notices()) ?? [])].filter(({ file }) => !isSkipped(config, file));
 }
 
 function placed(span: Span, message: string, { root, files }: Deployment): Omit<Notice, "kind"> {

@@ -47,20 +47,25 @@ export async function withChangedCrd(
   return found;
 }
 
-/** Whether a revision finds a definition in a file that the other has not, or has with other content. */
-async function holdsDefinition(
+/** The files in which a revision looks for definitions, and that the other has not, or has with other content. */
+export async function changedCrdFiles(
   { workspace, context }: Revision,
   other: Revision,
   paths: readonly string[],
-): Promise<boolean> {
+): Promise<string[]> {
   const changed = new Set(paths);
   const files = (await context.crds.paths()).filter((path) => {
     const real = workspace.realPath(path) ?? path;
     return changed.has(real) || real !== other.workspace.realPath(path);
   });
   await workspace.prefetch(files);
+  return files;
+}
+
+async function holdsDefinition(revision: Revision, other: Revision, paths: readonly string[]): Promise<boolean> {
+  const files = await changedCrdFiles(revision, other, paths);
   try {
-    return files.some((file) => DEFINES_A_KIND.test(readText(workspace, file) ?? ""));
+    return files.some((file) => DEFINES_A_KIND.test(readText(revision.workspace, file) ?? ""));
   } catch (error) {
     if (error instanceof LimitError) return true;
     throw error;

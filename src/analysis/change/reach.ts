@@ -1,10 +1,10 @@
 import { inputDigestOf } from "../../resources/inputs.ts";
 import { openResource } from "../../resources/registry.ts";
 import type { Target } from "../../resources/target.ts";
-import { foldersAbove } from "../../terraform/files.ts";
 import type { Base } from "../request.ts";
 import type { Deployment, Revision } from "../revision.ts";
 import { withChangedCrd } from "./changed-crds.ts";
+import { Footprint } from "./footprint.ts";
 import { bothBy, matchUp } from "./match-up.ts";
 import { formerAddresses } from "./moved-blocks.ts";
 import { type Place, type PlacePair, pairedPlaces } from "./places.ts";
@@ -22,25 +22,20 @@ export interface Pair {
 /** The resources whose inputs, local chart or CRD differ from the base's. */
 export async function reachedBy(base: Base, head: Revision, old: Revision): Promise<Pair[]> {
   const paths = base.changes.flatMap(({ path, previousPath }) => (previousPath ? [path, previousPath] : [path]));
-  const appeared = paths.filter((path) => head.workspace.kind(path) !== old.workspace.kind(path));
-  const changed = [...new Set([...paths, ...appeared.flatMap(foldersAbove)])];
-  const hasLocalChart = (target: Target): boolean =>
-    [target, { ...target, charts: old.workspace }].some((each) => openResource(each, head.context).localChart);
-  const mayDiffer = ({ reads, targets }: Deployment): boolean =>
-    changed.some((path) => reads.has(path)) || targets.some(hasLocalChart);
+  const footprint = new Footprint(base, head, old);
 
   const suspects: PlacePair[] = [];
   const homes = new Map<Target, PlacePair>();
   for (const places of await pairedPlaces(base, head, old)) {
     const deployment = await deploymentAt(places.after, head);
     for (const target of deployment?.targets ?? []) homes.set(target, places);
-    if (!deployment || !hasSameFiles(places) || mayDiffer(deployment)) suspects.push(places);
+    if (!deployment || !hasSameFiles(places) || (await footprint.mayDiffer(deployment))) suspects.push(places);
   }
   const pairsIn = async (some: readonly PlacePair[]): Promise<PlacedPair[]> =>
     (await Promise.all(some.map((places) => paired(places, old, head)))).flat();
 
   const direct: PlacedPair[] = [];
-  for (const pair of await pairsIn(suspects)) if (await differs(pair, old, head)) direct.push(pair);
+  for (const pair of await pairsIn(suspects)) if (await differs(pair, old, head, footprint)) direct.push(pair);
   const reached = new Set(direct.map(({ after }) => after));
   const others = [...homes.keys()].filter((target) => !reached.has(target));
   const redefined = new Set([
@@ -82,17 +77,18 @@ async function paired(places: PlacePair, old: Revision, head: Revision): Promise
   ];
 }
 
-async function differs({ before, after }: Pair, old: Revision, head: Revision): Promise<boolean> {
+async function differs({ before, after }: Pair, old: Revision, head: Revision, footprint: Footprint): Promise<boolean> {
   if (!before || !after || inputDigestOf(before) !== inputDigestOf(after)) return true;
   // A value is held against the code only once it is no default that a caller is meant to replace.
   const [wasOpen, isOpen] = await Promise.all([old.withOpenDefaults(before), head.withOpenDefaults(after)]);
   if (inputDigestOf(wasOpen ?? before) !== inputDigestOf(isOpen ?? after)) return true;
+  if (!(await footprint.touchesChart(after))) return false;
   const charts = [openResource(before, old.context), openResource(after, head.context)].map((each) =>
     each.localChart?.(),
   );
   // A chart that cannot be read counts as changed, so that its resource says why.
   return Promise.all(charts).then(
-    ([was, is]) => was !== is,
+    ([was, is]) => was !== is || is === undefined,
     () => true,
   );
 }

@@ -9,6 +9,7 @@ import type { Target } from "../../resources/target.ts";
 import { canonical } from "../../value/canonical.ts";
 import { readText, type Workspace } from "../../workspace/workspace.ts";
 import type { Revision } from "../revision.ts";
+import { changedCrdFiles } from "./changed-crds.ts";
 
 /** The releases that render an object whose CRD lies in one of the changed files, and differs from the base's. */
 export async function renderingChangedKinds(
@@ -18,7 +19,7 @@ export async function renderingChangedKinds(
   head: Revision,
 ): Promise<Target[]> {
   const subjects = targets.map((target) => openResource(target, head.context)).filter(({ chart }) => chart);
-  const kinds = subjects.length > 0 ? await kindsDefinedIn(paths, [old.workspace, head.workspace]) : [];
+  const kinds = subjects.length > 0 ? await kindsDefinedIn(paths, old, head) : [];
   if (kinds.length === 0) return [];
   const found = await pLimit(2 * availableParallelism()).map(subjects, async (subject) =>
     // One that cannot be asked counts as reached, so that it says why.
@@ -38,11 +39,10 @@ async function rendersChanged(subject: Subject, kinds: readonly string[], { cont
   return false;
 }
 
-async function kindsDefinedIn(paths: readonly string[], workspaces: readonly Workspace[]): Promise<string[]> {
-  const files = paths.filter((path) => /\.(ya?ml|json)$/.test(path));
-  await Promise.all(workspaces.map((workspace) => workspace.prefetch(files)));
-  const kinds = workspaces
-    .flatMap((workspace) => files.map((file) => textOf(workspace, file)))
+async function kindsDefinedIn(paths: readonly string[], old: Revision, head: Revision): Promise<string[]> {
+  const textsOf = async (revision: Revision, other: Revision): Promise<string[]> =>
+    (await changedCrdFiles(revision, other, paths)).map((file) => textOf(revision.workspace, file));
+  const kinds = [...(await textsOf(old, head)), ...(await textsOf(head, old))]
     .filter((text) => DEFINES_A_KIND.test(text))
     .flatMap((text) => Array.from(text.matchAll(/\bkind"?: *["']?([A-Z]\w+)/g), ([, kind = ""]) => kind));
   return [...new Set(kinds)].filter((kind) => !DEFINES_A_KIND.test(kind));

@@ -70,10 +70,12 @@ export function outlineOf(workspace: Workspace, folder: string, files: readonly 
   const local = sources.flatMap((source = "") => (isLocalSource(source) && !installedModule(source) ? source : []));
   // UTF-16 with no BOM is valid UTF-8, in which NULs part the letters of every word.
   const isUnread = texts.includes(undefined) || mentions(/\0/) || parsed.some(({ error }) => error);
+  const found = local.flatMap((source) => workspace.realPath(posix.join(folder, source.replaceAll("\\", "/"))) ?? []);
   return {
-    localCalls: local.flatMap((source) => workspace.realPath(posix.join(folder, source.replaceAll("\\", "/"))) ?? []),
+    localCalls: found,
+    // A folder that is missing, or lies in a submodule, may hold anything too.
     hasRemoteCalls:
-      local.length < sources.length || texts.some((text = "") => MODULE_BLOCK.test(text) && !mayCallLocalModule(text)),
+      found.length < sources.length || texts.some((text = "") => MODULE_BLOCK.test(text) && !mayCallLocalModule(text)),
     hasComputedCalls: sources.includes(undefined),
     needsEvaluation: mentions(RESOURCE_TYPE) || isUnread,
     configuresProviders: mentions(PROVIDER_BLOCK),
