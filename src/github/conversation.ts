@@ -3,10 +3,11 @@ import { hasMoved, type PullChange } from "./change.ts";
 import type { Setting } from "./comments.ts";
 import type { Session } from "./context.ts";
 import { listOwnComments, listReviews, listThreads, type OwnComment } from "./history.ts";
-import { isToldBy, keysTellingOf } from "./marker.ts";
+import { isToldBy } from "./marker.ts";
 import { MOST_COMMENTS, type Plan, planReview } from "./plan.ts";
 import { postReview, Superseded } from "./post-review.ts";
 import { couldBeHidden, setFixed } from "./tidy.ts";
+import { withCurrentKeys } from "./twins.ts";
 
 /** What is left to say on a pull request, given what was said for earlier pushes. */
 export interface Turn {
@@ -28,12 +29,12 @@ export async function prepareTurn(
 ): Promise<Turn> {
   const { octokit } = session;
   const findings = setting.report.findings.filter(({ severity }) => severity !== "note");
-  const [comments, reviews] = await Promise.all([
+  const [posted, reviews] = await Promise.all([
     findings.length > 0 || change.pull.mayHaveComments ? listOwnComments(octokit, change, login) : [],
     findings.length > 0 ? listReviews(octokit, change) : [],
   ]);
-  const keys = new Set(findings.flatMap(keysTellingOf));
-  const current = comments.filter((comment) => tellsOfAny(comment, keys));
+  const comments = withCurrentKeys(posted, findings);
+  const current = comments.filter(({ keys }) => keys.length > 0);
   const isPlain = current.every(({ marker, isOutdated }) => !marker.fixed && !isOutdated);
   const isFarFromCap = current.length === 0 || current.length + findings.length <= MOST_COMMENTS;
   // Nothing here depends on what is resolved in the usual case, and asking would delay the review.
@@ -83,10 +84,10 @@ async function unresolved(comments: readonly OwnComment[], change: PullChange, {
   return comments.filter(({ nodeId }) => !resolved.has(nodeId));
 }
 
-function keysOf(marked: readonly Pick<OwnComment, "marker">[]): Set<string> {
-  return new Set(marked.flatMap(({ marker }) => marker.findings));
+function keysOf(marked: readonly Pick<OwnComment, "keys">[]): Set<string> {
+  return new Set(marked.flatMap(({ keys }) => keys));
 }
 
-function tellsOfAny({ marker }: OwnComment, keys: ReadonlySet<string>): boolean {
-  return marker.findings.some((key) => keys.has(key));
+function tellsOfAny(comment: OwnComment, keys: ReadonlySet<string>): boolean {
+  return comment.keys.some((key) => keys.has(key));
 }

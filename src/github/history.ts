@@ -6,7 +6,13 @@ import { type Marker, readMarker } from "./marker.ts";
 export interface OwnComment {
   readonly id: number;
   readonly nodeId: string;
+  readonly reviewId: number | bigint | null;
   readonly marker: Marker;
+  /** The keys of the findings that it tells of. */
+  readonly keys: readonly string[];
+  readonly path: string;
+  /** Its last line in the head, unless it is outdated. */
+  readonly line: number | undefined;
   /** The body after the marker. */
   readonly text: string;
   /** Its lines have changed since, so its suggestion can no longer be committed. */
@@ -16,18 +22,25 @@ export interface OwnComment {
 export async function listOwnComments(octokit: GitHub, change: PullChange, login: string): Promise<OwnComment[]> {
   const route = "GET /repos/{owner}/{repo}/pulls/{pull_number}/comments";
   const comments = await octokit.paginate(route, { ...pullParameters(change), per_page: 100 });
-  return comments.flatMap(({ id, node_id, user, body, line, in_reply_to_id }) => {
-    const marked = user?.login === login && !in_reply_to_id && readMarker(body);
-    return marked ? [{ id, nodeId: node_id, isOutdated: !line, ...marked }] : [];
-  });
+  return comments.flatMap(
+    ({ id, node_id, pull_request_review_id: reviewId, user, body, path, line, in_reply_to_id }) => {
+      const marked = user?.login === login && !in_reply_to_id && readMarker(body);
+      if (!marked) return [];
+      const place = { path, line: line ?? undefined, isOutdated: !line };
+      return [{ id, nodeId: node_id, reviewId, keys: marked.marker.findings, ...place, ...marked }];
+    },
+  );
 }
 
-export async function listReviews(octokit: GitHub, change: PullChange): Promise<{ login?: string; marker: Marker }[]> {
+export async function listReviews(
+  octokit: GitHub,
+  change: PullChange,
+): Promise<{ login?: string; marker: Marker; keys: readonly string[] }[]> {
   const route = "GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews";
   const reviews = await octokit.paginate(route, { ...pullParameters(change), per_page: 100 });
   return reviews.flatMap(({ user, body }) => {
     const marker = readMarker(body)?.marker;
-    return marker ? [{ login: user?.login, marker }] : [];
+    return marker ? [{ login: user?.login, marker, keys: marker.findings }] : [];
   });
 }
 

@@ -30,14 +30,14 @@ export function findingKeys({ sites }: Finding): readonly string[] {
   return sites.length > MOST_KEYS ? [keyOf(sites.join())] : sites;
 }
 
-/** Every key by which a marker may tell of a finding. Those that release 0.1 wrote have only its fingerprint. */
-export function keysTellingOf(finding: Finding): string[] {
-  return [keyOf(finding.fingerprint), ...findingKeys(finding)];
+/** A marker may also name a finding by its fingerprint alone, and then stands for every environment. */
+export function fingerprintKey({ fingerprint }: Finding): string {
+  return keyOf(fingerprint);
 }
 
 /** Whether markers with these keys have told of a finding, in every environment that it hits. */
 export function isToldBy(keys: ReadonlySet<string>, finding: Finding): boolean {
-  return keys.has(keyOf(finding.fingerprint)) || findingKeys(finding).every((key) => keys.has(key));
+  return keys.has(fingerprintKey(finding)) || findingKeys(finding).every((key) => keys.has(key));
 }
 
 /** Leaves line numbers out, so that it stays the same when lines move. */
