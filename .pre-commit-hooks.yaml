@@ -1,10 +1,10 @@
-# A values file or a module can reach any release, so the hooks check the whole repository, not the files passed.
+# Terraform can read a file of any name, and pre-commit passes no deleted one. So the hooks always check the repository.
 - id: helmproof
   name: helmproof
   description: Checks Terraform's Helm releases and Kubernetes manifests.
   entry: helmproof check
   language: node
-  files: &files \.(tf|tofu|tfvars|hcl|json|ya?ml|tftpl|tpl|tmpl|tgz)$
+  always_run: true
   pass_filenames: false
 
 - id: helmproof-fix
@@ -12,5 +12,5 @@
   description: Checks Terraform's Helm releases and Kubernetes manifests, and writes the verified fixes.
   entry: helmproof check --fix
   language: node
-  files: *files
+  always_run: true
   pass_filenames: false
