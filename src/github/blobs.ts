@@ -53,10 +53,6 @@ export class BlobStore {
     this.#commits.set(sha, { sha, files, sizes, sought: new Set(), patience, missed: 0 });
   }
 
-  wasAskedFor(sha: string): boolean {
-    return this.#asked.has(sha);
-  }
-
   async load(shas: readonly string[]): Promise<Blobs> {
     const blobs = new Map<string, Uint8Array>();
     const missing = new Set<string>();

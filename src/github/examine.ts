@@ -18,7 +18,7 @@ const COMPARE_FILE_CAP = 300;
 
 /** What came of reading and analysing a change. */
 export interface Examination {
-  /** `no-terraform`: the change touches nothing that Terraform reads. */
+  /** `no-terraform`: the change edits no Terraform, and reaches nothing through any other file. */
   readonly status: "reviewed" | "no-terraform";
   readonly report: Report;
   readonly config: Config;
@@ -70,12 +70,12 @@ async function readAndAnalyse(
     settings(),
   ]);
   blobs.addCommit(mergeBase, base.files);
-  const changed = new Set(changedPaths(base.files, head.files));
-  const changes = describeChanges([...changed], known);
+  const changed = changedPaths(base.files, head.files);
+  const changes = describeChanges(changed, known);
   const submodules = changedPaths(base.submodules, head.submodules);
   const job = { ...repository, isPrivate, head: head.files, base: base.files, changes, submodules, config };
   const report = await analyse(job, blobs, session);
-  if (saysNothing(report) && !editsTerraform && !readsAny(changed, head.files, blobs)) return unread(proposed);
+  if (saysNothing(report) && !editsTerraform) return unread(proposed);
 
   const entries = await listDiff();
   const shown = new Set(entries.flatMap(pathsOf));
@@ -84,18 +84,12 @@ async function readAndAnalyse(
     report: withNotices(report, [...notices, ...proposed]),
     config,
     diff: new Diff(entries),
-    unlistedFiles: isPull(change) ? [...changed].filter((path) => !shown.has(path)).length : 0,
+    unlistedFiles: isPull(change) ? changed.filter((path) => !shown.has(path)).length : 0,
   };
 }
 
 function saysNothing({ findings, resources, notices, changes = [] }: Report): boolean {
   return [findings, resources, notices, changes].every((items) => items.length === 0);
-}
-
-/** Files are read by SHA, so a copy of an unchanged file tells nothing. The settings are read before the analysis. */
-function readsAny(changed: ReadonlySet<string>, head: readonly TreeFile[], blobs: BlobStore): boolean {
-  const others = new Set(head.flatMap(({ path, sha }) => (changed.has(path) && path !== CONFIG_FILE ? [] : sha)));
-  return head.some(({ sha }) => !others.has(sha) && blobs.wasAskedFor(sha));
 }
 
 function unread(notices: readonly Notice[]): Examination {

@@ -57,7 +57,9 @@ export function summaryOf(examination: Examination, commented: ReadonlySet<Findi
   const full = report.resources.filter(({ checked }) => checked === "full");
   const partial = report.resources.filter(({ checked }) => checked !== "full");
   return paragraphs(
-    status === "no-terraform" ? "This change touches nothing that Terraform reads." : coverage(examination),
+    status === "no-terraform"
+      ? "This change alters nothing that a release or manifest is made from."
+      : coverage(examination),
     config.advisory && "Advisory mode: helmproof posts no comments, and this check never fails.",
     report.findings.length > 0 && "### Findings",
     section(["Severity", "Where", "What"], brief, BYTES.list, (finding) => findingRow(finding, links)),
