@@ -86,6 +86,7 @@ export const inputsOf = oncePer((resource: ResourceInstance): string =>
   digestOf([
     resource.enabled,
     resource.helmProvider,
+    resource.helms,
     isReplacedOnTrigger(resource),
     resource.failure?.message,
     resource.provider && bodyOf(resource.provider),

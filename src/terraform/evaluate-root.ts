@@ -9,7 +9,7 @@ import { loadRoot } from "./load-root.ts";
 import type { Environment, Evaluation, ModuleFetcher, Root } from "./model.ts";
 import { ModuleInstance } from "./modules/instance.ts";
 import { OpenDefaults } from "./modules/open-defaults.ts";
-import { helmProviderMajor } from "./modules/provider-major.ts";
+import { allowedHelms, helmProviderMajor } from "./modules/provider-major.ts";
 import { resourcesOf } from "./modules/resources.ts";
 import { unreadCallsOf } from "./modules/unread-calls.ts";
 
@@ -47,11 +47,13 @@ export async function evaluateRoot(
   };
   const modules = nodes.map(({ module }) => module);
   const lockFile = lockFiles.find((path) => files.find(path));
-  const helmProvider = helmProviderMajor(lockFile === undefined ? undefined : files.parse(lockFile), modules);
+  const lock = lockFile === undefined ? undefined : files.parse(lockFile);
+  const [helmProvider, helms] = [helmProviderMajor(lock, modules), allowedHelms(lock, modules)];
   const instance = new ModuleInstance(deployment, node, inputs);
   const resources = resourcesOf(instance).map((each) => ({
     ...each,
     helmProvider,
+    helms,
   }));
   const hasOpenDefaults = deployment.defaults.wasRead;
   for (const { kind, span, message, cutsCode } of root.notices ?? []) files.notice(kind, span, message, cutsCode);

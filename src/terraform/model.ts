@@ -3,6 +3,7 @@ import type { Notice, ResourceType } from "../report/report.ts";
 import type { Value } from "../value/value.ts";
 import type { Span } from "../workspace/span.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import type { EmbeddedHelm } from "./provider-table.ts";
 
 /** A folder that Terraform can be run in. */
 export interface Root {
@@ -69,6 +70,8 @@ export interface ResourceInstance extends EvaluatedBody {
   readonly enabled: "on" | "off" | "unknown";
   /** The helm provider's major, if the lock file or the constraints settle it. */
   readonly helmProvider?: ProviderMajor;
+  /** The Helm in each of its releases that they allow, newest first. */
+  readonly helms?: readonly EmbeddedHelm[];
   /** In its `count` or `for_each`, a calling module's, or the `for_each` of one of its `dynamic` blocks. */
   readonly failure?: EvaluationFailure;
   /** For a release: the `experiments`, and nothing else, of its provider configuration, if that has any. */

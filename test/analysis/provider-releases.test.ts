@@ -68,3 +68,30 @@ test("under provider 2, a null gives a subchart its default back", async () => {
   const given = (version) => files(version, stopsIf("not .Values.db.port"), "db: { port: null }");
   expect([await verdict(given("~> 2.17")), await verdict(given("~> 3.1"))]).toEqual(["passes", "fails"]);
 });
+
+const lock = (version) => ({
+  ".terraform.lock.hcl": `provider "registry.terraform.io/hashicorp/helm" {\n  version = "${version}"\n}\n`,
+});
+
+test.each([
+  ["~> 3.0", lock("3.1.2"), "passes", "fails"],
+  ["~> 3.0", lock("3.2.0"), "passes", "fails"],
+  ["~> 3.0", lock("3.3.0"), "fails", "passes"],
+  ["~> 3.1.0", {}, "passes", "fails"],
+  [">= 3.0, < 3.3", {}, "passes", "fails"],
+  ["<= 3.3", {}, "unproven", "unproven"],
+  ["> 3.2.0", {}, "unproven", "unproven"],
+  ["~> 3.3", {}, "fails", "passes"],
+])("%s with %j follows the releases that it allows", async (version, more, ifKept, ifDeleted) => {
+  const of = (template) => verdict({ ...files(version, template, NULL_OVER_NULL), ...more });
+  expect([await of(IF_KEPT), await of(IF_DELETED)]).toEqual([ifKept, ifDeleted]);
+});
+
+// Recorded from both providers.
+test.each([
+  ["3.1.1", "fails"],
+  ["3.1.2", "passes"],
+])("under provider %s, a value of the wrong format %s", async (version, expected) => {
+  const schema = JSON.stringify({ properties: { address: { format: "ipv4" } } });
+  expect(await verdict({ ...files(version, "", "address: x"), "own/values.schema.json": schema })).toBe(expected);
+});

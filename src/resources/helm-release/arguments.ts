@@ -45,7 +45,7 @@ export function readRelease(target: Target): Release {
     namespace: text("namespace") ?? "default",
     input: { documents: documentsOf(resource), entries: lists.flat().filter((entry) => entry !== undefined) },
     majors,
-    helms: helmsOf(majors),
+    helms: helmsOf(majors, resource.helms),
     runsHooks: !isSet(resource, "disable_webhooks"),
     isPostRendered: postRenderersOf(resource).some((program) => program.kind !== "null" && scalarText(program) !== ""),
     isUpdate: isUpdate(target),

@@ -19,7 +19,7 @@ export function outputValue(output: Block, scope: Scope): Value {
   const constraint = readConstraint(type, (inner) => evaluate(inner, { ...scope, names: NO_NAMES }));
   const typed = (): Value => {
     try {
-      return applyConstraint(scope.run.budget.admit(given), constraint, type.span);
+      return applyConstraint(scope.run.budget.admit(given), constraint, type.span, undefined, "output");
     } catch (error) {
       if (!(error instanceof EvaluationError)) throw error;
       const message = `The type of the output "${labels[0]}" does not accept this value. ${error.message}`;

@@ -1,7 +1,7 @@
 import type { Expression, ExpressionOf } from "../../hcl/syntax.ts";
 import { string, withSensitivity, written } from "../../value/build.ts";
 import { ANY } from "../../value/type.ts";
-import type { Entry, Mapping, Value } from "../../value/value.ts";
+import type { Converter, Entry, Mapping, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
 import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
@@ -47,8 +47,14 @@ export function readConstraint(expression: Expression, evaluate: Evaluate): Cons
 }
 
 /** Fills in the defaults and converts, as Terraform does with a variable's value. `span` is the variable's `type`. */
-export function applyConstraint(value: Value, constraint: Constraint, span: Span, unset?: Unset): Value {
-  return convert(withDefaults(value, constraint, unset), constraint, { span, by: "variable" });
+export function applyConstraint(
+  value: Value,
+  constraint: Constraint,
+  span: Span,
+  unset?: Unset,
+  by: Converter = "variable",
+): Value {
+  return convert(withDefaults(value, constraint, unset), constraint, { span, by });
 }
 
 function readObject(expression: ExpressionOf<"object">, evaluate: Evaluate): Constraint {
