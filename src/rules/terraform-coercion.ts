@@ -18,6 +18,7 @@ import { asNeeded, patchedFrom, textLike, wants } from "./support/meaning.ts";
 const CONVERTERS: Record<Converter, string> = {
   conditional: "the conditional, whose two results need one type,",
   variable: "the variable's type",
+  output: "the output's type",
   function: "the function, whose result holds only one type,",
   argument: "the argument's type",
 };
@@ -80,8 +81,8 @@ function place(value: Value, { span, was, by }: OriginOf<"converted">, files: So
 
 function undoConversion({ span, by }: OriginOf<"converted">, files: SourceFiles): Candidate[] {
   const expression = files.expressionAt(span)?.expression;
-  if (by === "variable")
-    return offer(say`Declare the variable as ${code("any")}, which keeps each value's type.`, [{ span, text: "any" }]);
+  if (by === "variable" || by === "output")
+    return offer(say`Declare the ${by} as ${code("any")}, which keeps each value's type.`, [{ span, text: "any" }]);
   if (expression?.kind === "conditional") return withoutUnifying(expression, files);
   const argument =
     expression?.kind === "call" && /^to(map|list|string)$/.test(expression.name) ? expression.arguments[0] : undefined;

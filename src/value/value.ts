@@ -119,7 +119,7 @@ export type Origin = { readonly span: Span; readonly from?: Origin } & (
 
 export type OriginOf<Step extends Origin["step"]> = Extract<Origin, { step: Step }>;
 
-export type Converter = "conditional" | "variable" | "function" | "argument";
+export type Converter = "conditional" | "variable" | "output" | "function" | "argument";
 
 /** A node of a YAML text. What was `encoded` into the text gets no such step: it keeps the origin that it had. */
 export interface YamlSource {
