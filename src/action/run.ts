@@ -1,7 +1,7 @@
-import { NotChecked } from "../github/unchecked.ts";
 import { crashSummary } from "../github/summary.ts";
 import { type AnalyseChange, reviewWithToken, type TokenReview } from "../github/token-review.ts";
 import { sourcesFor } from "../github/token-sources.ts";
+import { NotChecked } from "../github/unchecked.ts";
 import { ensureHelm } from "../helm/binary.ts";
 import { workflowCommands } from "../output/annotations.ts";
 import { type Conclusion, couldNotRun } from "../output/verdict.ts";

@@ -1,6 +1,6 @@
 import type { FileChange } from "../analysis/request.ts";
 import { type Config, DEFAULT_CONFIG } from "../config/config.ts";
-import { CONFIG_FILE, type ParsedConfig, parseConfig } from "../config/parse.ts";
+import { CONFIG_FILE, decodeConfig, type ParsedConfig, unreadConfig } from "../config/parse.ts";
 import { LIMITS, LimitError } from "../limits.ts";
 import { once } from "../once.ts";
 import type { Notice, Report } from "../report/report.ts";
@@ -144,9 +144,14 @@ async function mistakesInProposedSettings(
   blobs: BlobStore,
 ): Promise<Notice[]> {
   const file = changed.includes(CONFIG_FILE) && head.find(({ path }) => path === CONFIG_FILE);
-  if (!file || file.isLink || file.size > LIMITS.fileBytes) return [];
-  const text = new TextDecoder().decode((await blobs.load([file.sha])).get(file.sha));
-  const { notices } = await parseConfig(text, CONFIG_FILE);
+  if (!file || file.isLink) return [];
+  const { notices } =
+    file.size > LIMITS.configBytes
+      ? unreadConfig(
+          new LimitError(`The file is larger than the limit of ${LIMITS.configBytes / 1024} KiB`),
+          CONFIG_FILE,
+        )
+      : await decodeConfig((await blobs.load([file.sha])).get(file.sha) ?? new Uint8Array(), CONFIG_FILE);
   return notices.map((notice) => ({ ...notice, message: `Once this is merged: ${notice.message}` }));
 }
 

@@ -27,9 +27,9 @@ export function withCurrentKeys(comments: readonly OwnComment[], findings: reado
   return comments.map((comment) => ({
     ...comment,
     keys: [
-...comment.keys.filter((key) => current.has(key)),
-...upheld.flatMap((claim) => (claim.comment === comment ? findingKeys(claim.finding) : [])),
-],
+      ...comment.keys.filter((key) => current.has(key)),
+      ...upheld.flatMap((claim) => (claim.comment === comment ? findingKeys(claim.finding) : [])),
+    ],
   }));
 }
 

@@ -50,9 +50,8 @@ export function codeOfStop(chart: Chart, { template = "", line, message, express
     (text.match(/"[^"]*"/g) ?? []).some((words) =>
       words.split(/["\\]|%\w/).some((part) => part.length >= 12 && message.includes(part)),
     );
-  const stops =
-    expression || !line ? [] : [...decidingActions(chart, template, lines)].filter(says).slice(0, MOST_STOPS);
-  if (stops.length === 0) return decidingCode(chart, template, lines);
+  const stops = expression || !line ? [] : [...decidingActions(chart, template, lines)].filter(says);
+  if (stops.length === 0 || stops.length > MOST_STOPS) return decidingCode(chart, template, lines);
   return stops.map((stop) => decidingCode(chart, stop.template, [stop.line])).join("\n");
 }
 

@@ -70,6 +70,13 @@ describe("a YAML file that cannot be read", () => {
     expect(catalogue.notices).toMatchObject([{ file: "crds.yaml", message: expect.stringContaining(cause) }]);
   });
 
+  test("keeps a release with a custom resource from being green", async () => {
+    const template = "apiVersion: example.com/v1\nkind: Widget\nmetadata: { name: w }\nspec: { size: 1 }\n";
+    const base = { ...ROOT, ...chartFiles("chart", template), "values.yaml": "" };
+    const files = { ...base, "crds.yaml": utf16(WIDGET_CRD) };
+    expect(gapsOf(await check(files))).toEqual([expect.stringContaining("crds.yaml is not valid UTF-8")]);
+  });
+
   test("is of no concern if the CRD is found elsewhere", async () => {
     const catalogue = catalogueOf(utf16(WIDGET_CRD), WIDGET_DEFINITION);
     expect([await catalogue.find("example.com/v1", "Widget", "."), catalogue.notices]).toEqual([WIDGET_DEFINITION, []]);

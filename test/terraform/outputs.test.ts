@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { stepsOf } from "../../src/edits/journey.ts";
 import { argumentOf } from "../support/terraform.ts";
 
 const CALL = 'module "m" { source = "./m" }';
@@ -24,6 +25,10 @@ it("an output fails at a value that its type refuses", async () => {
   const { failure, source } = await outputOf("number", '"x"');
   expect([source(failure.span), failure.doubt]).toEqual(['"x"', undefined]);
   expect(failure.message).toMatch(/output "o" does not accept/);
+});
+
+it("a conversion leads back to the output's type", async () => {
+  expect(stepsOf((await outputOf("string", "true")).value)).toContainEqual(expect.objectContaining({ by: "output" }));
 });
 
 it("an output stays sensitive through its type", async () => {
