@@ -1,3 +1,4 @@
+import { constants } from "node:os";
 import type { Engine } from "../analysis/engine.ts";
 import { ensureHelm } from "../helm/binary.ts";
 import type { Report } from "../report/report.ts";
@@ -6,6 +7,8 @@ import { progressLine } from "./progress.ts";
 import type { PreparedRequest } from "./request.ts";
 import { sourceSettings } from "./source-settings.ts";
 import { tell } from "./terminal.ts";
+
+const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export async function withEngine<T>(options: SourceOptions, work: (engine: Engine) => Promise<T>): Promise<T> {
   const sources = sourceSettings(options);
@@ -16,11 +19,18 @@ export async function withEngine<T>(options: SourceOptions, work: (engine: Engin
     import("../analysis/engine.ts"),
   ]);
   const engine = new Engine({ helmBinary, sources });
+  for (const signal of ENDING_SIGNALS) process.on(signal, exitOn);
   try {
     return await work(engine);
   } finally {
     await engine.close();
+    for (const signal of ENDING_SIGNALS) process.off(signal, exitOn);
   }
+}
+
+/** A signal alone skips the `exit` event, on which the engine removes its copies of the workspace's files. */
+function exitOn(signal: NodeJS.Signals): never {
+  process.exit(128 + constants.signals[signal]);
 }
 
 export async function analyse(engine: Engine, { request, notices }: PreparedRequest): Promise<Report> {

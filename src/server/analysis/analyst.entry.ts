@@ -1,6 +1,8 @@
 // The process around the analysis thread. It passes messages on, and watches memory.
 // A thread alone is not enough: one large allocation past its heap limit aborts its whole process.
 import { once } from "node:events";
+import { rmSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
 import { Worker } from "node:worker_threads";
 import { serveBlobs } from "../../github/blob-channel.ts";
 import type { Blobs } from "../../github/job.ts";
@@ -9,6 +11,8 @@ import { type Ending, type FromAnalyst, failureOf, type Order, OUT_OF_MEMORY, ty
 
 const WATCH_MS = 200;
 const heapMegabytes = Number(process.argv[2]);
+/** This process's own TMPDIR. */
+const temporaryFolder = process.argv[3] ?? "";
 /** Buffers and WebAssembly lie outside the heap. */
 const residentLimit = (2 * heapMegabytes + 256) * 2 ** 20;
 
@@ -28,7 +32,9 @@ if (!process.connected) followServer();
 process.on("SIGTERM", () => {});
 setInterval(() => process.memoryUsage.rss() > residentLimit && process.exit(OUT_OF_MEMORY), WATCH_MS);
 
-function analyse(order: Order): void {
+async function analyse(order: Order): Promise<void> {
+  // A cleaner may remove it between reviews. Without it, only the resources that need it fail.
+  await mkdir(temporaryFolder, { recursive: true, mode: 0o700 }).catch(() => undefined);
   const { channel, close } = serveBlobs(loadBlobs);
   thread.once("message", (ending: Ending) => {
     close();
@@ -44,7 +50,11 @@ async function loadBlobs(shas: readonly string[]): Promise<Blobs> {
   return blobs;
 }
 
-/** The server is gone. This ends the helm processes too, which share this one's group. */
+/** The server is gone, and cannot tidy up. The signal ends the helm processes too, which share this one's group. */
 function followServer(): void {
-  process.kill(-process.pid, "SIGKILL");
+  try {
+    rmSync(temporaryFolder, { recursive: true, force: true, maxRetries: 3 });
+  } finally {
+    process.kill(-process.pid, "SIGKILL");
+  }
 }

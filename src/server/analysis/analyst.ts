@@ -29,9 +29,9 @@ export class Analyst {
   #pending: Pending | undefined;
 
   constructor(megabytes: number) {
-    // A process that is killed cannot remove its temporary files. It makes this folder only if it needs one.
+    // A process that is killed cannot remove its temporary files.
     const TMPDIR = join(tmpdir(), `helmproof-${randomUUID()}`);
-    this.#child = fork(packageFile("dist/analyst.js"), [String(megabytes)], {
+    this.#child = fork(packageFile("dist/analyst.js"), [String(megabytes), TMPDIR], {
       env: { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), TMPDIR },
       execArgv: [],
       serialization: "advanced",
