@@ -1,10 +1,13 @@
-import { statSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import type { Diagnosed } from "../diagnose/diagnosis.ts";
 import { digestOf } from "../digest.ts";
+import { runConfined } from "../helm/confine.ts";
+import { packageFile } from "../package-root.ts";
 import type { CrdCatalogue } from "../resources/crd-catalogue.ts";
 import type { OutsideKind, Subject } from "../resources/model.ts";
+import { stampOf } from "../sources/digest.ts";
 
 const MOST_ENTRIES = 20_000;
 
@@ -12,23 +15,21 @@ const MOST_ENTRIES = 20_000;
 export class VerdictCache {
   hits = 0;
   readonly #folder: string;
-  readonly #scope: unknown;
+  readonly #scope: Promise<string | undefined>;
   #hasWritten = false;
 
   constructor(cacheFolder: string, helmBinary: string, owner: string | undefined) {
     this.#folder = join(cacheFolder, "verdicts");
-    // A bundle's name holds a hash of its code, so another build of helmproof starts afresh.
-    this.#scope = [import.meta.url, statSync(new URL(import.meta.url)).mtimeMs, helmBinary, owner];
+    // Started now, so that helm answers while the code is evaluated. A helm that fails is the render's to report.
+    this.#scope = scopeOf(helmBinary, owner).catch(() => undefined);
   }
 
   /** Runs the search, unless this very release was found clean before, over this very base. */
   async unlessClean(subject: Subject, crds: CrdCatalogue, search: () => Promise<Diagnosed>): Promise<Diagnosed> {
-    const digests = await Promise.all(
-      [subject, ...(subject.base ? [subject.base] : [])].map((each) => each.digest?.()),
-    );
-    if (digests.includes(undefined)) return search();
+    const name = await this.#nameOf(subject);
+    if (!name) return search();
     const { address, rootFolder } = subject.target.resource;
-    const kinds = await this.#read(digests);
+    const kinds = await this.#read(name);
     const stands = async ([apiVersion, kind, digest]: OutsideKind): Promise<boolean> =>
       digestOf((await crds.inFiles(apiVersion, kind, rootFolder)) ?? null) === digest;
     if (kinds && (await Promise.all(kinds.map(stands))).every(Boolean)) {
@@ -36,22 +37,31 @@ export class VerdictCache {
       return { diagnoses: [], identity: address, method: "rendering the chart", patched: () => subject.read() };
     }
     const diagnosed = await search();
-    if (diagnosed.diagnoses.length === 0 && !diagnosed.unchecked)
-      await this.#write(digests, diagnosed.outsideKinds ?? []);
+    const isClean = diagnosed.diagnoses.length === 0 && !diagnosed.unchecked;
+    if (isClean && !subject.wasCutShort && !subject.base?.wasCutShort)
+      await this.#write(name, diagnosed.outsideKinds ?? []);
     return diagnosed;
   }
 
-  #read(content: unknown): Promise<readonly OutsideKind[] | undefined> {
-    return readFile(this.#file(content), "utf8")
-      .then(JSON.parse)
-      .catch(() => undefined);
+  async #nameOf(subject: Subject): Promise<string | undefined> {
+    const digests = await Promise.all(
+      [subject, ...(subject.base ? [subject.base] : [])].map((each) => each.digest?.()),
+    );
+    const scope = digests.includes(undefined) ? undefined : await this.#scope;
+    return scope && digestOf([scope, digests]);
+  }
+
+  async #read(name: string): Promise<readonly OutsideKind[] | undefined> {
+    const entry = await readFile(join(this.#folder, name), "utf8").catch(() => "");
+    const text = entry.slice(entry.indexOf(" ") + 1);
+    return entry === sealed(name, text) ? JSON.parse(text) : undefined;
   }
 
   /** A cache that cannot be written only costs time, so that is no error. */
-  async #write(content: unknown, kinds: readonly OutsideKind[]): Promise<void> {
+  async #write(name: string, kinds: readonly OutsideKind[]): Promise<void> {
     this.#hasWritten = true;
     await mkdir(this.#folder, { recursive: true, mode: 0o700 })
-      .then(() => writeFile(this.#file(content), JSON.stringify(kinds)))
+      .then(() => writeFile(join(this.#folder, name), sealed(name, JSON.stringify(kinds))))
       .catch(() => undefined);
   }
 
@@ -63,8 +73,18 @@ export class VerdictCache {
       names.slice(0, names.length / 2).map((name) => rm(join(this.#folder, name), { force: true })),
     );
   }
+}
 
-  #file(content: unknown): string {
-    return join(this.#folder, digestOf([this.#scope, content]));
-  }
+/** What every verdict depends on. Undefined if helm does not say which it is. */
+async function scopeOf(helmBinary: string, owner: string | undefined): Promise<string | undefined> {
+  // A bundle's name holds a hash of its code, so another build of helmproof starts afresh.
+  const stamps = [fileURLToPath(import.meta.url), packageFile("data"), helmBinary].map(stampOf);
+  // The file may be a launcher, which stays the same when the helm behind it is replaced.
+  const version = await runConfined([helmBinary, "version"], "");
+  return version.kind === "done" && version.stdout ? digestOf([stamps, version.stdout, owner]) : undefined;
+}
+
+/** Shows an entry that was cut short, edited, or put in another's place. */
+function sealed(name: string, text: string): string {
+  return `${digestOf([name, text])} ${text}`;
 }

@@ -42,6 +42,8 @@ export interface Subject {
   readonly localChart?: () => Promise<string | undefined>;
   /** Stands for all that the verdict depends on. Undefined if the verdict may not be remembered. */
   digest?(): Promise<string | undefined>;
+  /** A simulation has met a limit, such as one on time, so another run may show more. */
+  readonly wasCutShort?: boolean;
 }
 
 /** What a rule may know of the way that values take. */

@@ -11,6 +11,10 @@ const BLOCK_BYTES = 4096;
 /** Longer than a review, so that no process loses a chart that it is rendering. */
 const IN_USE_MS = 30 * 60_000;
 const SIZE_FILE = "size";
+/** An entry without it is of an earlier layout, which kept local charts too. */
+const SUFFIX = ".v2";
+/** The cache's folder is the user's choice, and may hold other files. */
+const OWN_NAME = /^[\da-f]{64}(\.v2)?$|^[\da-f-]{36}\.draft$/;
 
 /** Folders and notes in one place on disk, by key. Each appears and disappears by a rename, so processes need no lock. */
 export class Shelf {
@@ -64,15 +68,17 @@ export class Shelf {
     return this.#discard(this.#path(key));
   }
 
-  /** Removes the entries that were used longest ago, until the rest fit. */
+  /** Removes old drafts and earlier layouts, and the entries that were used longest ago, until the rest fit. */
   async trim(maxBytes: number): Promise<void> {
-    if (!this.#hasGrown) return;
-    const paths = (await readdir(this.#root)).map((name) => join(this.#root, name));
+    const names = (await readdir(this.#root)).filter((name) => OWN_NAME.test(name));
+    const paths = names
+      .filter((name) => this.#hasGrown || !name.endsWith(SUFFIX))
+      .map((name) => join(this.#root, name));
     const entries = (await Promise.all(paths.map(measure))).flat().sort((a, b) => a.usedAt - b.usedAt);
     let total = entries.reduce((sum, entry) => sum + entry.bytes, 0);
     for (const { path, bytes, usedAt } of entries) {
       if (usedAt > Date.now() - IN_USE_MS) break;
-      if (total <= maxBytes && !path.endsWith(".draft")) continue;
+      if (total <= maxBytes && path.endsWith(SUFFIX)) continue;
       const [latest] = await measure(path);
       if (latest?.usedAt !== usedAt) continue;
       await this.#discard(path);
@@ -86,7 +92,7 @@ export class Shelf {
   }
 
   #path(key: Key): string {
-    return join(this.#root, sha256(JSON.stringify(key)));
+    return join(this.#root, sha256(JSON.stringify(key)) + SUFFIX);
   }
 
   #draft(): string {

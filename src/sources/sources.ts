@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { ChartFiles } from "../helm/model.ts";
 import type { FetchedModule, ModuleFetcher } from "../terraform/model.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { ChartCopies } from "./charts/chart-copies.ts";
 import { ChartsFolder } from "./charts/charts-folder.ts";
 import { fetchChart } from "./charts/fetch-chart.ts";
 import { copyLocalChart, type FoundChart } from "./charts/local.ts";
@@ -35,6 +36,7 @@ export type FetchedChart =
 /** Charts and modules from anywhere. It remembers every answer, failures too: make a new one for each review. */
 export class Sources {
   readonly #store: Store;
+  readonly #copies: ChartCopies;
   readonly #remote: Remote;
   readonly #modules: Modules;
   readonly #chartsFolder: ChartsFolder | undefined;
@@ -44,6 +46,7 @@ export class Sources {
 
   constructor(settings: SourceSettings) {
     this.#store = new Store(settings.cacheFolder, settings.cacheBytes);
+    this.#copies = new ChartCopies(this.#store);
     this.#remote = openRemote(settings, this.#store);
     this.#modules = new Modules(this.#remote);
     this.#chartsFolder = settings.chartsFolder ? new ChartsFolder(settings.chartsFolder) : undefined;
@@ -54,20 +57,19 @@ export class Sources {
     try {
       return { ok: true, ...(await this.#findChart(request)) };
     } catch (error) {
-      if (!isSourceFailure(error)) throw error;
       const failed = failure(`The chart ${shown(request.chart)} ${shown(request.version ?? "")}`, error);
       return error instanceof RefusedError ? { ...failed, refusal: error.refusal } : failed;
     }
   }
 
+  /** Rejects only on a failure of helmproof's own. */
   readonly module: ModuleFetcher = (source, version) =>
     this.#fetchedModules.get(JSON.stringify([source, version]), () =>
       this.#modules.fetch(source, version).catch((error) => failure(`The module ${shown(source)}`, error)),
     );
 
   async close(): Promise<void> {
-    await this.#remote.http.close();
-    await this.#store.close();
+    await this.#remote.http.close().finally(() => this.#store.close());
   }
 
   async #findChart(request: ChartRequest): Promise<FoundChart> {
@@ -91,7 +93,7 @@ export class Sources {
     this.#localCharts.set(workspace, charts);
     const fetch = dependencyUpdate ? (reference: ChartReference) => this.#remoteChart(reference) : undefined;
     return charts.get(`${dependencyUpdate} ${path}`, () =>
-      copyLocalChart(path, { workspace, store: this.#store, fetch }),
+      copyLocalChart(path, { workspace, copies: this.#copies, fetch }),
     );
   }
 
@@ -104,5 +106,6 @@ export class Sources {
 }
 
 function failure(subject: string, error: unknown): { ok: false; reason: string } {
+  if (!isSourceFailure(error)) throw error;
   return { ok: false, reason: `${subject.trim()} could not be read: ${messageOf(error)}.` };
 }

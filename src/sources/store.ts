@@ -1,5 +1,4 @@
-import { mkdirSync, mkdtempSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isSystemError, SourceError } from "./error.ts";
@@ -12,12 +11,15 @@ const DEFAULT_BYTES = 2 * 2 ** 30;
 /** In a new folder of our own, only the names that we were given can cause these. */
 const BAD_NAME = new Set(["ENAMETOOLONG", "EEXIST", "ENOTDIR", "EISDIR"]);
 
-/** The cache on disk. Once a write to it fails, the rest go to a private temporary folder, which `close` removes. */
+/**
+ * The cache on disk, and a private temporary folder that ends with the review. That one takes what may not be shared,
+ * and everything once a write to the cache has failed.
+ */
 export class Store {
   readonly #shared: Shelf;
   readonly #maxBytes: number;
   readonly #budget = new Budget("new charts and modules");
-  #spare: { readonly folder: string; readonly shelf: Shelf } | undefined;
+  #private: { readonly folder: string; readonly shelf: Shelf } | undefined;
   #isWritable = true;
 
   constructor(cacheFolder: string, maxBytes = DEFAULT_BYTES) {
@@ -27,7 +29,7 @@ export class Store {
 
   /** The key's folder, if it is there. It then counts as in use. */
   folder(key: Key): string | undefined {
-    return this.#spare?.shelf.folder(key) ?? this.#shared.folder(key);
+    return this.#private?.shelf.folder(key) ?? this.#shared.folder(key);
   }
 
   /** A key must always stand for the same files: of two writers, the first wins. */
@@ -36,8 +38,13 @@ export class Store {
     return this.#write((shelf) => shelf.addFolder(key, files));
   }
 
+  addPrivateFolder(key: Key, files: ReadonlyMap<string, Buffer>): string {
+    this.#budget.spend(bytesOnDisk(files));
+    return this.#writePrivately((shelf) => shelf.addFolder(key, files));
+  }
+
   note(key: Key): string | undefined {
-    return this.#spare?.shelf.note(key) ?? this.#shared.note(key);
+    return this.#private?.shelf.note(key) ?? this.#shared.note(key);
   }
 
   setNote(key: Key, text: string): void {
@@ -45,13 +52,12 @@ export class Store {
   }
 
   async remove(key: Key): Promise<void> {
-    await this.#spare?.shelf.remove(key);
+    await this.#private?.shelf.remove(key);
     await this.#shared.remove(key).catch((error: unknown) => this.#stopWriting(error));
   }
 
   async close(): Promise<void> {
-    if (this.#spare) await rm(this.#spare.folder, { recursive: true, force: true });
-    this.#spare = undefined;
+    this.#removePrivate();
     // Also after a failed write, since this may be what makes room.
     await this.#shared.trim(this.#maxBytes).catch((error: unknown) => this.#stopWriting(error));
   }
@@ -62,7 +68,11 @@ export class Store {
     } catch (error) {
       this.#stopWriting(error);
     }
-    const shelf = this.#openSpare();
+    return this.#writePrivately(write);
+  }
+
+  #writePrivately<T>(write: (shelf: Shelf) => T): T {
+    const shelf = this.#openPrivate();
     try {
       return write(shelf);
     } catch (error) {
@@ -76,12 +86,18 @@ export class Store {
     this.#isWritable = false;
   }
 
-  #openSpare(): Shelf {
-    if (!this.#spare) {
-      mkdirSync(tmpdir(), { recursive: true, mode: 0o700 });
+  #openPrivate(): Shelf {
+    if (!this.#private) {
       const folder = mkdtempSync(join(tmpdir(), "helmproof-"));
-      this.#spare = { folder, shelf: new Shelf(folder) };
+      this.#private = { folder, shelf: new Shelf(folder) };
+      process.once("exit", this.#removePrivate);
     }
-    return this.#spare.shelf;
+    return this.#private.shelf;
   }
+
+  readonly #removePrivate = (): void => {
+    if (this.#private) rmSync(this.#private.folder, { recursive: true, force: true });
+    this.#private = undefined;
+    process.off("exit", this.#removePrivate);
+  };
 }

@@ -1,10 +1,12 @@
-import { existsSync, readdirSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Store } from "../../src/sources/store.ts";
-import { repository } from "../support/sources/charts.ts";
+import { memoryWorkspace } from "../../src/workspace/memory.ts";
+import { chartFiles, repository, tarball } from "../support/sources/charts.ts";
+import { gitBackend, gitRepository } from "../support/sources/git.ts";
 import { serve } from "../support/sources/http.ts";
-import { review, run, scratch } from "../support/sources/setup.ts";
+import { lacks, review, run, scratch } from "../support/sources/setup.ts";
 
 async function setUp() {
   const routes = repository({ app: ["1.0.0"] });
@@ -19,10 +21,10 @@ function later(hours: number) {
   onTestFinished(() => void vi.useRealTimers());
 }
 
-test.each(["1.0.0", "^1", ""])("a second run for version %j fetches nothing", async (version) => {
+test.each(["1.0.0", "^1", ""])("a second run for version %j fetches only the index", async (version) => {
   const { server, chart } = await setUp();
   expect([await chart(version), await chart(version)]).toEqual(["app 1.0.0", "app 1.0.0"]);
-  expect(server.requests.map(({ url }) => url)).toEqual(["/index.yaml", "/app-1.0.0.tgz"]);
+  expect(server.requests.map(({ url }) => url)).toEqual(["/index.yaml", "/app-1.0.0.tgz", "/index.yaml"]);
 });
 
 test("offline opens no connection, and uses the cache however old", async () => {
@@ -35,17 +37,20 @@ test("offline opens no connection, and uses the cache however old", async () => 
   expect(server.requests).toHaveLength(2);
 });
 
-test("a range is looked up again sooner than a version, and an unchanged archive is not fetched again", async () => {
-  const { routes, server, chart } = await setUp();
-  await chart("^1");
-  await chart("1.0.0");
-  Object.assign(routes, repository({ app: ["1.1.0", "1.0.0"] }));
-  server.requests.length = 0;
-  later(1);
-  expect([await chart("1.0.0"), await chart("^1")]).toEqual(["app 1.0.0", "app 1.1.0"]);
-  later(24);
-  await chart("1.0.0");
-  expect(server.requests.map(({ url }) => url)).toEqual(["/index.yaml", "/app-1.1.0.tgz", "/index.yaml"]);
+test("a range that has moved, and a version that was withdrawn, show at once", async () => {
+  const { routes, chart } = await setUp();
+  expect([await chart("^1"), await chart("1.0.0")]).toEqual(["app 1.0.0", "app 1.0.0"]);
+  Object.assign(routes, repository({ app: ["1.1.0"] }));
+  expect([await chart("^1"), await chart("1.0.0")]).toEqual(["app 1.1.0", expect.stringContaining("no version")]);
+});
+
+test("a version's archive that was replaced shows at once", async () => {
+  const routes = { "/module-1.0.0.tgz": tarball({ "main.tf": "first" }) };
+  const [{ url }, cacheFolder] = [await serve(routes), scratch()];
+  const module = () => review({ cacheFolder }).module(`${url}/module-1.0.0.tgz`);
+  expect(await module()).toBe("first");
+  routes["/module-1.0.0.tgz"] = tarball({ "main.tf": "second" });
+  expect(await module()).toBe("second");
 });
 
 test.each([
@@ -112,4 +117,75 @@ test("one review cannot fill the disk", () => {
   const content = Buffer.alloc(2 ** 20);
   const files = new Map(Array.from({ length: 513 }, (_, index) => [String(index), content]));
   expect(() => new Store(scratch()).addFolder(["a"], files)).toThrow("passed the limit of 512 MiB");
+});
+
+const filesIn = (folder: string) =>
+  readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
+const downloadsIn = (folder: string) => filesIn(folder).filter((file) => file.endsWith("content.tgz"));
+
+test("a local chart is written only when its path is asked for, to a folder that ends with the review", async () => {
+  const [cacheFolder, temporary] = [scratch(), scratch()];
+  vi.stubEnv("TMPDIR", temporary);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { files, sources } = review({ cacheFolder });
+  const chart = await files({ workspace: memoryWorkspace(chartFiles("app", "app")) });
+  expect(readdirSync(temporary)).toEqual([]);
+  expect(chart.path.startsWith(temporary) && readFileSync(join(chart.path, "Chart.yaml"), "utf8")).toContain("app");
+  await sources.close();
+  expect([...readdirSync(temporary), ...readdirSync(cacheFolder)]).toEqual([]);
+});
+
+test.each([
+  ["variables.tf", 1],
+  ["prod.tfvars", 0],
+  ["env/prod.auto.tfvars.json", 0],
+  ["terraform.tfstate.backup", 0],
+])("a chart and a module with %s are read, and %i of each kept", async (name, kept) => {
+  const archive = tarball({ ...chartFiles("app", "app"), "main.tf": "# it", [`app/${name}`]: "secret" });
+  const [{ url }, cacheFolder] = [await serve({ "/app.tgz": archive, "/module.tgz": archive }), scratch()];
+  const { chart, module } = review({ cacheFolder });
+  expect([await chart({ chart: `${url}/app.tgz` }), await module(`${url}/module.tgz`)]).toEqual(["app 1.0.0", "# it"]);
+  expect(downloadsIn(cacheFolder)).toHaveLength(2 * kept);
+});
+
+describe.skipIf(lacks("git"))("a git module", () => {
+  async function gitHost() {
+    const [root, cacheFolder] = [scratch(), scratch()];
+    const server = await serve(gitBackend(root));
+    const module = (ref: string) => review({ cacheFolder }).module(`git::${server.url}/infra.git?ref=${ref}`);
+    return { ...gitRepository(`${root}/infra.git`), server, cacheFolder, module };
+  }
+
+  test("follows a tag that was moved, and asks nothing about a commit that it has", async () => {
+    const { git, commit, module, server } = await gitHost();
+    const first = commit({ "main.tf": "first" });
+    git("tag", "v1.0.0");
+    expect([await module("v1.0.0"), await module(first)]).toEqual(["first", "first"]);
+    commit({ "main.tf": "second" });
+    git("tag", "--force", "v1.0.0");
+    expect(await module("v1.0.0")).toBe("second");
+    server.requests.length = 0;
+    expect([await module(first), server.requests]).toEqual(["first", []]);
+  });
+
+  test("is not kept if a state file came with it, be it only in the history", async () => {
+    const { git, commit, module, cacheFolder } = await gitHost();
+    const withState = commit({ "main.tf": "first", "live/terraform.tfstate": "secret" });
+    git("rm", "live/terraform.tfstate");
+    const without = commit({ "main.tf": "second" });
+    commit({ "main.tf": "third" });
+    expect([await module(withState), await module(without.slice(0, 7))]).toEqual(["first", "second"]);
+    expect(downloadsIn(cacheFolder)).toEqual([]);
+    expect([await module("main"), downloadsIn(cacheFolder).length]).toEqual(["third", 1]);
+  });
+});
+
+test("the store drops the entries of an earlier layout, and nothing that is not its own", async () => {
+  const [entry, other] = ["a".repeat(64), "notes"];
+  const folder = scratch({ [`sources/${entry}/files/chart/values.yaml`]: "", [`sources/${other}`]: "" });
+  later(1);
+  await new Store(folder, 1).close();
+  expect(readdirSync(join(folder, "sources"))).toEqual([other]);
 });

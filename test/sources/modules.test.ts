@@ -42,13 +42,13 @@ describe.skipIf(lacks("git"))("a git module", () => {
     }
   });
 
-  test("is fetched once for all its folders, and not at all by a second run", async () => {
+  test("is fetched once for all its folders, and a second run only asks for its refs", async () => {
     const [{ source, server }, cacheFolder] = [await gitHost(), scratch()];
     for (const offline of [false, false, true]) {
       const { module } = review({ cacheFolder, offline });
       expect(await Promise.all([module(source), module(`${source}//sub`)])).toEqual(["third", "sub"]);
     }
-    expect(server.requests).toHaveLength(2);
+    expect(server.requests).toHaveLength(3);
   });
 
   test("has one name for each package and version", async () => {
@@ -105,8 +105,8 @@ describe.skipIf(lacks("git"))("a git module", () => {
     const withToken = (owner: string) =>
       review({ cacheFolder, owner, github: { host: server.host, owner, token: "secret" } });
     expect(await withToken("Acme").module(source)).toBe("third");
-    server.requests.length = 0;
     expect(await withToken("acme").module(source)).toBe("third");
+    server.requests.length = 0;
     expect(await review({ cacheFolder, owner: "acme" }).module(source)).toContain("401");
     expect(await review({ cacheFolder, owner: "acme", offline: true }).module(source)).toContain("offline");
     expect(await withToken("acm").module(source)).toContain("401");
@@ -162,11 +162,11 @@ describe("a registry module", () => {
     expect(await review({ mirrors }).module(address)).toContain("file:// sources are not supported");
   });
 
-  test("is not fetched by a second run", async () => {
+  test("serves offline once it was fetched", async () => {
     const [{ address, mirrors, server }, cacheFolder] = [await moduleRegistry(), scratch()];
     await review({ mirrors, cacheFolder }).module(address, "~> 1.0");
     server.requests.length = 0;
-    expect(await review({ mirrors, cacheFolder }).module(address, "~> 1.0")).toBe("1.1.0");
+    expect(await review({ mirrors, cacheFolder, offline: true }).module(address, "~> 1.0")).toBe("1.1.0");
     expect(server.requests).toEqual([]);
   });
 });

@@ -55,12 +55,13 @@ describe.skipIf(lacks("docker-registry", "openssl"))("a real registry, filled by
     expect(await chart("0.2")).toContain("holds several charts under that name");
   });
 
-  test("a second run asks for nothing", async () => {
+  test("a second run asks again, and one offline is served from the cache", async () => {
     const cacheFolder = scratch();
-    const chart = () => review({ cacheFolder }).chart({ chart: `oci://${registry.host}/public/app` });
+    const chart = (offline = false) =>
+      review({ cacheFolder, offline }).chart({ chart: `oci://${registry.host}/public/app` });
     registry.tokens.requests.length = 0;
-    expect(await chart()).toBe(await chart());
-    expect(registry.tokens.requests).toHaveLength(1);
+    expect(new Set([await chart(), await chart(), await chart(true)]).size).toBe(1);
+    expect(registry.tokens.requests).toHaveLength(2);
   });
 
   test("a private chart needs the login, and a grant of it", async () => {

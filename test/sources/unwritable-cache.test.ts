@@ -1,6 +1,7 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { ChartError } from "../../src/helm/chart-tree.ts";
 import { memoryWorkspace } from "../../src/workspace/memory.ts";
 import { chartFiles, repository, tarball } from "../support/sources/charts.ts";
 import { serve } from "../support/sources/http.ts";
@@ -69,12 +70,15 @@ test("a read-only cache still serves what it has, and a damaged entry is fetched
 
 test("a chart with a name that no disk takes is refused", async () => {
   const long = memoryWorkspace({ ...chartFiles("app", "app"), [`app/${"x".repeat(300)}`]: "" });
-  expect(await review().chart({ workspace: long })).toContain("a name that cannot be written");
+  await expect(review().chart({ workspace: long })).rejects.toThrow(ChartError);
+  await expect(review().chart({ workspace: long })).rejects.toThrow("a name that cannot be written");
 });
 
-test("with no temporary folder either, the failure is helmproof's own and not the chart's", async () => {
+test("with no temporary folder either, the failure is helmproof's own and not the source's", async () => {
+  const server = await serve({ "/module.tgz": tarball({ "main.tf": "# it" }) });
   const folder = useTemporary(scratch());
   full(folder);
-  const { chart } = review({ cacheFolder: join(folder, "cache") });
+  const { chart, module } = review({ cacheFolder: join(folder, "cache") });
   await expect(chart({ chart: "./local", workspace })).rejects.toThrow("ENOSPC");
+  await expect(module(`${server.url}/module.tgz`)).rejects.toThrow("ENOSPC");
 });

@@ -1,5 +1,6 @@
 import type { SourceFiles } from "../../edits/source-files.ts";
 import type { Chart } from "../../helm/chart.ts";
+import { HELMIGNORE, spoilingLine } from "../../helm/helmignore.ts";
 import type { RenderFailure } from "../../helm/model.ts";
 import { decidingCode, linesOfField, valuesNamedIn } from "../../helm/template-code.ts";
 import { LimitError } from "../../limits.ts";
@@ -54,7 +55,15 @@ function lineBehind(rendered: number, source: string): number {
   return printing[rendered - 1] ?? printing.at(-1) ?? 1;
 }
 
+/** What helm says of a .helmignore with a rule that it refuses, or that leaves out what the chart needs. */
+const SPOILT_BY_RULES = /^(double-star |syntax error in pattern|Chart\.yaml file is missing)|but missing in charts\//;
+
 export function fileNamedIn(message: string, { folder, files }: Omit<OwnChart, "chart">): Span | undefined {
+  if (SPOILT_BY_RULES.test(message)) {
+    const path = `${folder}/${HELMIGNORE}`;
+    const line = spoilingLine(files.workspace.read(path));
+    return line ? linesIn(files, path, line, line) : undefined;
+  }
   const name = /^cannot load values\.yaml/.test(message) ? "values.yaml" : "Chart.yaml";
   const line = Number(/\bline (\d+):/.exec(message)?.[1] ?? 1);
   return /^(cannot load|validation:) /.test(message) ? linesIn(files, `${folder}/${name}`, line, line) : undefined;

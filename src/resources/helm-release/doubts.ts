@@ -14,6 +14,7 @@ import type { Path, StringValue, Value } from "../../value/value.ts";
 import { countOf, type Failure, type KubeObject, type Simulation } from "../model.ts";
 import { isWhollyUnknown, type Release } from "./arguments.ts";
 import { type Assumptions, DEPENDS_ON_PROVIDER, type Installer } from "./install.ts";
+import { fileNamedIn } from "./chart-lines.ts";
 import { choosing, LEFT_OUT, NULLED, switchesOf, unknownsOf } from "./stand-ins.ts";
 
 /** The oldest that is taken to be in use, where the settings name no version. */
@@ -148,6 +149,7 @@ function otherHelm({ failure, code, installer }: Question): Phrase | false {
 
 function isChartsOwnFault({ message }: RenderFailure, { own }: Installer): boolean {
   if (/^chart requires kubeVersion|^library charts are not installable/.test(message)) return true;
+  if (own && fileNamedIn(message, own)) return true;
   return own !== undefined && /^(parse error|validation: |cannot load |error unpacking )/.test(message);
 }
 

@@ -41,6 +41,7 @@ const UNLOADABLE: Unchecked = { code: "chart-unavailable", reason: "The chart's 
 class HelmRelease implements Subject {
   readonly traits = { isRendered: true, convertsScalars: false };
   readonly #context: Context;
+  #unfinished = 0;
   readonly #release = once((): Release => readRelease(this.target));
   readonly #files = once(() => findChartFiles(this.target, this.#context));
   readonly #installer = once(async (): Promise<Found<Installer>> => {
@@ -68,8 +69,15 @@ class HelmRelease implements Subject {
     this.#context = context;
   }
 
-  simulate(patches: readonly Patch[]): Promise<Simulation> {
-    return patches.length === 0 ? this.#asWritten() : this.#simulate(patches);
+  async simulate(patches: readonly Patch[]): Promise<Simulation> {
+    this.#unfinished += 1;
+    const simulation = await (patches.length === 0 ? this.#asWritten() : this.#simulate(patches));
+    if (simulation.unchecked?.code !== "limit") this.#unfinished -= 1;
+    return simulation;
+  }
+
+  get wasCutShort(): boolean {
+    return this.#unfinished > 0;
   }
 
   async #simulate(patches: readonly Patch[]): Promise<Simulation> {
@@ -157,7 +165,7 @@ class HelmRelease implements Subject {
   async digest(): Promise<string | undefined> {
     const { found } = await this.#files();
     if (!found || planFailures(this.target, this.#release()).length > 0) return undefined;
-    return releaseDigest(this.#release(), found.files, this.target, this.#context);
+    return releaseDigest(this.#release(), found, this.target, this.#context);
   }
 
   /** From the chart's crds/, or else from its templates, which takes a render. */

@@ -1,7 +1,7 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { ChartFiles } from "../../helm/model.ts";
-import { sha256 } from "../digest.ts";
+import { sha256, stampOf } from "../digest.ts";
 import { isSystemError, SourceError } from "../error.ts";
 import { isExactVersion } from "../exact-version.ts";
 import type { ChartReference } from "./reference.ts";
@@ -32,7 +32,7 @@ export class ChartsFolder {
     }
     if (!entry) return undefined;
     const path = join(this.#folder, entry);
-    return { path, digest: sha256(fingerprint(path)) };
+    return { path, digest: sha256(stampOf(path)) };
   }
 
   /** A name is only ever compared with the listing, so it cannot lead anywhere else. */
@@ -43,13 +43,4 @@ export class ChartsFolder {
       .map((entry) => [entry.slice(name.length + 1).replace(/\.tgz$/, ""), entry] as const);
     return new Map(versions.filter(([version]) => isExactVersion(version)));
   }
-}
-
-function fingerprint(path: string): string {
-  const status = statSync(path);
-  if (!status.isDirectory()) return `${path}\0${status.size}\0${status.mtimeMs}\0`;
-  return readdirSync(path)
-    .sort()
-    .map((name) => fingerprint(join(path, name)))
-    .join("");
 }

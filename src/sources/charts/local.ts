@@ -1,15 +1,16 @@
 import { statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join, posix } from "node:path";
+import { posix } from "node:path";
+import { HELMIGNORE, isLeftOut } from "../../helm/helmignore.ts";
 import type { ChartFiles } from "../../helm/model.ts";
 import { LIMITS, LimitError } from "../../limits.ts";
 import { folderWorkspace } from "../../workspace/folder.ts";
 import { isRemote } from "../../workspace/mount.ts";
 import { childPath, type Workspace } from "../../workspace/workspace.ts";
-import { sha256 } from "../digest.ts";
 import { isSourceFailure, SourceError, shown } from "../error.ts";
+import { isPrivateFile } from "../private-files.ts";
 import { Quota } from "../quota.ts";
-import type { Store } from "../store.ts";
+import type { ChartCopies } from "./chart-copies.ts";
 import { type Dependency, missingDependencies } from "./dependencies.ts";
 import { notAChart } from "./local-refusals.ts";
 import { checkPackage } from "./package.ts";
@@ -19,7 +20,7 @@ import { refused } from "./refusal.ts";
 
 export interface LocalChartContext {
   readonly workspace: Workspace;
-  readonly store: Store;
+  readonly copies: ChartCopies;
   /** Present if `dependency_update` is set. */
   readonly fetch?: (reference: ChartReference) => Promise<ChartFiles>;
 }
@@ -32,6 +33,8 @@ interface BareChart {
   readonly path: string;
   readonly content: Content;
   readonly missing: readonly Dependency[];
+  /** How its .helmignore spoils it, as a clause. helm refuses `content` for that. */
+  readonly fault?: string;
 }
 
 export interface FoundChart {
@@ -40,11 +43,15 @@ export interface FoundChart {
   readonly folder?: string;
   /** Dependencies that were read from their `file://` paths, though the provider would find them missing. */
   readonly unfetched?: readonly string[];
+  /** A tfvars or state file lies in the chart's folder, and so counts towards its digest. */
+  readonly holdsPrivateFile?: boolean;
 }
+
+const UNLOADABLE = `its ${HELMIGNORE} has a rule that Helm refuses, or that leaves out Chart.yaml`;
 
 /** Copies a chart out of the workspace, so that helm never sees a link or a path that a pull request chose. */
 export async function copyLocalChart(path: string, context: LocalChartContext): Promise<FoundChart> {
-  const { workspace, store } = context;
+  const { workspace, copies } = context;
   const quota = new Quota();
   const chart = await readOwnFiles(path, workspace, quota).catch(async (error: unknown) => {
     throw error instanceof SourceError ? refused(error, await notAChart(workspace, path)) : error;
@@ -54,11 +61,9 @@ export async function copyLocalChart(path: string, context: LocalChartContext): 
     throw isSourceFailure(error) && names.length > 0 ? refused(error, { kind: "no-dependency", names }) : error;
   });
   const files = placeAt("chart", whole);
-  const digest = sha256([...files].map(([name, bytes]) => `${name}\0${sha256(bytes)}`).join("\0"));
-  const key = ["local chart", digest];
-  const copy = store.folder(key) ?? store.addFolder(key, files);
   return {
-    files: { path: join(copy, Buffer.isBuffer(whole) ? "chart.tgz" : "chart"), digest },
+    files: copies.of(files, Buffer.isBuffer(whole) ? "chart.tgz" : "chart"),
+    ...([...files.keys()].some(isPrivateFile) && { holdsPrivateFile: true }),
     ...(!Buffer.isBuffer(whole) && !isRemote(path) && { folder: path }),
     ...(names.length > 0 && { unfetched: names }),
   };
@@ -69,12 +74,17 @@ async function readOwnFiles(path: string, workspace: Workspace, quota: Quota): P
   if (workspace.kind(childPath(path, "Chart.yaml")) !== "file") {
     throw new SourceError(`Helm takes the folder ${shown(path)} for the chart, and it has no Chart.yaml`);
   }
-  const content = await readFolder(workspace, path, quota);
-  return { path, content, missing: await missingDependencies(content) };
+  const { files: content, isIgnored } = await readFolder(workspace, path, quota);
+  if (!isIgnored) return { path, content, missing: [], fault: UNLOADABLE };
+  const missing = await missingDependencies(content);
+  // Whoever fetches a dependency saves it under this name.
+  const hidden = missing.find(({ name, version }) => isLeftOut(isIgnored, `charts/${name}-${version}.tgz`, "file"));
+  if (!hidden) return { path, content, missing };
+  return { path, content, missing: [], fault: `its ${HELMIGNORE} leaves out its dependency ${shown(hidden.name)}` };
 }
 
 async function withDependencies(
-  { path, content, missing }: BareChart,
+  { path, content, missing, fault }: BareChart,
   context: LocalChartContext,
   quota: Quota,
   depth: number,
@@ -84,6 +94,11 @@ async function withDependencies(
     throw new LimitError(`its dependencies nest deeper than the limit of ${LIMITS.chartDependencyDepth}`);
   }
   if (Buffer.isBuffer(content)) return content;
+  // helm is shown neither a dependency's rules nor an update, so it cannot speak for those.
+  if (fault && depth > 0) throw new SourceError(`its dependency at ${shown(path)} cannot be loaded, as ${fault}`);
+  if (fault && fault !== UNLOADABLE && context.fetch) throw new SourceError(fault);
+  // Helm packs a dependency, which hides its files from these rules. They have been applied to the chart's own.
+  if (missing.length > 0) content.delete(HELMIGNORE);
   for (const [index, dependency] of missing.entries()) {
     const linked =
       dependency.repository.startsWith("file://") &&
@@ -121,7 +136,7 @@ async function fetchDependency(dependency: Dependency, { fetch }: LocalChartCont
   if (!fetch) throw new SourceError(`${missing}, and \`dependency_update\` is not set`);
   try {
     const { path } = await fetch(remoteReference(qualifiedName(name, repository), repository, version));
-    if (statSync(path).isDirectory()) return await readFolder(folderWorkspace(path), ".", quota);
+    if (statSync(path).isDirectory()) return (await readFolder(folderWorkspace(path), ".", quota)).files;
     quota.addFile(statSync(path).size);
     return await readFile(path);
   } catch (error) {
