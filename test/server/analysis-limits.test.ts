@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -38,7 +38,8 @@ test("an analysis past its time ends in a neutral check and leaves no helm, and 
 
 test("a newer push ends the older one's analysis", async () => {
   const [{ startServer, openPull, deliver }, { HELM_BIN, stuck }] = [await scene(), await stickingHelm()];
-  await startServer({ HELM_BIN, HELMPROOF_THREADS: "1" });
+  const TMPDIR = scratchFolder();
+  await startServer({ HELM_BIN, HELMPROOF_THREADS: "1", TMPDIR });
   const pull = await openPull(clean("stuck"));
   const { death } = await stuck();
   await until("a running check", () => pull.checks[0]);
@@ -47,15 +48,19 @@ test("a newer push ends the older one's analysis", async () => {
   expect((await completedCheck(pull)).conclusion).toBe("success");
   await until("the old check to end", () => pull.repository.checksOf(pull.previousHead)[0]?.conclusion === "cancelled");
   await death;
+  await until("its copy of the chart to go", () => readdirSync(TMPDIR).length === 1);
 });
 
-test("a server that is killed takes its helm processes with it", async () => {
+test("a server that is killed takes its helm processes and its copies of charts with it", async () => {
   const [{ startServer, openPull }, { HELM_BIN, stuck }] = [await scene(), await stickingHelm()];
-  const server = await startServer({ HELM_BIN });
+  const TMPDIR = scratchFolder();
+  const server = await startServer({ HELM_BIN, TMPDIR });
   await openPull(clean("stuck"));
   const { death } = await stuck();
+  expect(readdirSync(TMPDIR, { recursive: true }).join()).toContain("Chart.yaml");
   await server.stop("SIGKILL");
   await expect(death).resolves.toHaveLength(0);
+  expect(readdirSync(TMPDIR)).toEqual([]);
 });
 
 const manyItems = (name: string) => [`${name}.tf`, `locals {\n  ${name} = [${"1,".repeat(2_000_000)}]\n}\n`];
