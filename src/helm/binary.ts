@@ -26,7 +26,8 @@ export async function ensureHelm(settings: HelmSettings): Promise<string> {
   if (onPath && rendersAsProviders(await versionOf(onPath))) return onPath;
 
   const own = resolve(cacheFolder, `helm-${release.version}`, "helm");
-  if (existsSync(own)) return own;
+  // An empty file runs as a script that prints nothing, which would read as a chart with no objects.
+  if (existsSync(own) && (await versionOf(own))) return own;
   const found = onPath ? `${onPath} is not helm 3.18.5 to 3.19.x` : "helm was not found";
   if (offline) {
     throw new Error(

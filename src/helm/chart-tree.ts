@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { LIMITS, LimitError } from "../limits.ts";
+import { HELMIGNORE, isLeftOut, readHelmignore } from "./helmignore.ts";
 
 /** A chart that cannot be loaded. The message is a sentence. */
 export class ChartError extends Error {}
@@ -17,7 +18,7 @@ export class ChartOpener {
 
   async open(path: string): Promise<ChartTree> {
     if (!statSync(path).isDirectory()) return this.unpack(readFileSync(path));
-    const entries = readdirSync(path, { recursive: true, withFileTypes: true });
+    const entries = entriesOf(path);
     this.#count(entries.length);
     if (entries.some((entry) => entry.isSymbolicLink())) {
       throw new ChartError("The chart holds a symbolic link, which helm would follow out of it.");
@@ -62,6 +63,18 @@ export class ChartOpener {
     this.#files += files;
     if (this.#files > LIMITS.chartFiles) throw new LimitError(`The chart has more than ${LIMITS.chartFiles} files.`);
   }
+}
+
+/** What helm loads from a folder. If it refuses the folder's .helmignore, a render says so. */
+function entriesOf(folder: string): Dirent[] {
+  const rules = join(folder, HELMIGNORE);
+  const isIgnored = readHelmignore(existsSync(rules) ? readFileSync(rules) : undefined);
+  const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
+  if (!isIgnored || isIgnored("Chart.yaml", "file")) return entries;
+  return entries.filter((entry) => {
+    const path = relative(folder, join(entry.parentPath, entry.name));
+    return !isLeftOut(isIgnored, path, entry.isDirectory() ? "folder" : "file");
+  });
 }
 
 /** The files below a folder, by their path in it. */

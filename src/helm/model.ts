@@ -6,6 +6,8 @@ export interface ChartFiles {
   readonly path: string;
   /** Changes whenever the content does. */
   readonly digest: string;
+  /** Its registry's tag names an image index. */
+  readonly isBehindImageIndex?: boolean;
 }
 
 /** The arguments of a `helm_release` that decide its values. */

@@ -112,3 +112,10 @@ test("installs into a temporary folder if the cache cannot be written", async ()
   ]);
   expect(announced.at(-1)).toContain("for this run alone");
 });
+
+test("a damaged copy of its own is installed again", async () => {
+  const { settings, requests } = await machine();
+  writeFileSync(await ensureHelm(settings), "");
+  await ensureHelm(settings);
+  expect(requests).toHaveLength(2);
+});

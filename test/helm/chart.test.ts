@@ -125,3 +125,8 @@ describe("refuses", () => {
     await expect(loadChart(writeChart(Object.fromEntries(files)))).rejects.toThrow(LimitError);
   });
 });
+
+test("a folder is read without what its .helmignore leaves out", async () => {
+  const { root } = await loadChart(writeChart({ ".helmignore": "crds/\n", "crds/a.yaml": "" }));
+  expect([...root.tree.keys()]).toEqual([".helmignore", "Chart.yaml"]);
+});

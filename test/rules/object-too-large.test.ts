@@ -29,12 +29,11 @@ const noise = (bytes) => createHash("shake256", { outputLength: bytes }).update(
 const withFile = (path, content) => ({ ...filesOf(releaseWith("wait = true")), [path]: content });
 
 test("warns of a chart that does not fit Helm's record", async () => {
-  expect(placesOf(await check(withFile("app/files/blob", noise(800_000))))).toEqual([
-    "main.tf:1 warning object-too-large",
-  ]);
+  const files = { ...withFile("app/files/blob", noise(800_000)), "app/.helmignore": "*.md\n" };
+  expect(placesOf(await check(files))).toEqual(["main.tf:1 warning object-too-large"]);
 });
 
 test.each([
   ["a file that compresses", withFile("app/files/blob", "word ".repeat(600_000))],
-  ["a file that may be ignored", { ...withFile("app/files/blob", noise(800_000)), "app/.helmignore": "files/\n" }],
+  ["a file that is ignored", { ...withFile("app/files/blob", noise(800_000)), "app/.helmignore": "files/\n" }],
 ])("is quiet on %s", (_, files) => proveQuiet(check, files));

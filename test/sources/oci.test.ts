@@ -52,6 +52,11 @@ describe.skipIf(lacks("docker-registry", "openssl"))("a real registry, filled by
     await registry.pushIndex("public/app", "0.2", ["1.0.0", "v1.2.0"]);
     const chart = (version: string) => review().chart({ repository: `oci://${registry.host}/public`, version });
     expect(await chart("0.1")).toBe("app 1.0.0");
+    const files = (version: string) => review().files({ repository: `oci://${registry.host}/public`, version });
+    expect([await files("0.1"), await files("1.0.0")].map((each) => each.isBehindImageIndex)).toEqual([
+      true,
+      undefined,
+    ]);
     expect(await chart("0.2")).toContain("holds several charts under that name");
   });
 

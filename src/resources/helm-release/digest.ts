@@ -36,7 +36,7 @@ export function releaseDigest(
     { ...release, input },
     otherArguments(resource),
     evaluationOf(target, []).unchecked,
-    [chart.files.digest, chart.folder !== undefined, chart.unfetched],
+    [chart.files.digest, chart.files.isBehindImageIndex, chart.folder !== undefined, chart.unfetched],
     config.kubernetes,
   ]);
 }

@@ -26,9 +26,8 @@ export async function recordFailures(
   return [argumentFailure({ code: "record-too-large" }, resource.block.header, { doubt })];
 }
 
-/** What .helmignore leaves out is not recorded, so beside one only the templates are sure to count. */
 const recordedFiles = oncePer(({ root: { tree } }: Chart) => {
-  const counted = tree.has(".helmignore") ? /^templates\// : /^(?!charts\/|values\.yaml$)/;
+  const counted = /^(?!charts\/|values\.yaml$)/;
   const text = [...tree]
     .map(([path, read]) => (counted.test(path) ? Buffer.from(read()).toString("base64") : ""))
     .join("");

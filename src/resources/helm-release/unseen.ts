@@ -11,7 +11,7 @@ import { manifestExperiment } from "./experiment.ts";
 /** What a render of the release does not show, although it can fail the apply. */
 export function unseenPart(
   resource: ResourceInstance,
-  { hasUnknownEntries, isPostRendered, majors, namespace }: Release,
+  { hasUnknownEntries, helms, isPostRendered, majors, namespace }: Release,
   chart: Chart,
   { values, unknownDocuments }: ComputedValues & { ok: true },
 ): Unchecked | undefined {
@@ -26,6 +26,11 @@ export function unseenPart(
       code: "values-unknown",
       reason: "Its values are known only at apply, so the chart was rendered with its defaults.",
     },
+    chart.files.isBehindImageIndex === true &&
+      helms[0] === "3.18" && {
+        code: "chart-unavailable",
+        reason: "Its tag names an image index, which the Helm 3.18 in this release of the provider cannot read.",
+      },
     isSet(resource, "verify") && {
       code: "argument-not-simulated",
       reason: "The chart's signature, which `verify` asks for, was not checked.",

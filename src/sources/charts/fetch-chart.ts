@@ -6,17 +6,17 @@ import { mirrored } from "../network/mirrors.ts";
 import { webUrl } from "../network/url.ts";
 import type { Remote } from "../remote.ts";
 import { fetchFromIndex } from "./index-repository.ts";
-import { fetchFromRegistry } from "./oci.ts";
+import { BEHIND_INDEX, fetchFromRegistry } from "./oci.ts";
 import type { ChartReference } from "./reference.ts";
 import { unproven } from "./refusal.ts";
 import { fetchChartArchive } from "./steps.ts";
 
 /** A fetched chart stays an archive: Helm reads it in memory, and applies no .helmignore a second time. */
 export async function fetchChart(reference: ChartReference, remote: Remote): Promise<ChartFiles> {
-  const { path, digest } = await fetchFile(reference, remote).catch((error: unknown) => {
+  const { id, path, digest } = await fetchFile(reference, remote).catch((error: unknown) => {
     throw asksAsHelmDoes(reference, remote) ? error : unproven(error);
   });
-  return { path, digest };
+  return { path, digest, ...(id.startsWith(BEHIND_INDEX) && { isBehindImageIndex: true }) };
 }
 
 /** A mirror may be partial, an alias may name another repository where apply runs, and a login in a URL is not sent. */

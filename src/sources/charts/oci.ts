@@ -14,6 +14,8 @@ import type { ChartReference } from "./reference.ts";
 import { RegistryClient } from "./registry-client.ts";
 import { noSuchVersion, pickVersion } from "./steps.ts";
 
+/** Starts the id of a chart that an image index led to, so that the cache remembers it too. */
+export const BEHIND_INDEX = "index ";
 const MAX_TAG_PAGES = 200;
 
 export async function fetchFromRegistry(reference: ChartReference, remote: Remote): Promise<CachedFile> {
@@ -38,7 +40,7 @@ async function locate(client: RegistryClient, version: string): Promise<Download
     await checkPackage(body);
     return body;
   };
-  return { id: digest, fetch };
+  return { id: (itemsAt(manifest, "manifests").length > 0 ? BEHIND_INDEX : "") + digest, fetch };
 }
 
 /** A registry gives one answer for "no such tag" and "log in", so only its list of tags can tell which it meant. */
