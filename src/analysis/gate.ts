@@ -1,7 +1,7 @@
 import type { Chart } from "../helm/chart.ts";
 import { once, oncePer } from "../once.ts";
 import type { Phrase } from "../report/phrase.ts";
-import type { Subject } from "../resources/model.ts";
+import { type Subject, sidesOf } from "../resources/model.ts";
 import { givenTo, orElse, type Placed, sourceSecretsOf, valueSecretsOf } from "../resources/secrets.ts";
 import type { Target } from "../resources/target.ts";
 import { Gate, wordsOf } from "../secrets/gate.ts";
@@ -36,7 +36,7 @@ export function throughGate<Item>(item: Item, gate: Gate): Item {
  * to hide those too would only garble it.
  */
 export async function gateOf(sides: readonly Subject[], more = new Harvest()): Promise<Gate> {
-  const subjects = sides.flatMap((subject) => (subject.base ? [subject, subject.base] : [subject]));
+  const subjects = sides.flatMap(sidesOf);
   const given = [more, ...subjects.map(harvestOf)];
   const charts = await Promise.all(subjects.map((subject) => subject.chart?.().catch(() => undefined)));
   const own = charts.flatMap((chart, index) => {
@@ -59,7 +59,7 @@ export async function gateOf(sides: readonly Subject[], more = new Harvest()): P
 }
 
 /** For what is said about a root module, and about no value. */
-export function gateOfFiles(deployment: Pick<Target, "files" | "reads">): Gate {
+export function gateOfFiles(deployment: Pick<Target, "files" | "parsed">): Gate {
   return new Gate({ nearby: sourceSecretsOf(deployment).texts() });
 }
 

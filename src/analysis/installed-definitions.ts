@@ -1,5 +1,5 @@
 import { nearestFirst } from "../resources/crd-catalogue.ts";
-import { inputsOf } from "../resources/inputs.ts";
+import { inputDigestOf } from "../resources/inputs.ts";
 import type { ObjectType } from "../resources/model.ts";
 import { openResource } from "../resources/registry.ts";
 import type { Context, Target } from "../resources/target.ts";
@@ -20,7 +20,7 @@ export async function installedDefinition(
     if (definition) return definition;
   }
   const withChart = subjects.filter(({ chart }) => chart).toReversed();
-  const distinct = [...new Map(withChart.map((each) => [inputsOf(each.target.resource), each])).values()].reverse();
+  const distinct = [...new Map(withChart.map((each) => [inputDigestOf(each.target), each])).values()].reverse();
   await Promise.all(distinct.map((subject) => subject.chart?.()));
   for (const subject of distinct) {
     const definition = await subject.definitionOf(type);

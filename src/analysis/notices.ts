@@ -1,6 +1,7 @@
 import { isSkipped } from "../config/skip.ts";
 import type { Notice } from "../report/report.ts";
 import { argumentsOf } from "../resources/inputs.ts";
+import { Gate } from "../secrets/gate.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { type Span, sameSpan } from "../workspace/span.ts";
 import { Footprint } from "./change/footprint.ts";
@@ -35,7 +36,8 @@ export async function noticesOf(
       notices.set(key, { ...notice, unchanged });
     }
   }
-  return [...notices.values(), ...((await footprint?.notices()) ?? [])].filter(({ file }) => !isSkipped(config, file));
+  const others = throughGate([...head.context.crds.notices, ...((await footprint?.notices()) ?? [])], new Gate());
+  return [...notices.values(), ...others].filter(({ file }) => !isSkipped(config, file));
 }
 
 function placed(span: Span, message: string, { root, files }: Deployment): Omit<Notice, "kind"> {

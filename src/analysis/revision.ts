@@ -16,7 +16,7 @@ import { asIfSwitchedOn, withoutOpenDefaults } from "./unset-inputs.ts";
 import type { VerdictCache } from "./verdict-cache.ts";
 
 /** A root module in one environment. */
-export interface Deployment extends Pick<Evaluation, "notices" | "reads" | "unreadCalls"> {
+export interface Deployment extends Pick<Evaluation, "notices" | "reads" | "parsed" | "unreadCalls"> {
   readonly root: Root;
   readonly environment: Environment;
   readonly files: SourceFiles;
@@ -137,7 +137,7 @@ export class Revision {
       root: root.folder,
       environment: environment.name,
       files,
-      reads: rest.reads,
+      parsed: rest.parsed,
       charts: mounted,
     }));
     return { ...rest, root, environment, files, targets };

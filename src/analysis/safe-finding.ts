@@ -57,7 +57,7 @@ function valuesBehind({ diagnosed, diagnosis: { hypothesis, failure } }: Occurre
 
 /** Any root module that reads a file may declare one of its values sensitive. */
 function writtenIn(file: string, target: Target, deployments: readonly Deployment[]): Range[] {
-  const readers = new Map(deployments.filter(({ reads }) => reads.has(file)).map((each) => [each.root.folder, each]));
+  const readers = new Map(deployments.filter(({ parsed }) => parsed.has(file)).map((each) => [each.root.folder, each]));
   return [target, ...readers.values()].flatMap((reader) => sourceSecretsOf(reader).in(file));
 }
 

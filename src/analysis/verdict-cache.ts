@@ -6,7 +6,8 @@ import { digestOf } from "../digest.ts";
 import { runConfined } from "../helm/confine.ts";
 import { packageFile } from "../package-root.ts";
 import type { CrdCatalogue } from "../resources/crd-catalogue.ts";
-import type { OutsideKind, Subject } from "../resources/model.ts";
+import { type OutsideKind, type Subject, sidesOf } from "../resources/model.ts";
+import { holdsSecret } from "../resources/secrets.ts";
 import { stampOf } from "../sources/digest.ts";
 
 const MOST_ENTRIES = 20_000;
@@ -38,15 +39,13 @@ export class VerdictCache {
     }
     const diagnosed = await search();
     const isClean = diagnosed.diagnoses.length === 0 && !diagnosed.unchecked;
-    if (isClean && !subject.wasCutShort && !subject.base?.wasCutShort)
-      await this.#write(name, diagnosed.outsideKinds ?? []);
+    // A digest can be searched for, so a secret gets none on disk.
+    if (isClean && !sidesOf(subject).some(holdsSecret)) await this.#write(name, diagnosed.outsideKinds ?? []);
     return diagnosed;
   }
 
   async #nameOf(subject: Subject): Promise<string | undefined> {
-    const digests = await Promise.all(
-      [subject, ...(subject.base ? [subject.base] : [])].map((each) => each.digest?.()),
-    );
+    const digests = await Promise.all(sidesOf(subject).map((each) => each.digest?.()));
     const scope = digests.includes(undefined) ? undefined : await this.#scope;
     return scope && digestOf([scope, digests]);
   }

@@ -1,5 +1,5 @@
 import { LIMITS } from "../limits.ts";
-import type { Subject, Unchecked } from "../resources/model.ts";
+import { type Subject, sidesOf, type Unchecked } from "../resources/model.ts";
 import { deployedBase, uncheckedUpdate } from "../resources/update.ts";
 import type { Value } from "../value/value.ts";
 import type { Diagnosed, Diagnosis } from "./diagnosis.ts";
@@ -29,7 +29,7 @@ export async function diagnose(subject: Subject, known: readonly Diagnosis[] = [
   return {
     diagnoses: search.diagnoses,
     unchecked: objects
-      ? (unproven ?? limitOf(search) ?? unchecked ?? uncheckedUpdate(subject, base))
+      ? (unproven ?? limitOf(search) ?? unchecked ?? uncheckedUpdate(subject, base) ?? cutShort(subject))
       : (unchecked ?? unproven ?? HIDDEN),
     patched: values && !isIncomplete ? constantly(values) : undefined,
     isUnreadable: asWritten.failures.some(({ kind }) => kind === "unreadable"),
@@ -44,6 +44,11 @@ function limitOf({ isFull, isExhausted }: Search): Unchecked | undefined {
   if (isFull) return { code: "limit", reason: `Only its first ${LIMITS.findingsPerResource} faults were looked for.` };
   if (!isExhausted) return undefined;
   return { code: "limit", reason: "It has more doubtful values than the experiments for one release can settle." };
+}
+
+function cutShort(subject: Subject): Unchecked | undefined {
+  if (!sidesOf(subject).some(({ wasCutShort }) => wasCutShort)) return undefined;
+  return { code: "limit", reason: "An experiment on it passed a limit of helm's time, memory or output." };
 }
 
 /** Made apart, so that it keeps only the values alive, and not a whole search with its renders. */

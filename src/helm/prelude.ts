@@ -1,8 +1,7 @@
-import { posix } from "node:path";
-import picomatch from "picomatch";
 import type { Json, Path } from "../value/value.ts";
 import type { ChartNode } from "./chart-node.ts";
-import { ChartError, textOf } from "./chart-tree.ts";
+import { ChartError } from "./chart-tree.ts";
+import { HELMIGNORE, isLeftOut, readHelmignore } from "./helmignore.ts";
 
 /** The key of the values under which the prelude finds its orders. No template of the chart sees it. */
 export const ORDERS_KEY = "helmproof prelude";
@@ -81,14 +80,8 @@ function depthOf({ tree, children }: ChartNode): number {
 
 /** Helm applies a folder's .helmignore to the prelude too, and a render without it would be that of another release. */
 export function checkNotIgnored(prelude: string, { tree }: ChartNode): void {
-  const read = tree.get(".helmignore");
-  const rules = (read ? textOf(read).split("\n") : []).map((line) => line.trim().replace(/\/$/, ""));
-  const places = prelude.split("/").map((_, index, steps) => steps.slice(0, index + 1).join("/"));
-  const ignores = (rule: string): boolean => {
-    const matches = picomatch(rule.replace(/^\/(?=.)/, ""), { nobrace: true, noextglob: true, noglobstar: true });
-    return places.some((place) => matches(rule.includes("/") ? place : posix.basename(place)));
-  };
-  if (rules.some((rule) => /^[^#!].{0,200}$/.test(rule) && ignores(rule)))
+  const isIgnored = readHelmignore(tree.get(HELMIGNORE)?.());
+  if (isIgnored && isLeftOut(isIgnored, prelude, "file"))
     throw new ChartError(
       "The chart's .helmignore leaves out every folder in templates/, and helmproof needs one there.",
     );

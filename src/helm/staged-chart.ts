@@ -50,8 +50,6 @@ export async function stagedChart(chart: Chart): Promise<string> {
 }
 
 export function privateFolder(): string {
-  // The App's analysis is given a temporary folder that is not there yet.
-  mkdirSync(tmpdir(), { recursive: true, mode: 0o700 });
   return mkdtempSync(join(tmpdir(), "helmproof-chart-"));
 }
 

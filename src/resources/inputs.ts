@@ -1,7 +1,6 @@
 import { digestOf } from "../digest.ts";
 import { stepsOf, yamlStep } from "../edits/journey.ts";
 import { isJsonFile } from "../edits/source-files.ts";
-import { oncePer } from "../once.ts";
 import type { EvaluatedBody, EvaluationFailure, ResourceInstance } from "../terraform/model.ts";
 import { nestedType } from "../terraform/modules/module.ts";
 import { canonical } from "../value/canonical.ts";
@@ -80,19 +79,6 @@ function withNumberedUnknowns(text: string): string {
     return `\0${numbers.get(marker)}\0`;
   });
 }
-
-/** Equal for two instances whose provider gets the same arguments. */
-export const inputsOf = oncePer((resource: ResourceInstance): string =>
-  digestOf([
-    resource.enabled,
-    resource.helmProvider,
-    resource.helms,
-    isReplacedOnTrigger(resource),
-    resource.failure?.message,
-    resource.provider && bodyOf(resource.provider),
-    bodyOf(resource),
-  ]),
-);
 
 export function argumentsOf(body: EvaluatedBody): string {
   return digestOf(bodyOf(body));

@@ -192,6 +192,11 @@ export const CLOSE = 4;
 /** A refusal is often the whole answer, so more of it is quoted than of a value. */
 export const LONGEST_REFUSAL = 400;
 
+/** The resource, and what it was before the change. */
+export function sidesOf(subject: Subject): Subject[] {
+  return subject.base ? [subject, subject.base] : [subject];
+}
+
 export function countOf({ failures }: Pick<Simulation, "failures">, { key }: Pick<Failure, "key">): number {
   return countsOf(failures).get(key) ?? 0;
 }

@@ -13,8 +13,8 @@ import type { Target } from "./target.ts";
 export type Placed = readonly [Value, Secrecy];
 
 /** The secrets that the files of a root module spell out, in one environment. */
-export function sourceSecretsOf({ files, reads }: Pick<Target, "files" | "reads">): SourceSecrets {
-  return declaredIn(files)(reads);
+export function sourceSecretsOf({ files, parsed }: Pick<Target, "files" | "parsed">): SourceSecrets {
+  return declaredIn(files)(parsed);
 }
 
 export function valueSecretsOf(target: Target): ValueSecrets {
@@ -56,7 +56,7 @@ function valuesIn(failure: EvaluationFailure | undefined): Placed[] {
 const inValuesOf = oncePer((source: SourceSecrets) => new ValueSecrets(source));
 const undeclaredIn = oncePer((files: SourceFiles) => new SourceSecrets(readerOf(files)));
 const declaredIn = oncePer((files: SourceFiles) =>
-  oncePer((reads: ReadonlySet<string>) => new SourceSecrets(readerOf(files), reads)),
+  oncePer((parsed: ReadonlySet<string>) => new SourceSecrets(readerOf(files), parsed)),
 );
 
 function readerOf(files: SourceFiles): (file: string) => string {

@@ -14,8 +14,8 @@ export interface Target {
   readonly root: string;
   readonly environment: string;
   readonly files: SourceFiles;
-  /** The files that its root module has read. */
-  readonly reads: ReadonlySet<string>;
+  /** The Terraform files of its root module, in its environment. */
+  readonly parsed: ReadonlySet<string>;
   /** Where local charts are read from. A fix never edits one, so this stays the same under an overlay. */
   readonly charts: Workspace;
   /** The same resource before the change, which makes this an update. */

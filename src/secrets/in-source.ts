@@ -28,10 +28,10 @@ export class SourceSecrets {
   readonly #names = new Set<string>();
   readonly #ranges = new Map<string, readonly Range[]>();
 
-  /** `files` are those of a root module, whose declarations count. */
+  /** `files` are the Terraform files of a root module, whose declarations count. */
   constructor(read: ReadText, files: Iterable<string> = []) {
     this.#read = read;
-    this.#files = [...files].filter((file) => TERRAFORM_FILE.test(file));
+    this.#files = [...files];
     const bodies = this.#files.flatMap((file) => this.#bodyOf(file) ?? []);
     for (const block of bodies.flatMap(({ blocks }) => blocks).filter(isDeclaredSensitive))
       this.#names.add(block.labels[0] ?? "");
@@ -92,7 +92,8 @@ export class SourceSecrets {
   }
 
   #bodyOf(file: string): Body | undefined {
-    return TERRAFORM_FILE.test(file) ? parseFile(file, this.#read(file)).node : undefined;
+    const isTerraform = TERRAFORM_FILE.test(file) || this.#files.includes(file);
+    return isTerraform ? parseFile(file, this.#read(file)).node : undefined;
   }
 }
 

@@ -18,10 +18,10 @@ export async function fetchArchive(
   const credential = request.credential?.covers(target)
     ? request.credential
     : await repositoryCredential(target, settings);
-  const isPinned = /\d\.\d{1,9}\.\d|[\da-f]{40}/.test(url.pathname);
-  return cache.file({ key: [target.href], isPinned, holder: credential && "login" }, async () => {
-    const { body } = await http.fetch(target, { ...request, credential });
-    await check(body);
-    return { id: sha256(body), fetch: async () => body };
+  return cache.file({ key: [target.href], holder: credential && "login" }, async (etag) => {
+    const reply = await http.fetchIfChanged(target, etag, { ...request, credential });
+    if (!reply) return undefined;
+    await check(reply.body);
+    return { id: sha256(reply.body), etag: reply.header("etag"), fetch: async () => reply.body };
   });
 }

@@ -13,25 +13,31 @@ export interface Question {
    * asked for, if that is known: any other name can move, and so is asked about in every review.
    */
   readonly key: Key;
-  readonly isPinned?: boolean;
   /** Set if credentials may be used: whose they are. The answer is then kept for that holder alone. */
   readonly holder?: string;
 }
 
-export interface Download {
-  /** Names the content within its repository: a digest or a commit. */
+export interface Answer {
+  /** For a file, it names the content within its repository: a digest or a commit. */
   readonly id: string;
+  /** The host's own name for what the answer was read from. */
+  readonly etag?: string;
+}
+
+/** Given the last answer's `etag`, it may find that nothing has changed, and then has no answer of its own. */
+type Ask<T> = (etag?: string) => Promise<T | undefined>;
+
+export interface Download extends Answer {
   fetch(): Promise<Buffer>;
 }
 
-export interface CachedFile {
-  readonly id: string;
+export interface CachedFile extends Answer {
   readonly path: string;
   readonly digest: string;
   readonly bytes: Buffer;
 }
 
-/** Even a digest can be withdrawn, or be out of date in an index. */
+/** Even a digest can be withdrawn. */
 const TRUSTED_MS = 24 * 60 * 60_000;
 const FILE_NAME = "content.tgz";
 const SEAL_NAME = "seal";
@@ -46,18 +52,19 @@ export class Cache {
     this.#settings = settings;
   }
 
-  text(question: Question, ask: () => Promise<string>): Promise<string> {
-    const answer = async () => ({ id: await ask() });
-    return this.#answer(question, async (id) => ({ id }), answer).then(({ id }) => id);
+  async text(question: Question, ask: Ask<Answer>): Promise<string> {
+    return (await this.#answer(question, async (id) => ({ id }), ask)).id;
   }
 
   /** `locate` finds out which content is meant. That is downloaded only if it is new. */
-  file(question: Question, locate: () => Promise<Download>): Promise<CachedFile> {
+  file(question: Question, locate: Ask<Download>): Promise<CachedFile> {
     const keyOf = (id: string): Key => [...this.#scope(question), "file", ...question.key.slice(0, 1), id];
     const read = (id: string) => this.#read(keyOf(id), id);
-    return this.#answer(question, read, async () => {
-      const { id, fetch } = await locate();
-      return (await read(id)) ?? this.#write(keyOf(id), id, await fetch());
+    return this.#answer(question, read, async (etag) => {
+      const found = await locate(etag);
+      const file =
+        found && ((await read(found.id)) ?? (await this.#write(keyOf(found.id), found.id, await found.fetch())));
+      return file && { ...file, etag: found?.etag };
     });
   }
 
@@ -66,33 +73,33 @@ export class Cache {
     if (!this.#settings.offline) await this.#store.remove(this.#answerKey(question));
   }
 
-  async #answer<T extends { id: string }>(
+  async #answer<T extends Answer>(
     question: Question,
     recall: (id: string) => Promise<T | undefined>,
-    ask: () => Promise<T>,
+    ask: Ask<T>,
   ): Promise<T> {
     const key = this.#answerKey(question);
     const last = this.#lastAnswer(key);
-    const known = async () => last && recall(last.id);
+    const copy = last && (await recall(last.id));
     const isSettled = last && asksFor(question, last.id) && Date.now() - last.askedAt < TRUSTED_MS;
-    const copy = isSettled || this.#settings.offline ? await known() : undefined;
-    if (copy) return copy;
+    if (copy && (isSettled || this.#settings.offline)) return copy;
     if (this.#settings.offline) throw new SourceError("helmproof is offline, and has no copy of it");
-    try {
-      const answer = await ask();
-      const note = `${Date.now()} ${answer.id}`;
-      this.#store.setNote(key, `${sealOf(key, note)} ${note}`);
-      return answer;
-    } catch (error) {
-      const fallback = error instanceof UnreachableError ? await known() : undefined;
-      if (fallback) return fallback;
+    const answer = await ask(copy && last?.etag).catch((error: unknown) => {
+      if (copy && error instanceof UnreachableError) return undefined;
       throw error;
+    });
+    if (answer) {
+      const note = JSON.stringify({ id: answer.id, etag: answer.etag, askedAt: Date.now() });
+      this.#store.setNote(key, `${sealOf(key, note)} ${note}`);
     }
+    const current = answer ?? copy;
+    if (!current) throw new SourceError("its host gave no answer");
+    return current;
   }
 
-  #lastAnswer(key: Key): { id: string; askedAt: number } | undefined {
-    const [, seal, askedAt, id = ""] = /^(\w+) (\d+) (.+)$/s.exec(this.#store.note(key) ?? "") ?? [];
-    return seal === sealOf(key, `${askedAt} ${id}`) ? { id, askedAt: Number(askedAt) } : undefined;
+  #lastAnswer(key: Key): (Answer & { askedAt: number }) | undefined {
+    const [, seal, note = ""] = /^(\w+) (.+)$/s.exec(this.#store.note(key) ?? "") ?? [];
+    return seal === sealOf(key, note) ? JSON.parse(note) : undefined;
   }
 
   async #read(key: Key, id: string): Promise<CachedFile | undefined> {

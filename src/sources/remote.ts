@@ -12,8 +12,16 @@ export interface Remote {
   readonly cache: Cache;
   /** Listings that serve many charts or modules, by their URL. */
   readonly listings: Memo<Promise<Reply>>;
+  /** Chart repositories' indexes, by their URL and the version of them that is known. */
+  readonly indexes: Memo<Promise<Reply | undefined>>;
 }
 
 export function openRemote(settings: SourceSettings, store: Store): Remote {
-  return { settings, http: new Http(settings), cache: new Cache(store, settings), listings: new Memo() };
+  return {
+    settings,
+    http: new Http(settings),
+    cache: new Cache(store, settings),
+    listings: new Memo(),
+    indexes: new Memo(),
+  };
 }

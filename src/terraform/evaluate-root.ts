@@ -63,7 +63,8 @@ export async function evaluateRoot(
   }
   // Made apart, and only where it is needed, since it keeps the whole evaluation in memory.
   const unreadCalls = notices.some(({ kind }) => kind === "module") ? lazyUnreadCalls(instance) : NO_UNREAD_CALLS;
-  return { resources, notices, files: files.workspace, reads: files.reads, hasOpenDefaults, unreadCalls };
+  const { reads, parsed } = files;
+  return { resources, notices, files: files.workspace, reads, parsed, hasOpenDefaults, unreadCalls };
 }
 
 const NO_UNREAD_CALLS: Evaluation["unreadCalls"] = () => [];

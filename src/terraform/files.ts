@@ -41,6 +41,7 @@ export function foldersAbove(path: string): string[] {
 export class Files {
   readonly workspace: MountedWorkspace;
   readonly reads = new Set<string>();
+  readonly parsed = new Set<string>();
   readonly #texts: Map<string, string | LimitError | undefined>;
   readonly #notices = new Map<string, EvaluationNotice>();
 
@@ -92,6 +93,7 @@ export class Files {
         return undefined;
       }
       const { node, error } = parseFile(file, text);
+      if (node) this.parsed.add(file);
       if (error && text.includes("\0")) this.notice("unreadable", start, NOT_TEXT);
       else if (error) this.notice("syntax", error.span, error.message);
       return node;

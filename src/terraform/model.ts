@@ -44,6 +44,8 @@ export interface Evaluation {
    * `cutsCode`, that of every file of the repository too.
    */
   readonly reads: ReadonlySet<string>;
+  /** Those that were read as Terraform: its modules, var files and Terragrunt files. */
+  readonly parsed: ReadonlySet<string>;
   /** Whether a placeholder default, or an empty default of a library module, was read. See `openDefaults`. */
   readonly hasOpenDefaults: boolean;
   /** Evaluates the calls of the modules that could not be read, which adds to `reads`. */

@@ -97,21 +97,14 @@ describe("SARIF", () => {
     });
 
     it.each([
-      ["on its line", (secret) => SOURCE.replace("true", secret), { sensitiveSource: true }, []],
-      [
-        "at a later finding",
-        (secret) => `${SOURCE}db = "${secret}"\n`,
-        {},
-        [finding({ line: 5, endLine: 5, sensitiveSource: true })],
-      ],
-      ["in a later block", (secret) => `${SOURCE}set_sensitive {\n  value = "${secret}"\n}\n`, {}, []],
-      ["under a telling name", (secret) => `${SOURCE}dbPassword = "${secret}"\n`, {}, []],
-      ["in a URL", (secret) => `${SOURCE}db = "postgres://app:${secret}@db"\n`, {}, []],
-    ])("does not depend on a secret %s", (_name, source, changes, others) => {
-      const hash = hashOf(source("hunter2"), changes, others);
+      ["on its line", (secret) => SOURCE.replace("true", secret), 3],
+      ["on a line below", (secret) => `${SOURCE}db = "${secret}"\n`, 5],
+    ])("does not depend on a secret %s", (_name, source, line) => {
+      const changes = { secretLines: [{ file: finding().file, line, endLine: line }] };
+      const hash = hashOf(source("hunter2"), changes);
       expect(hash).toMatch(/^[\da-f]{16}:1$/);
-      expect(hashOf(source("letmein"), changes, others)).toBe(hash);
-      expect(hashOf(source("hunter2"), { ...changes, fingerprint: "f2" }, others)).not.toBe(hash);
+      expect(hashOf(source("letmein"), changes)).toBe(hash);
+      expect(hashOf(source("hunter2"), { ...changes, fingerprint: "f2" })).not.toBe(hash);
     });
   });
 

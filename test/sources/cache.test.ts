@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -21,10 +22,21 @@ function later(hours: number) {
   onTestFinished(() => void vi.useRealTimers());
 }
 
-test.each(["1.0.0", "^1", ""])("a second run for version %j fetches only the index", async (version) => {
-  const { server, chart } = await setUp();
-  expect([await chart(version), await chart(version)]).toEqual(["app 1.0.0", "app 1.0.0"]);
-  expect(server.requests.map(({ url }) => url)).toEqual(["/index.yaml", "/app-1.0.0.tgz", "/index.yaml"]);
+test.each(["1.0.0", "^1", ""])("a second run for version %j downloads only what has changed", async (version) => {
+  const routes = repository({ app: ["1.0.0"] });
+  const statuses: number[] = [];
+  const server = await serve(({ url = "", headers }, response) => {
+    const etag = `"${createHash("sha1").update(routes[url]).digest("hex")}"`;
+    const status = headers["if-none-match"] === etag ? 304 : 200;
+    statuses.push(status);
+    response.writeHead(status, { etag }).end(status === 200 ? routes[url] : undefined);
+  });
+  const cacheFolder = scratch();
+  const chart = () => review({ cacheFolder }).chart({ repository: server.url, version });
+  expect([await chart(), await chart()]).toEqual(["app 1.0.0", "app 1.0.0"]);
+  routes["/app-1.0.0.tgz"] = repository({ other: ["1.0.0"] })["/other-1.0.0.tgz"];
+  expect(await chart()).toBe("other 1.0.0");
+  expect(statuses).toEqual([200, 200, 304, 304, 304, 200]);
 });
 
 test("offline opens no connection, and uses the cache however old", async () => {

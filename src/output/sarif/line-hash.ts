@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { overlap } from "../../report/lines.ts";
 import type { Finding } from "../../report/report.ts";
 import { readText, type Workspace } from "../../workspace/workspace.ts";
 
@@ -8,9 +9,6 @@ import { readText, type Workspace } from "../../workspace/workspace.ts";
 const WINDOW = 100;
 const BASE = 37n;
 const END_OF_FILE = "\uffff";
-
-const MARKS_SECRETS = /sensitive|ephemeral|_wo\b/;
-const NEAR_A_SECRET = /pass|pwd|secret|token|key|credential|auth|stringData|:\/\/[^/\s]*@/i;
 
 /**
  * The hash that GitHub's own uploader computes. Guesses at a secret could be tested against it, so near one the finding's
@@ -22,7 +20,7 @@ export function lineHash(finding: Finding, findings: readonly Finding[], workspa
   const windows = windowsOf(lines, finding.line);
   const window = windows[finding.line - 1];
   const neighbours = findings.filter(({ file }) => file === finding.file);
-  if (window === undefined || mayShowSecret(finding, neighbours, text, window)) {
+  if (window === undefined || reachesSecret(finding, window)) {
     const place = neighbours.filter(({ fingerprint }) => fingerprint === finding.fingerprint).indexOf(finding) + 1;
     return `${createHash("sha256").update(finding.fingerprint).digest("hex").slice(0, 16)}:${place}`;
   }
@@ -45,13 +43,8 @@ function hashOf(window: string): string {
   return hash.toString(16);
 }
 
-/** The window runs on into lines that the finding says nothing about. A false alarm costs nothing but the likeness. */
-function mayShowSecret({ file, line }: Finding, neighbours: readonly Finding[], text: string, window: string): boolean {
-  const lastLine = line + window.split("\n").length - 1;
-  return (
-    neighbours.some((other) => other.sensitiveSource && other.line <= lastLine && other.endLine >= line) ||
-    /\.tfvars(\.json)?$/.test(file) ||
-    MARKS_SECRETS.test(text) ||
-    NEAR_A_SECRET.test(window)
-  );
+/** The window runs on into the lines below the finding's. */
+function reachesSecret({ file, line, secretLines }: Finding, window: string): boolean {
+  const lines = { file, line, endLine: line + window.split("\n").length - 1 };
+  return secretLines.some((secret) => overlap(secret, lines));
 }

@@ -13,8 +13,8 @@ import { hasMarker } from "../../value/unknown.ts";
 import type { Path, StringValue, Value } from "../../value/value.ts";
 import { countOf, type Failure, type KubeObject, type Simulation } from "../model.ts";
 import { isWhollyUnknown, type Release } from "./arguments.ts";
-import { type Assumptions, DEPENDS_ON_PROVIDER, type Installer } from "./install.ts";
 import { fileNamedIn } from "./chart-lines.ts";
+import { type Assumptions, DEPENDS_ON_PROVIDER, type Installer } from "./install.ts";
 import { choosing, LEFT_OUT, NULLED, switchesOf, unknownsOf } from "./stand-ins.ts";
 
 /** The oldest that is taken to be in use, where the settings name no version. */

@@ -9,7 +9,7 @@ import { isSecretPlace } from "../../secrets/markers.ts";
 import { excerpt } from "../../value/excerpt.ts";
 import { formatPath, keysOf, samePath } from "../../value/path.ts";
 import type { Shape } from "../../value/shape.ts";
-import type { Json, Value } from "../../value/value.ts";
+import type { Json } from "../../value/value.ts";
 import { admissionOf } from "../admission.ts";
 import { CLOSE, type Expected, type Failure, LONGEST_REFUSAL } from "../model.ts";
 import { lineOfField, lineOfRender, type OwnChart, valueAskedFor } from "./chart-lines.ts";
@@ -28,12 +28,7 @@ export function schemaFailure(problem: SchemaProblem): Failure {
   };
 }
 
-export function templateFailure(
-  render: RenderFailure,
-  chart: Chart | undefined,
-  _values: Value,
-  own?: OwnChart,
-): Failure {
+export function templateFailure(render: RenderFailure, chart: Chart | undefined, own?: OwnChart): Failure {
   const { kind, template, line, expression, message } = render;
   const words = wordsOf(render);
   const quoted = excerpt(words, LONGEST_REFUSAL);

@@ -68,7 +68,7 @@ export class Installer {
     const [helm] = this.release.helms;
     const failureWith = async (standIns: StandIns): Promise<Failure | undefined> => {
       const render = await this.#render(values, { standIns, helm, kubeVersion, apiVersions });
-      return render.ok ? undefined : templateFailure(render.failure, this.chart, values);
+      return render.ok ? undefined : templateFailure(render.failure, this.chart);
     };
     this.#assumptions ??= settledStandIns(values, failureWith).then((standIns) => ({
       standIns,
@@ -90,7 +90,7 @@ export class Installer {
       const code = failure.kind === "limit" ? "limit" : "render-failed";
       return failure.kind === "limit" || failure.kind === "unread"
         ? { failures: schema.failures, unchecked: { code, reason: failure.message } }
-        : { failures: [...schema.failures, templateFailure(failure, this.chart, values, this.own)] };
+        : { failures: [...schema.failures, templateFailure(failure, this.chart, this.own)] };
     }
     const objects = this.#thatRun(render.objects);
     const failures = [...schema.failures, ...(await this.#admit(objects))];
@@ -136,7 +136,7 @@ export class Installer {
     };
     const [refused] = await this.#context.renders.lint(request);
     if (refused?.kind === "limit" || refused?.kind === "unread") throw new LimitError(refused.message);
-    if (refused) return templateFailure(refused, this.chart, values);
+    if (refused) return templateFailure(refused, this.chart);
     return withSchema ? (await this.#checkSchema(values, helm)).failures[0] : undefined;
   }
 
@@ -155,7 +155,7 @@ export class Installer {
     this.#withStandIns ??= this.#render(values, { ...assumptions, standIns: given });
     const render = await this.#withStandIns;
     const doubt = say`it depends on a value that is known only at apply`;
-    return render.ok ? undefined : unproven(templateFailure(render.failure, this.chart, values), doubt);
+    return render.ok ? undefined : unproven(templateFailure(render.failure, this.chart), doubt);
   }
 
   /** Asked once, with the first values that render, since no experiment changes the provider. */

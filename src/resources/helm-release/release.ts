@@ -135,7 +135,7 @@ class HelmRelease implements Subject {
     const values = object([], written(this.target.resource.block.header));
     const render = await this.#context.renders.render({ chart, name: "release", namespace: "default", values });
     const span = render.ok ? undefined : fileNamedIn(render.failure.message, { folder, files: this.target.files });
-    return span && !render.ok ? [{ ...templateFailure(render.failure, undefined, values), source: () => span }] : [];
+    return span && !render.ok ? [{ ...templateFailure(render.failure, undefined), source: () => span }] : [];
   }
 
   async doubt(failure: Failure, simulation: Simulation, knownCause?: Path): Promise<Phrase | undefined> {

@@ -53,7 +53,7 @@ export function adviceFor({ kind }: Cause): Phrase {
     removed: say`Put the value back, or give it under the name that is read.`,
     missing: say`Add what the refusal asks for.`,
     upgrade: say`Do what the refusal asks, and read the chart's upgrade notes.`,
-    template: say`Mend the template, or give the chart a default for what it reads here.`,
+    template: say`Mend this line, or give the chart a default for what it reads here.`,
   }[kind];
 }
 

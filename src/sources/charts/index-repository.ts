@@ -1,8 +1,8 @@
 import type { CachedFile } from "../cache.ts";
 import { SourceError } from "../error.ts";
-import { isExactVersion } from "../exact-version.ts";
 import { type Credential, repositoryCredential } from "../network/credentials.ts";
 import { isMirror } from "../network/mirrors.ts";
+import type { Reply } from "../network/reply.ts";
 import { asFolder, webUrl } from "../network/url.ts";
 import type { Remote } from "../remote.ts";
 import { chartNames, type IndexEntry, indexEntries } from "./index-scan.ts";
@@ -22,10 +22,15 @@ export async function fetchFromIndex(reference: ChartReference, remote: Remote):
   const url = asFolder(remote.http.route(webUrl(location)));
   const repository = { url, credential: await repositoryCredential(url, remote.settings) };
   const holder = repository.credential && "login";
-  const question = { key: [url.href, "index", name, version], isPinned: isExactVersion(version), holder };
-  const entry = await remote.cache.text(question, async () =>
-    JSON.stringify(await findEntry(repository, reference, remote)),
-  );
+  const question = { key: [url.href, "index", name, version], holder };
+  const entry = await remote.cache.text(question, async (etag) => {
+    const indexUrl = resolve("index.yaml", url);
+    const request = { credential: repository.credential, headers: { "accept-encoding": "gzip" } };
+    const index = await remote.indexes.get(`${indexUrl} ${etag || ""}`, () =>
+      remote.http.fetchIfChanged(indexUrl, etag, request),
+    );
+    return index && { id: JSON.stringify(await findEntry(index, url, reference, remote)), etag: index.header("etag") };
+  });
   try {
     return await fetchEntry(repository, JSON.parse(entry), remote);
   } catch (error) {
@@ -36,14 +41,11 @@ export async function fetchFromIndex(reference: ChartReference, remote: Remote):
 }
 
 async function findEntry(
-  { url, credential }: Repository,
+  index: Reply,
+  url: URL,
   { location, name, version }: ChartReference,
-  { http, listings, settings }: Remote,
+  { http, settings }: Remote,
 ): Promise<IndexEntry> {
-  const indexUrl = resolve("index.yaml", url);
-  const index = await listings.get(indexUrl.href, () =>
-    http.fetch(indexUrl, { credential, headers: { "accept-encoding": "gzip" } }),
-  );
   try {
     const entries = await indexEntries(index.body, name);
     if (entries.length === 0) throw await noSuchChart(index.body, name, http.nameOf(url));

@@ -22,8 +22,7 @@ export async function fetchFromRegistry(reference: ChartReference, remote: Remot
   const { version } = reference;
   const repository = repositoryOf(reference, remote);
   const login = await registryLogin(repository, remote.settings);
-  const isPinned = isExactVersion(version) || DIGEST.test(version);
-  return remote.cache.file({ key: [`oci ${repository}`, version], isPinned, holder: login && "login" }, () =>
+  return remote.cache.file({ key: [`oci ${repository}`, version], holder: login && "login" }, () =>
     locate(new RegistryClient(remote.http, repository, login), version),
   );
 }

@@ -19,9 +19,8 @@ export async function fetchCommit(url: URL, ref: string, remote: Remote): Promis
   const repository = asFolder(http.route(url));
   const credential = githubCredential(repository, settings);
   const holder = credential && `token for ${settings.github?.owner.toLowerCase()}`;
-  const isPinned = /^[\da-f]{40}$|\d\.\d{1,9}\.\d/.test(ref);
   let downloaded: Map<string, MemoryFile> | undefined;
-  const { id, bytes } = await cache.file({ key: [`git ${repository}`, ref], isPinned, holder }, async () => {
+  const { id, bytes } = await cache.file({ key: [`git ${repository}`, ref], holder }, async () => {
     const refsUrl = webUrl(`info/refs?service=${SERVICE}`, repository);
     const listing = await listings.get(refsUrl.href, () => http.fetch(refsUrl, { credential, headers: USER_AGENT }));
     const advertisement = parseAdvertisement(listing.body);

@@ -1,5 +1,4 @@
 import { SourceError, shown } from "../error.ts";
-import { isExactVersion } from "../exact-version.ts";
 import { jsonOf } from "../network/reply.ts";
 import { asFolder, webUrl } from "../network/url.ts";
 import type { Remote } from "../remote.ts";
@@ -18,11 +17,11 @@ export async function resolveInRegistry(
   remote: Remote,
 ): Promise<RegistryModule> {
   const discovery = remote.http.route(webUrl(`https://${host}/.well-known/terraform.json`));
-  const question = { key: [discovery.href, name, constraint], isPinned: isExactVersion(constraint) };
+  const question = { key: [discovery.href, name, constraint] };
   const answer = await remote.cache.text(question, async () => {
     const base = webUrl(`${name}/`, await discover(discovery, remote));
     const version = await chooseVersion(base, constraint, remote);
-    return `${version} ${await locate(base, version, remote)}`;
+    return { id: `${version} ${await locate(base, version, remote)}` };
   });
   const space = answer.indexOf(" ");
   return { version: answer.slice(0, space), source: answer.slice(space + 1) };

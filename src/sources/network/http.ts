@@ -37,6 +37,13 @@ export class Http {
     return accepted(await this.send(url, request));
   }
 
+  /** Undefined if the host says that what it had called `etag` still stands. */
+  async fetchIfChanged(url: URL, etag: string | undefined, request: HttpRequest): Promise<Reply | undefined> {
+    if (!etag) return this.fetch(url, request);
+    const reply = await this.send(url, { ...request, headers: { ...request.headers, "if-none-match": etag } });
+    return reply.status === 304 ? undefined : accepted(reply);
+  }
+
   async send(start: URL, { credential, headers, body }: HttpRequest): Promise<Reply> {
     this.#transport ??= import("./transport.ts").then(({ Transport }) => new Transport(this.#settings));
     const transport = await this.#transport;
