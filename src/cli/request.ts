@@ -14,9 +14,12 @@ export interface PreparedRequest {
 const TERRAFORM_FILE = /\.(tf|tofu)(\.json)?$|(^|\/)terragrunt\.hcl$/;
 
 /** A request for the files as they are now. Throws a sentence for the user if there is nothing to ask about. */
-export async function prepareRequest(checkout: Checkout, options: Partial<CheckOptions>): Promise<PreparedRequest> {
+export async function prepareRequest(
+  checkout: Checkout,
+  options: Partial<CheckOptions>,
+  workspace = checkout.open(),
+): Promise<PreparedRequest> {
   const { paths, varFiles } = checkout;
-  const workspace = checkout.open();
   const base =
     options.base === undefined ? undefined : (await import("./base.ts")).baseAt(checkout, options.base, workspace);
   // A change may remove the last of it.

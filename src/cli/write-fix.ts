@@ -1,24 +1,50 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import type { Fix, LineEdit } from "../report/report.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { type Refusal, replaceFiles } from "./replace-files.ts";
 
 // Files are handled as one character to a byte, so that lines which are not UTF-8 stay as they are.
 const BYTES = "latin1";
 const BOM = asBytes("\uFEFF");
 
-/** Writes the fixes whose lines are still as the analysis read them, each whole or not at all, and returns those. */
-export function writeFixes(root: string, fixes: readonly Fix[]): Fix[] {
-  const files = new Set(fixes.flatMap(({ edits }) => edits.map(({ file }) => file)));
-  const contents = new Map([...files].map((file) => [file, readFileSync(join(root, file), BYTES)]));
-  const current = fixes.filter(({ edits }) => edits.every((edit) => stillFits(contents.get(edit.file) ?? "", edit)));
-  for (const [file, content] of contents) {
-    const edits = current.flatMap((fix) => fix.edits).filter((edit) => edit.file === file);
-    if (edits.length > 0) writeFileSync(join(root, file), withEdits(content, edits), BYTES);
-  }
-  return current;
+export interface Writes {
+  readonly written: readonly Fix[];
+  readonly refusals: readonly Refusal[];
 }
 
-function stillFits(content: string, { line, endLine, before }: LineEdit): boolean {
+/** Writes each fix whole or not at all. `analysed` holds the files below `root` as the analysis read them. */
+export function writeFixes(root: string, analysed: Workspace, fixes: readonly Fix[]): Writes {
+  const original = (file: string): string => analysed.read(file)?.toString(BYTES) ?? "";
+  // Line numbers are those of the original, so each content is made from it anew.
+  const contentWith = (some: readonly Fix[], file: string): Buffer => {
+    const edits = some.flatMap((fix) => fix.edits.filter((edit) => edit.file === file));
+    return Buffer.from(withEdits(original(file), edits), BYTES);
+  };
+  const written: Fix[] = [];
+  const refusals: Refusal[] = [];
+  for (const fix of fixes) {
+    const misfit = fix.edits.find((edit) => !fits(original(edit.file), edit));
+    const refusal = misfit
+      ? { file: misfit.file, reason: "the lines to change are not UTF-8", torn: [] }
+      : replaceFiles(
+          root,
+          filesOf([fix]).map((file) => ({
+            file,
+            before: contentWith(written, file),
+            after: contentWith([...written, fix], file),
+          })),
+        );
+    if (refusal) refusals.push(refusal);
+    else written.push(fix);
+  }
+  return { written, refusals };
+}
+
+export function filesOf(fixes: readonly Fix[]): string[] {
+  return [...new Set(fixes.flatMap(({ edits }) => edits.map(({ file }) => file)))];
+}
+
+/** An edit is text, so it cannot give back the bytes of a line that did not decode. */
+function fits(content: string, { line, endLine, before }: LineEdit): boolean {
   const lines = withoutBom(content).split(/\r?\n/);
   return lines.slice(line - 1, endLine).join("\n") === asBytes(before.join("\n"));
 }
@@ -26,8 +52,9 @@ function stillFits(content: string, { line, endLine, before }: LineEdit): boolea
 function withEdits(content: string, edits: readonly LineEdit[]): string {
   const lines = withoutBom(content).split(/(?<=\n)/);
   for (const { line, endLine, after } of edits.toSorted((a, b) => b.line - a.line)) {
-    const ending = endingOf(lines[line - 1]) ?? endingOf(lines[0]) ?? "\n";
-    lines.splice(line - 1, endLine - line + 1, ...after.map((text) => asBytes(text) + ending));
+    const endingAt = (index: number): string =>
+      endingOf(lines[Math.min(line + index, endLine) - 1]) ?? endingOf(lines[0]) ?? "\n";
+    lines.splice(line - 1, endLine - line + 1, ...after.map((text, index) => asBytes(text) + endingAt(index)));
   }
   const edited = (content.startsWith(BOM) ? BOM : "") + lines.join("");
   return content.endsWith("\n") ? edited : edited.replace(/\r?\n$/, "");

@@ -74,7 +74,11 @@ function hunks(old: string[], next: string[]): Hunk[] {
     else at += value.length;
     if (removed && hunk) hunk.end = at;
   }
-  return found.map((hunk) => (hunk.start < hunk.end ? hunk : withNeighbour(hunk, old)));
+  const whole = found.map((hunk) => (hunk.start < hunk.end ? hunk : withNeighbour(hunk, old)));
+  const [first, second, ...rest] = whole;
+  // Insertions above and below the first line both repeat it, and edits must not overlap.
+  if (!first || second?.start !== first.start) return whole;
+  return [{ ...first, after: [...first.after, ...second.after.slice(1)] }, ...rest];
 }
 
 function withNeighbour({ start, after }: Hunk, old: readonly string[]): Hunk {

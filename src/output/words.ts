@@ -1,5 +1,6 @@
 import { plainText } from "../report/phrase.ts";
-import type { Finding, Report } from "../report/report.ts";
+import type { Finding } from "../report/report.ts";
+import type { CheckResult } from "./view.ts";
 
 /** Such as "1 error" or "2 errors". */
 export function counted(count: number, noun: string): string {
@@ -25,13 +26,18 @@ interface Shortfall {
   readonly message: string;
 }
 
-/** All that could not be read or checked, for formats that have no summary to say it in. */
-export function shortfalls({ notices, resources }: Report): Shortfall[] {
+/** All that could not be read or checked, and what `--fix` changed, for formats that have no summary to say it in. */
+export function shortfalls({ notices, resources, fixed = [] }: CheckResult): Shortfall[] {
   const unchecked = resources.filter(({ checked }) => checked !== "full");
   return [
     ...notices.map(({ file, line, message }): Shortfall => ({ severity: "warning", file, line, message })),
     ...unchecked.map(({ address, file, line, reason }): Shortfall => {
       return { severity: "note", file, line, message: `${address} was not checked in full. ${reason}` };
     }),
+    ...fixed.flatMap(({ rule, fix }) =>
+      (fix?.edits ?? []).map(({ file, line }): Shortfall => {
+        return { severity: "note", file, line, message: `--fix changed this line, to mend ${rule}.` };
+      }),
+    ),
   ];
 }

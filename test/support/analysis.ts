@@ -54,7 +54,7 @@ export function fixesOf({ findings }) {
 /** The files as `--fix` leaves them. */
 export function withFixes(files, report) {
   const folder = scratchFolder(files);
-  expect(writeFixes(folder, fixesOf(report))).toEqual(fixesOf(report));
+  expect(writeFixes(folder, memoryWorkspace(files), fixesOf(report)).written).toEqual(fixesOf(report));
   return readFolder(folder);
 }
 
