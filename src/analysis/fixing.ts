@@ -6,6 +6,7 @@ import { inputDigestOf } from "../resources/inputs.ts";
 import { openResource } from "../resources/registry.ts";
 import type { Target } from "../resources/target.ts";
 import { overlay } from "../workspace/edit.ts";
+import { sparesCharts } from "./chart-readers.ts";
 import type { Checked } from "./occurrence.ts";
 import type { AnalysisRequest } from "./request.ts";
 import type { Revision } from "./revision.ts";
@@ -18,10 +19,12 @@ export async function fixesFor(
   { base, skipSyntaxGate = false }: AnalysisRequest,
 ): Promise<Map<Group, VerifiedFix>> {
   if (groups.length === 0) return new Map();
-  const deployments = await head.deployments();
+  // Whatever was asked about, an edit reaches all that read its file.
+  const deployments = await head.everyDeployment();
   // One that was checked knows its base, and a fix is an update of that too.
   const checkedAs = new Map(checked.map(({ target }) => [target.resource, target]));
   const asChecked = (target: Target): Target => checkedAs.get(target.resource) ?? target;
+  const targets = deployments.flatMap((deployment) => deployment.targets.map(asChecked));
 
   const edited: Codebase["edited"] = async (texts, wanted) => {
     const fixed = head.withFiles(overlay(head.workspace, texts));
@@ -34,19 +37,24 @@ export async function fixesFor(
         const next = after.targets[index];
         if (next?.resource.address !== old.resource.address) return undefined;
         if (!wanted.has(old) && inputDigestOf(next) === inputDigestOf(old)) continue;
+        // One that was not checked may be deployed as it stands.
+        const deployed = checkedAs.has(old.resource) ? old.base : { target: old, context: head.context };
+        const target = { ...next, charts: old.charts, base: deployed };
         changes.set(old, {
           subject: openResource(old, head.context),
+          edited: openResource(target, head.context),
           before: await head.check(old),
-          after: (known) => fixed.check({ ...next, charts: old.charts, base: old.base }, known),
+          after: (known) => fixed.check(target, known),
         });
       }
     }
-    return changes;
+    const unchanged = targets.filter((target) => !changes.has(target));
+    return (await sparesCharts(texts, head.workspace, unchanged, head.context)) ? changes : undefined;
   };
   const { verifiedFixes } = await import("../fixes/fixes.ts");
   return verifiedFixes(groups, {
     files: new SourceFiles(head.workspace),
-    targets: deployments.flatMap(({ targets }) => targets.map(asChecked)),
+    targets,
     edited,
     isInDiff: ({ file, line, endLine }) =>
       base?.changes

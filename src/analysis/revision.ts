@@ -66,6 +66,13 @@ export class Revision {
     );
   }
 
+  /** Those that were asked about, and those that the repository has with no path, var file or variable given. */
+  async everyDeployment(): Promise<Deployment[]> {
+    const { config, paths, varFiles, variables } = this.#options;
+    const unasked = paths || varFiles || variables ? await findRoots(this.workspace, { config }) : [];
+    return [...new Set(await this.deployments([...(await this.roots()), ...unasked]))];
+  }
+
   deployment(root: Root, environment: Environment): Promise<Deployment> {
     const key = JSON.stringify([root.folder, environment]);
     const deployment = this.#deployments.get(key) ?? this.#evaluate(root, environment);

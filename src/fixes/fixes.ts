@@ -16,8 +16,8 @@ export interface Codebase {
   readonly files: SourceFiles;
   readonly targets: readonly Target[];
   /**
-   * The instances that edited files change, and those that are `wanted`. Undefined if the edits add or remove one, or
-   * break a file.
+   * The instances that edited files change, and those that are `wanted`. Undefined if the edits add or remove one,
+   * break a file, or change what anything else gets.
    */
   edited(texts: ReadonlyMap<string, string>, wanted: ReadonlySet<Target>): Promise<Map<Target, Edited> | undefined>;
   /** A fix that a pull request can show as a suggestion is preferred. */

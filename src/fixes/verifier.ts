@@ -2,12 +2,14 @@ import { type Diagnosed, type Diagnosis, keyOf } from "../diagnose/diagnosis.ts"
 import { effectOf } from "../resources/differences.ts";
 import type { Subject } from "../resources/model.ts";
 import { replaceWith } from "../resources/patch.ts";
+import { differInSettings } from "../resources/settings.ts";
 import { canonical, type Leniency } from "../value/canonical.ts";
 
 /** One resource instance before and after some files are edited. */
 export interface Edited {
   /** As it is written. */
   readonly subject: Subject;
+  readonly edited: Subject;
   readonly before: Diagnosed;
   /** Runs the whole search on the edited code. */
   readonly after: (known: readonly Diagnosis[]) => Promise<Diagnosed>;
@@ -15,9 +17,15 @@ export interface Edited {
 
 /** The one verifier: the diagnoses that it aims at are gone, none is new in any stage, and it deploys what was meant. */
 export async function isFixed(
-  { subject, before, after: search }: Edited,
+  { subject, edited, before, after: search }: Edited,
   aims: readonly Diagnosis[],
 ): Promise<boolean> {
+  // An edited value may also be the chart's version, or the namespace.
+  const mendsArgument = (aims.length > 0 ? aims : before.diagnoses).some(
+    ({ failure }) => failure?.kind === "argument" || failure?.kind === "evaluation",
+  );
+  if (!mendsArgument && differInSettings(subject.target.resource, edited.target.resource)) return false;
+
   const keysOf = (diagnoses: readonly Diagnosis[]): Set<string> =>
     new Set(diagnoses.map(({ hypothesis }) => keyOf(hypothesis)));
   const targeted = keysOf(aims);
@@ -36,6 +44,7 @@ export async function isFixed(
   if (!reveals && (added.length > 0 || (after.unchecked && !before.unchecked))) return false;
   // With a part of the values lost, there is nothing to compare them with.
   const isAsLost = added.every(({ failure }) => failure?.hidesMore) && after.unchecked?.code === before.unchecked?.code;
+  if (!was && !is && aims.length === 0) return isAsLost && readablePart(subject) === readablePart(edited);
   if (!was || !is) return !was && (is !== undefined || isAsLost);
 
   const sent: Leniency = subject.traits.convertsScalars ? { dropNulls: true, asText: ["number", "bool"] } : {};
@@ -47,6 +56,11 @@ export async function isFixed(
     subject.simulate(replaceWith([], is)),
   ]);
   return meant.objects !== undefined && fixed.objects !== undefined && (await effectOf(meant, fixed)).length === 0;
+}
+
+function readablePart(subject: Subject): string | undefined {
+  const values = subject.read();
+  return values && canonical(values);
 }
 
 function hidesValues({ kind, isSilent }: NonNullable<Diagnosis["failure"]>): boolean {
