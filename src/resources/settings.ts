@@ -1,8 +1,8 @@
 import type { EvaluatedBody } from "../terraform/model.ts";
 import { canonical } from "../value/canonical.ts";
 
-/** The arguments and blocks that make a release's values, or a manifest. */
-const CONTENT = /^(values|set|set_list|set_sensitive|set_wo|manifest|yaml_body)$/;
+/** The arguments and blocks that make a release's values, or a manifest. The verifier simulates these. */
+const CONTENT = /^(values|set|set_list|set_sensitive|set_wo|manifest|computed_fields|yaml_body)$/;
 
 /** Whether any other argument that both have, such as `version` or `namespace`, is another to the provider. */
 export function differInSettings(before: EvaluatedBody, after: EvaluatedBody): boolean {
