@@ -8,6 +8,7 @@ import type { Target } from "../resources/target.ts";
 import { overlay } from "../workspace/edit.ts";
 import { sparesCharts } from "./chart-readers.ts";
 import type { Checked } from "./occurrence.ts";
+import { OtherReaders } from "./other-readers.ts";
 import type { AnalysisRequest } from "./request.ts";
 import type { Revision } from "./revision.ts";
 
@@ -25,10 +26,12 @@ export async function fixesFor(
   const checkedAs = new Map(checked.map(({ target }) => [target.resource, target]));
   const asChecked = (target: Target): Target => checkedAs.get(target.resource) ?? target;
   const targets = deployments.flatMap((deployment) => deployment.targets.map(asChecked));
+  const others = new OtherReaders(head.workspace, deployments, head.context);
 
   const edited: Codebase["edited"] = async (texts, wanted) => {
     const fixed = head.withFiles(overlay(head.workspace, texts));
     const changes = new Map<Target, Edited>();
+    const verified = new Set<string>();
     for (const before of deployments.filter(({ reads }) => [...texts.keys()].some((file) => reads.has(file)))) {
       const after = await fixed.deployment(before.root, before.environment);
       if (after.notices.length > before.notices.length || after.targets.length !== before.targets.length)
@@ -46,8 +49,11 @@ export async function fixesFor(
           before: await head.check(old),
           after: (known) => fixed.check(target, known),
         });
+        verified.add(JSON.stringify([before.root.folder, old.resource.address]));
       }
     }
+    const isVerified = (folder: string, address: string): boolean => verified.has(JSON.stringify([folder, address]));
+    if (!(await others.areSpared(fixed.workspace, [...texts.keys()], isVerified))) return undefined;
     const unchanged = targets.filter((target) => !changes.has(target));
     return (await sparesCharts(texts, head.workspace, unchanged, head.context)) ? changes : undefined;
   };

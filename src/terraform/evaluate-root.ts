@@ -19,6 +19,8 @@ export interface EvaluationOptions {
   readonly fetchModule: ModuleFetcher;
   /** Puts an unknown in the place of each placeholder default, and of each empty default of a library module. */
   readonly openDefaults?: boolean;
+  /** May evaluate more than the resources need. What it reads is added to `reads`. */
+  readonly inspect?: (root: ModuleInstance) => void;
 }
 
 /** The resources to check that a root module has in one environment. Only what they need is evaluated. */
@@ -26,7 +28,7 @@ export async function evaluateRoot(
   workspace: Workspace,
   root: Root,
   environment: Environment,
-  { fetchModule, openDefaults = false }: EvaluationOptions,
+  { fetchModule, openDefaults = false, inspect }: EvaluationOptions,
 ): Promise<Evaluation> {
   const files = new Files(workspace);
   const lockFiles = [posix.dirname(environment.terragrunt ?? childPath(root.folder, LOCK_FILE)), root.folder].map(
@@ -50,6 +52,7 @@ export async function evaluateRoot(
   const lock = lockFile === undefined ? undefined : files.parse(lockFile);
   const [helmProvider, helms] = [helmProviderMajor(lock, modules), allowedHelms(lock, modules)];
   const instance = new ModuleInstance(deployment, node, inputs);
+  inspect?.(instance);
   const resources = resourcesOf(instance).map((each) => ({
     ...each,
     helmProvider,

@@ -14,6 +14,8 @@ export interface RootOptions {
   /** Only the roots that these folders or files are a part of, or are called from. */
   readonly paths?: readonly string[];
   readonly config: Config;
+  /** Also the roots that hold nothing to check. */
+  readonly withoutResources?: boolean;
   /** Either replaces the environments that would be found. */
   readonly varFiles?: readonly string[];
   readonly variables?: Readonly<Record<string, string>>;
@@ -41,7 +43,7 @@ export async function findRoots(workspace: Workspace, options: RootOptions): Pro
   const selection = selectRoots(graph, units, options.paths);
   const opaque = new Set(selection.units.filter((unit) => unit.mayHoldAnything).map((unit) => unit.folder));
   const folders = selection.folders.filter((folder) => graph.mayReachResources(folder) || opaque.has(folder));
-  return rootsAt(folders, selection.units);
+  return rootsAt(options.withoutResources ? selection.folders : folders, selection.units);
 }
 
 function rootByLayout(graph: ModuleGraph, folder: string, varFiles: VarFiles): Root {
