@@ -31,7 +31,7 @@ export async function analyse(request: AnalysisRequest, tools: Tools): Promise<O
   const deployments = await head.deployments();
   const targets = deployments.flatMap((deployment) => deployment.targets);
 
-  const inScope = scopeOf(targets, request);
+  const inScope = scopeOf(deployments, request);
   const reached: Pair[] = base && old ? await reachedBy(base, head, old) : targets.map((after) => ({ after }));
   const pairs = reached.filter(({ before, after }) => [after ?? before].some((target) => target && inScope(target)));
 

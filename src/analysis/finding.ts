@@ -1,4 +1,5 @@
 import type { Config } from "../config/config.ts";
+import { keyOf } from "../diagnose/diagnosis.ts";
 import { digestOf } from "../digest.ts";
 import { stepsOf } from "../edits/journey.ts";
 import type { VerifiedFix } from "../fixes/fixes.ts";
@@ -6,20 +7,12 @@ import type { Group } from "../fixes/proposal.ts";
 import { overlap } from "../report/lines.ts";
 import { code, type Phrase, say } from "../report/phrase.ts";
 import type { Finding, JourneyRow, Lines, Severity } from "../report/report.ts";
+import { openResource } from "../resources/registry.ts";
+import { Gate } from "../secrets/gate.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { positionAt } from "../workspace/span.ts";
-import { addressOf } from "./gate.ts";
-import {
-  fingerprintOf,
-  gravity,
-  homeOf,
-  linesOf,
-  type Occurrence,
-  type Occurrences,
-  severityOf,
-  siteOf,
-  spanOf,
-} from "./occurrence.ts";
+import { addressOf, harvestOf } from "./gate.ts";
+import { gravity, homeOf, linesOf, type Occurrence, type Occurrences, severityOf, spanOf } from "./occurrence.ts";
 import type { Revision } from "./revision.ts";
 import { type RawFinding, safeToShow } from "./safe-finding.ts";
 
@@ -35,7 +28,9 @@ export async function findingsOf(
   const findings: Finding[] = [];
   for (const group of groups) {
     const severity = reportedSeverity(group, head.context.config);
-    findings.push(await safeToShow({ ...findingOf(group, fixes.get(group)), severity }, group, head));
+    findings.push(
+      await safeToShow({ ...findingOf(group, fixes.get(group)), ...keysOf(group, head), severity }, group, head),
+    );
   }
   const seen = new Set<string>();
   return findings
@@ -57,7 +52,10 @@ export function reportedSeverity([first]: Occurrences, { rules }: Config): Sever
   return setting && setting !== "off" && gravity(setting) < gravity(severity) ? setting : severity;
 }
 
-function findingOf(occurrences: Occurrences, verified: VerifiedFix | undefined): Omit<RawFinding, "severity"> {
+function findingOf(
+  occurrences: Occurrences,
+  verified: VerifiedFix | undefined,
+): Omit<RawFinding, "severity" | keyof Keys> {
   const [occurrence] = occurrences;
   const { target, diagnosis, diagnosed } = occurrence;
   const span = spanOf(occurrence);
@@ -80,8 +78,22 @@ function findingOf(occurrences: Occurrences, verified: VerifiedFix | undefined):
     fix: verified?.fix ?? null,
     environments: [...new Set(occurrences.flatMap((each) => (!each.isOld && each.target.environment) || []))].sort(),
     related: relatedTo(occurrence, lines),
-    fingerprint: occurrences.map(fingerprintOf).sort()[0] ?? "",
-    sites: [...new Set(occurrences.filter(({ isOld }) => !isOld).map(siteOf))].sort(),
+  };
+}
+
+type Keys = Pick<Finding, "fingerprint" | "sites">;
+
+/** A site is a fingerprint within one root module and environment. */
+function keysOf(occurrences: Occurrences, { context }: Revision): Keys {
+  const keys = occurrences.map(({ target, diagnosed, diagnosis, isOld }) => {
+    // A digest can be searched for, so none is made of a secret.
+    const fault = new Gate(harvestOf(openResource(target, context))).withoutCopies(keyOf(diagnosis.hypothesis));
+    const fingerprint = digestOf([diagnosed.identity, fault]).slice(0, 16);
+    return { fingerprint, site: isOld ? [] : digestOf([fingerprint, target.root, target.environment]).slice(0, 16) };
+  });
+  return {
+    fingerprint: keys.map(({ fingerprint }) => fingerprint).sort()[0] ?? "",
+    sites: [...new Set(keys.flatMap(({ site }) => site))].sort(),
   };
 }
 

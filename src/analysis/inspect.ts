@@ -41,13 +41,14 @@ export interface InspectedValue {
 /** The address may leave out instance keys. */
 export async function inspect(request: AnalysisRequest, address: string, tools: Tools): Promise<Inspection[]> {
   const head = new Revision(request.workspace, request, tools);
-  const targets = (await head.deployments()).flatMap((deployment) => deployment.targets);
+  const deployments = await head.deployments();
+  const targets = deployments.flatMap((deployment) => deployment.targets);
   const isNamed = ({ resource }: Target): boolean =>
     [resource.address, resource.address.replace(/\[("(\\.|[^"\\])*"|\d+)\]/g, "")].includes(address);
   return Promise.all(
     targets
       .filter(isNamed)
-      .filter(scopeOf(targets, request))
+      .filter(scopeOf(deployments, request))
       .map(async (target) => {
         const { resource, environment } = target;
         const subject = openResource(target, head.context);

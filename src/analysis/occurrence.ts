@@ -1,5 +1,4 @@
-import { type Diagnosed, type Diagnosis, keyOf } from "../diagnose/diagnosis.ts";
-import { digestOf } from "../digest.ts";
+import type { Diagnosed, Diagnosis } from "../diagnose/diagnosis.ts";
 import type { SourceFiles } from "../edits/source-files.ts";
 import type { Lines, Severity } from "../report/report.ts";
 import type { Target } from "../resources/target.ts";
@@ -37,15 +36,6 @@ export function severityOf({ target, diagnosis: { effect, doubt } }: Occurrence)
 }
 
 /** Open comments and SARIF carry it, so it never changes. It says nothing of the environment or the value. */
-export function fingerprintOf({ diagnosed, diagnosis }: Occurrence): string {
-  return digestOf([diagnosed.identity, keyOf(diagnosis.hypothesis)]).slice(0, 16);
-}
-
-/** A fingerprint within one root module and environment. */
-export function siteOf(occurrence: Occurrence): string {
-  return digestOf([fingerprintOf(occurrence), occurrence.target.root, occurrence.target.environment]).slice(0, 16);
-}
-
 /** The resource's own header; or, if it lies in a fetched module, that of the call which leads there. */
 export function homeOf({ resource }: Target): Span {
   return (

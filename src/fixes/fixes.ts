@@ -51,7 +51,9 @@ export async function verifiedFixes(groups: readonly Group[], code: Codebase): P
   const offered = accepted.length <= 1 || (await holds(accepted)) ? accepted : accepted.slice(0, 1);
   return new Map(
     offered.flatMap(({ parts, edits }) => {
-      const fix = { id: digestOf(edits).slice(0, 12), edits };
+      // Not made from the lines' text, which may hold a secret.
+      const id = digestOf(edits.map(({ file, line, endLine }) => [file, line, endLine])).slice(0, 12);
+      const fix = { id, edits };
       return parts.map(({ group, candidates }) => [group, { fix, words: candidates[0]?.remedy ?? [] }] as const);
     }),
   );

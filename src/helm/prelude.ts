@@ -81,7 +81,8 @@ function depthOf({ tree, children }: ChartNode): number {
 /** Helm applies a folder's .helmignore to the prelude too, and a render without it would be that of another release. */
 export function checkNotIgnored(prelude: string, { tree }: ChartNode): void {
   const isIgnored = readHelmignore(tree.get(HELMIGNORE)?.());
-  if (isIgnored && isLeftOut(isIgnored, prelude, "file"))
+  // Without Chart.yaml, Helm refuses the chart in its own words.
+  if (isIgnored && isLeftOut(isIgnored, prelude, "file") && !isIgnored("Chart.yaml", "file"))
     throw new ChartError(
       "The chart's .helmignore leaves out every folder in templates/, and helmproof needs one there.",
     );

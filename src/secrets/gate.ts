@@ -35,7 +35,7 @@ export interface Knowledge {
 
 /** Hides secrets in text, and keeps the rest. It knows each whole, in pieces, in any case, and encoded. */
 export class Gate {
-  readonly #wholes: readonly string[];
+  readonly #wholes: () => readonly string[];
   /** Those that no text holds by chance, as it may a plain word or a short number. */
   readonly #telling: () => readonly string[];
   readonly #isPublic: (word: string) => boolean;
@@ -44,7 +44,7 @@ export class Gate {
     const known = [...secrets]
       .map((secret) => secret.trim())
       .filter((text) => couldBeSecret(text) && !PUNCTUATION.test(text));
-    this.#wholes = [...new Set(known.flatMap(formsOf))];
+    this.#wholes = once(() => [...new Set(known.flatMap(formsOf))]);
     this.#isPublic = isPublic;
     this.#telling = once(() =>
       [...new Set([...known, ...nearby])].filter((text) => text.length >= PIECE.ofLong && !PLAIN_WORD.test(text)),
@@ -78,9 +78,14 @@ export class Gate {
     return this.#copiesIn(source).length > 0;
   }
 
+  /** For a text that must stay exactly as it is, unless it holds one. */
+  withoutCopies(text: string): string {
+    return replaced(text, this.#copiesIn(text), () => SENSITIVE);
+  }
+
   #hide(text: string, isOwn: (range: Range) => boolean): string {
     const made =
-      this.#wholes.length === 0
+      this.#wholes().length === 0
         ? []
         : [
             ...this.#wholesIn(text).filter((range) => !isOwn(range)),
@@ -102,7 +107,7 @@ export class Gate {
   #wholesIn(text: string): Range[] {
     const isJoined = (at: number, step: number): boolean =>
       /[\p{L}\p{N}_]/u.test(text[at] ?? "") || (/[./[\]-]/.test(text[at] ?? "") && /\w/.test(text[at + step] ?? ""));
-    return this.#wholes
+    return this.#wholes()
       .flatMap((whole) => placesOf(whole, text))
       .filter(({ start, end }) => !isJoined(start - 1, -1) && !isJoined(end, 1));
   }
@@ -144,7 +149,7 @@ export class Gate {
 
   readonly #pieces = once((): Set<string> => {
     const pieces = new Set<string>();
-    for (const whole of this.#wholes) {
+    for (const whole of this.#wholes()) {
       const letters = wordsOf(whole).join("");
       const length = letters.length <= LONGEST_SHORT ? PIECE.ofShort : PIECE.ofLong;
       const step = Math.ceil(letters.length / MOST_PIECES);

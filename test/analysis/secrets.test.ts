@@ -154,3 +154,12 @@ test("the diff of a manifest hides the usual places, and not the names of Secret
     "(sensitive)",
   ]);
 });
+
+test("neither a fingerprint nor a fix's id can be used to test guesses at a secret", async () => {
+  const keys = async (secret) => {
+    const values = `{ podAnnotations = { (var.secret) = true }, auth = { password = "${secret}" } }`;
+    const [{ fingerprint, sites, fix }] = (await check({ ...filesOf(encoded(values)), ...inputs(secret) })).findings;
+    return [fingerprint, sites, fix.id];
+  };
+  expect(await keys(SECRET)).toEqual(await keys("Jm4pYb2nHd"));
+});

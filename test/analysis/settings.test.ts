@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { checker, placesOf } from "../support/analysis.ts";
-import { filesOf, releaseWith, valuesFile } from "../support/examples.ts";
+import { filesOf, releaseOf, releaseWith, valuesFile } from "../support/examples.ts";
 
 const check = checker();
 
@@ -66,3 +66,16 @@ test("a syntax error is a notice with its line, and other folders are still chec
   expect(report.notices).toMatchObject([{ kind: "syntax", file: "broken/main.tf", line: 7 }]);
   expect(placesOf(report)).toEqual(["live/main.tf:5 error set-type-coercion"]);
 });
+
+test.each([[["live/dev"]], [["live"]], [["live/dev/terragrunt.hcl"]]])(
+  "%j checks a unit whose module lies elsewhere",
+  async (paths) => {
+    const files = {
+      "module/main.tf": filesOf(
+        releaseWith("values = [yamlencode({ podAnnotations = { scrape = true } })]", releaseOf("../app")),
+      )["main.tf"],
+      "live/dev/terragrunt.hcl": 'terraform {\n  source = "../..//module"\n}\n',
+    };
+    expect(placesOf(await check(files, { paths }))).toEqual(["module/main.tf:5 error wrong-type"]);
+  },
+);

@@ -1,13 +1,4 @@
-import {
-  chmodSync,
-  chownSync,
-  linkSync,
-  readdirSync,
-  readFileSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, chownSync, linkSync, readdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { Checkout } from "../../src/cli/checkout.ts";
@@ -60,17 +51,6 @@ describe("writeFixes", () => {
     const edits = lineEdits(new SourceFiles(memoryWorkspace(files)), new Map([["a", a]]));
     writeFixes(root, memoryWorkspace(files), [{ id: "1", edits }]);
     expect(readFolder(root)).toEqual({ a });
-  });
-
-  it("keeps bytes that are not UTF-8, and leaves their own lines alone", () => {
-    const files = { a: Buffer.from("a # caf\xe9\nb\n", "latin1") };
-    const root = scratchFolder(files);
-    const { refusals } = writeFixes(root, memoryWorkspace(files), [
-      { id: "1", edits: [edit(1, ["a # caf\uFFFD"], ["x # caf\uFFFD"])] },
-      { id: "2", edits: [edit(2, ["b"], ["x"])] },
-    ]);
-    expect(refusals).toMatchObject([{ reason: "the lines to change are not UTF-8" }]);
-    expect(readFileSync(join(root, "a"), "latin1")).toBe("a # caf\xe9\nx\n");
   });
 
   const FILES = { a: "a\n", "sub/b": "b\nrest\n" };

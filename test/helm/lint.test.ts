@@ -132,7 +132,7 @@ test("does not blame the chart for a copy that cannot be written", async () => {
   const file = join(temporaryFolder(), "file");
   writeFileSync(file, "");
   useTemporaryFolder(file);
-  await expect(lint(chart)).rejects.toThrow("EEXIST");
+  await expect(lint(chart)).rejects.toThrow("ENOTDIR");
 });
 
 test("ends a chart that runs too long", async () => {

@@ -15,8 +15,8 @@ async function stickingHelm() {
   const folder = scratchFolder();
   const [HELM_BIN, pipe] = [join(folder, "helm"), join(folder, "pipe")];
   execFileSync("mkfifo", [pipe]);
-  const stick = `case " $* " in *" stuck "*) exec /bin/sleep 600 3> ${pipe};; esac`;
-  writeFileSync(HELM_BIN, `#!/bin/sh\n${stick}\nexec "${await helmBinary()}" "$@"\n`, { mode: 0o755 });
+  const stick = `input=$(/bin/cat)\ncase "$input" in *'"stuck"'*) exec /bin/sleep 600 3> ${pipe};; esac`;
+  writeFileSync(HELM_BIN, `#!/bin/sh\n${stick}\nprintf %s "$input" | "${await helmBinary()}" "$@"\n`, { mode: 0o755 });
   const stuck = async () => {
     const held = await open(pipe);
     return { death: held.readFile().finally(() => held.close()) };
