@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ensureHelm } from "../../src/helm/binary.ts";
@@ -15,6 +15,8 @@ export default async function setup() {
   });
   // The workers are ended by a signal, and so cannot remove the charts that they staged for helm.
   const folder = mkdtempSync(join(tmpdir(), "tests-"));
+  // Some tests write as another user.
+  chmodSync(folder, 0o711);
   process.env.TMPDIR = folder;
   return () => rmSync(folder, { recursive: true, force: true });
 }

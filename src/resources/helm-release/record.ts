@@ -16,12 +16,12 @@ export async function recordFailures(
   chart: Chart,
   objects: readonly KubeObject[],
 ): Promise<Failure[]> {
-  const files = recordedFiles(chart);
-  const manifest = objects.map(({ text }) => text).join("");
-  if (files.text.length + manifest.length <= MOST_BYTES) return [];
-  // The quickest level shows that nearly every release fits.
-  if ((await files.quickBytes()) + (await gzippedBytes(manifest, 1)) <= MOST_BYTES) return [];
-  if ((await gzippedBytes(files.text + manifest, 9)) <= MOST_BYTES) return [];
+  // Gzip looks back 32 KiB, so the parts' sizes add up.
+  const parts = [recordedFiles(chart), sizesOf(objects.map(({ text }) => text).join(""))];
+  for (const measure of ["plain", "quick", "best"] as const) {
+    const sizes = await Promise.all(parts.map((part) => part[measure]()));
+    if (sizes.reduce((sum, size) => sum + size) <= MOST_BYTES) return [];
+  }
   const doubt = say`the provider's helm_driver may keep releases elsewhere`;
   return [argumentFailure({ code: "record-too-large" }, resource.block.header, { doubt })];
 }
@@ -31,9 +31,11 @@ const recordedFiles = oncePer(({ root: { tree } }: Chart) => {
   const text = [...tree]
     .map(([path, read]) => (counted.test(path) ? Buffer.from(read()).toString("base64") : ""))
     .join("");
-  return { text, quickBytes: once(() => gzippedBytes(text, 1)) };
+  return sizesOf(text);
 });
 
-async function gzippedBytes(text: string, level: number): Promise<number> {
-  return (await promisify(gzip)(text, { level })).length;
+/** Each is smaller than the one before, and dearer. The first two show that nearly every release fits. */
+function sizesOf(text: string): Record<"plain" | "quick" | "best", () => Promise<number>> {
+  const gzipped = (level: number) => once(async () => (await promisify(gzip)(text, { level })).length);
+  return { plain: async () => text.length, quick: gzipped(1), best: gzipped(9) };
 }
