@@ -1,6 +1,7 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import type { Target } from "../github/context.ts";
 import { printable } from "../output/printable.ts";
+import { processGate } from "../secrets/gate.ts";
 
 // How an Action talks to the runner: variables, files that they name, and commands on standard output.
 
@@ -27,7 +28,7 @@ export function isSwitchedOn(env: NodeJS.ProcessEnv, input: string): boolean {
 }
 
 export function workflowMessage(level: "notice" | "warning" | "error", message: string): void {
-  console.log(`::${level} title=helmproof::${printable(message).replaceAll("%", "%25")}`);
+  console.log(`::${level} title=helmproof::${printable(processGate().quote(message)).replaceAll("%", "%25")}`);
 }
 
 export function appendTo(file: string | undefined, text: string): void {

@@ -1,11 +1,12 @@
 import picocolors from "picocolors";
 import { printableLines } from "../output/printable.ts";
 import type { Colors, View } from "../output/view.ts";
+import { processGate } from "../secrets/gate.ts";
 import type { Checkout } from "./checkout.ts";
 
 /** A message for the person, kept off standard output, which may be JSON. */
 export function tell(message: string): void {
-  process.stderr.write(`helmproof: ${printableLines(message.trimEnd()).join("\n")}\n`);
+  process.stderr.write(`helmproof: ${printableLines(processGate().quote(message.trimEnd())).join("\n")}\n`);
 }
 
 export function terminalColors(): Colors {

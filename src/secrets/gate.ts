@@ -3,11 +3,13 @@ import { once } from "../once.ts";
 import { code, type Phrase } from "../report/phrase.ts";
 import { secretsByShape } from "./in-text.ts";
 import { markersInWords, SENSITIVE } from "./markers.ts";
-import { couldBeSecret } from "./names.ts";
+import { couldBeSecret, secrecyOfName } from "./names.ts";
 import { type Range, replaced } from "./ranges.ts";
 
 const WORD = /[\p{L}\p{N}]+/gu;
 const PLAIN_WORD = /^\p{Lu}?\p{Ll}+$/u;
+/** Such as the start of a URL, in a template that leads to a secret. */
+const LOWER_CASE_WORDS = /^[\p{Ll}\s./:_-]+$/u;
 /** What stands between the secrets in a text that is sensitive as a whole. */
 const PUNCTUATION = /^[^\p{L}\p{N}]{1,3}$/u;
 const BASE32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
@@ -47,7 +49,9 @@ export class Gate {
     this.#wholes = once(() => [...new Set(known.flatMap(formsOf))]);
     this.#isPublic = isPublic;
     this.#telling = once(() =>
-      [...new Set([...known, ...nearby])].filter((text) => text.length >= PIECE.ofLong && !PLAIN_WORD.test(text)),
+      [...new Set([...known, ...nearby.filter((text) => !LOWER_CASE_WORDS.test(text))])].filter(
+        (text) => text.length >= PIECE.ofLong && !PLAIN_WORD.test(text),
+      ),
     );
   }
 
@@ -56,7 +60,7 @@ export class Gate {
     return this.#hide(markersInWords(text), () => false);
   }
 
-  /** For a sentence of ours. Its plain words are left alone, but for those between backticks. */
+  /** For a sentence of ours. Outside backticks, a plain word is hidden only if it is a whole secret. */
   sentence(original: string): string {
     const text = markersInWords(original);
     const [first, last] = [text.indexOf("`"), text.lastIndexOf("`")];
@@ -88,7 +92,7 @@ export class Gate {
       this.#wholes().length === 0
         ? []
         : [
-            ...this.#wholesIn(text).filter((range) => !isOwn(range)),
+            ...this.#wholesIn(text).filter((range) => range.end - range.start >= PIECE.ofShort || !isOwn(range)),
             ...this.#piecesIn(text, (word) => isOwn(word) || this.#isPublic(word.text)),
             ...this.#encodedIn(text, MOST_DECODINGS),
           ];
@@ -158,6 +162,12 @@ export class Gate {
     return pieces;
   });
 }
+
+/** For logs and messages. It knows the secrets in this process's environment, such as tokens. */
+export const processGate = once(() => {
+  const secrets = Object.entries(process.env).filter(([name]) => name !== "PWD" && secrecyOfName(name) !== "none");
+  return new Gate({ nearby: secrets.map(([, value = ""]) => value) });
+});
 
 /** In lower case. */
 export function wordsOf(text: string): string[] {

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { parseFile } from "../hcl/parse.ts";
 import type { Block, Body, Expression, SyntaxNode } from "../hcl/syntax.ts";
 import { attributeOf, childNodes, constantText, dottedName } from "../hcl/walk.ts";
@@ -12,9 +13,12 @@ const TERRAFORM_FILE = /\.(tf|tofu|tfvars|hcl)(\.json)?$/;
 /** The text of a file, which is empty if it cannot be read. */
 export type ReadText = (file: string) => string;
 
-/** An expression that a file gives a name to, and that is no object or list. */
+/** Stands for the folder of a module that a var file or a call gives its inputs to. */
+const ANY_MODULE = "*";
+
+/** An expression that is no object or list. */
 interface Assignment {
-  /** The names that lead to it, such as `["db", "password"]`. */
+  /** The module, and the names that lead to it there, such as `["app", "var", "db", "pin"]`. Empty if it has none. */
   readonly path: readonly string[];
   readonly expression: Expression;
   readonly isSecret: boolean;
@@ -24,7 +28,7 @@ interface Assignment {
 export class SourceSecrets {
   readonly #read: ReadText;
   readonly #files: readonly string[];
-  /** Such as `pin`, for a sensitive variable; or `db.pin`, if `var.db.pin` is given as a secret. */
+  /** The paths of sensitive variables, and of each variable or local that is given as a secret. */
   readonly #names = new Set<string>();
   readonly #ranges = new Map<string, readonly Range[]>();
 
@@ -33,14 +37,18 @@ export class SourceSecrets {
     this.#read = read;
     this.#files = [...files];
     const bodies = this.#files.flatMap((file) => this.#bodyOf(file) ?? []);
-    for (const block of bodies.flatMap(({ blocks }) => blocks).filter(isDeclaredSensitive))
-      this.#names.add(block.labels[0] ?? "");
-    let references = bodies.flatMap(assignmentsIn).filter(({ expression }) => nameGivenBy(expression));
+    const addName = (file: string, name: string): void => {
+      for (const module of [posix.dirname(file), ANY_MODULE]) this.#names.add(`${module}.${name}`);
+    };
+    for (const block of bodies.flatMap(({ blocks }) => blocks))
+      if (block.type === "variable" && isDeclaredSensitive(block)) addName(block.span.file, `var.${block.labels[0]}`);
+    let references = bodies.flatMap(referencesIn);
     for (let count = -1; count !== references.length; ) {
       count = references.length;
       references = references.filter((each) => {
-        if (this.#isSecret(each)) this.#names.add(nameGivenBy(each.expression) ?? "");
-        return !this.#isSecret(each);
+        const isSecret = this.#isSecret(each);
+        if (isSecret) addName(each.expression.span.file, nameGivenBy(each.expression) ?? "");
+        return !isSecret;
       });
     }
   }
@@ -61,7 +69,7 @@ export class SourceSecrets {
     const source = end - start < 200 ? this.#read(file).slice(start, end) : "";
     if (!/^[\w.[\]"-]+$/.test(source)) return "none";
     const path = source.match(/[\w-]+/g) ?? [];
-    return this.#hasSecretName(path.slice(1)) ? "all" : secrecyOfName(path.at(-1) ?? "");
+    return this.#hasSecretName([posix.dirname(file), ...path]) ? "all" : secrecyOfName(path.at(-1) ?? "");
   }
 
   #find(file: string): Range[] {
@@ -83,12 +91,8 @@ export class SourceSecrets {
     return isSecret || this.#hasSecretName(path);
   }
 
-  /** A name may lie inside another, as Terragrunt's do in `inputs`. */
   #hasSecretName(path: readonly string[]): boolean {
-    if (this.#names.size === 0) return false;
-    return [path, path[0] === "inputs" ? path.slice(1) : []].some((names) =>
-      names.some((_, index) => this.#names.has(names.slice(0, index + 1).join("."))),
-    );
+    return this.#names.size > 0 && path.some((_, index) => this.#names.has(path.slice(0, index + 1).join(".")));
   }
 
   #bodyOf(file: string): Body | undefined {
@@ -96,6 +100,8 @@ export class SourceSecrets {
     return isTerraform ? parseFile(file, this.#read(file)).node : undefined;
   }
 }
+
+const referencesIn = oncePer((file: Body) => assignmentsIn(file).filter(({ expression }) => nameGivenBy(expression)));
 
 const assignmentsIn = oncePer((file: Body): Assignment[] => {
   const found: Assignment[] = [];
@@ -107,8 +113,11 @@ const assignmentsIn = oncePer((file: Body): Assignment[] => {
         ? "Secret"
         : constantText(attributes.find(({ name }) => name === key)?.value);
     for (const { name, value } of attributes) {
-      const label = /^(variable\.default|output\.value)$/.test(`${holder?.type}.${name}`) && holder?.labels[0];
-      visit(value, [label || name], label ? secrecyOfName(label) : secrecyBelow(outer, name, beside));
+      const isItsValue = holder && /^(variable\.default|output\.value)$/.test(`${holder.type}.${name}`);
+      const own = isItsValue ? secrecyOfName(holder.labels[0] ?? "") : secrecyBelow(outer, name, beside);
+      // An output is often sensitive for one part of what it refers to.
+      const isSensitive = isItsValue && value.kind !== "member" && isDeclaredSensitive(holder);
+      visit(value, pathOf(name, value, holder), isSensitive ? "all" : own);
     }
     for (const block of blocks) {
       const name = block.type === "dynamic" ? (block.labels[0] ?? "") : block.type;
@@ -118,10 +127,13 @@ const assignmentsIn = oncePer((file: Body): Assignment[] => {
 
   function visit(node: SyntaxNode, path: readonly string[], secrecy: Secrecy): void {
     if (node.kind === "object") {
-      const beside: Beside = (name) => constantText(node.items.find(({ key }) => constantText(key) === name)?.value);
+      const beside: Beside = (name) => {
+        const other = node.items.find(({ key }) => constantText(key) === name);
+        return other && (constantText(other.value) ?? "");
+      };
       for (const { key, value } of node.items) {
         const name = constantText(key) ?? "";
-        visit(value, [...path, name], secrecyBelow(secrecy, name, beside));
+        visit(value, path.length > 0 ? [...path, name] : path, secrecyBelow(secrecy, name, beside));
       }
     } else if (node.kind === "tuple") {
       const beside: Beside = (index) => constantText(node.items[Number(index)]);
@@ -134,12 +146,20 @@ const assignmentsIn = oncePer((file: Body): Assignment[] => {
         visit(argument, path, givesItsValue(node.name, index) ? inner : "none");
     } else if (node.kind === "parentheses" || node.kind === "for" || node.kind === "index") {
       for (const child of childNodes(node)) visit(child, path, node.kind === "parentheses" ? secrecy : "none");
-    } else if ("span" in node && isLeaf(node)) found.push({ path, expression: node, isSecret: secrecy !== "none" });
+    } else if (isLeaf(node)) found.push({ path, expression: node, isSecret: secrecy !== "none" });
   }
 
   inBody(file, "none");
   return found;
 });
+
+function pathOf(name: string, { span }: Expression, holder: Block | undefined): string[] {
+  const module = posix.dirname(span.file);
+  if (holder?.type === "locals") return [module, "local", name];
+  if (holder?.type === "variable") return name === "default" ? [module, "var", holder.labels[0] ?? ""] : [];
+  if (!holder && name === "inputs" && span.file.endsWith(".hcl")) return [ANY_MODULE, "var"];
+  return !holder || holder.type === "module" ? [ANY_MODULE, "var", name] : [];
+}
 
 /** Whether an argument can be the secret that a function returns, as a file's name or a pattern cannot. */
 export function givesItsValue(name: string, index: number): boolean {
@@ -164,7 +184,7 @@ function isDeclaredSensitive({ body }: Block): boolean {
 function nameGivenBy(expression: Expression): string | undefined {
   const [only, more] = expression.kind === "template" ? expression.parts : [];
   if (only?.kind === "interpolation" && !more) return nameGivenBy(only.expression);
-  return expression.kind === "member" ? /^(?:var|local)\.(.+)/.exec(dottedName(expression) ?? "")?.[1] : undefined;
+  return expression.kind === "member" ? /^(?:var|local)\..+/.exec(dottedName(expression) ?? "")?.[0] : undefined;
 }
 
 function literalsIn(expression: Expression): Range[] {

@@ -8,7 +8,7 @@ const KNOWN_BY_SHAPE = [
   /:\/\/[^\s/:@"]{0,100}:(?!\d+\/)([^\s"`]{1,300})@(?=[\w[$({])/dg,
   /:\/\/([^\s/:@"]{16,300})(?::[^\s/@"]{0,100})?@/dg,
   /\b(?:Bearer|Basic) ((?=[a-zA-Z]*[^a-zA-Z\s])[\w.+/=~-]{12,})/dg,
-  /\b((?:gh[oprsu]_|github_pat_|glpat-|xox[abeprs]-)[\w.-]{8,})/dg,
+  /\b((?:gh[oprsu]_|github_pat_|glpat-|xox[abeprs]-)[\w.-]+)/dg,
   /hooks\.slack\.com\/services\/([\w/]+)/dg,
   /-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----\s*((?:[\w+/=\s:,\\]|-(?!-))+)/dg,
 ];
@@ -58,7 +58,7 @@ function secretsByIndent(text: string): Range[] {
       found.push({ start: match.index + indent, end: match.index + match[0].length });
       continue;
     }
-    const secrecy = key === undefined ? outer : secrecyBelow(outer, key, (other) => (other === "kind" ? kind : name));
+    const secrecy = key === undefined ? outer : secrecyBelow(outer, key, (other) => ({ kind, name })[String(other)]);
     const startsBlock = /^[|>][\d+-]{0,2}$/.test(rest);
     open.push({
       indent,
@@ -66,8 +66,8 @@ function secretsByIndent(text: string): Range[] {
       startsBlock,
       name: key === "name" ? rest.replace(/["']/g, "") : name,
     });
-    const isComment = rest.startsWith("#") && key === undefined;
-    if (secrecy !== "none" && rest !== "" && !startsBlock && !isComment) found.push(...secretIn(match, text));
+    const isLayout = /^[[\]{},]*$/.test(rest) || rest.startsWith("#");
+    if (secrecy !== "none" && !startsBlock && !isLayout) found.push(...secretIn(match, text));
   }
   return found;
 }

@@ -96,7 +96,7 @@ export class ValueSecrets {
     const secrecy = outer === "none" ? this.#secrecyOnTheWay(value.origin) : outer;
     const beside = (key: string | number): string | undefined => {
       const other = valueAt(value, [key]);
-      return other && scalarText(other);
+      return other && (scalarText(other) ?? "");
     };
     if ("items" in value) {
       const items = value.items.map((item, index) => this.#map(item, secrecyBelow(secrecy, index, beside), change));

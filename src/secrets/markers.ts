@@ -75,7 +75,7 @@ function maskedEntries(object: JsonObject, secrecy: Secrecy): JsonObject {
 function besideIn(json: Json): (key: string | number) => string | undefined {
   return (key) => {
     const other = jsonAt(json, [key]);
-    return typeof other === "string" ? other : undefined;
+    return other === undefined || typeof other === "string" ? other : "";
   };
 }
 

@@ -6,7 +6,7 @@
  */
 export type Secrecy = "none" | "value" | "most" | "all";
 
-/** The text of a field or item beside the one that is asked about. */
+/** The text of a field or item beside the one that is asked about. Empty if it is there, and has none. */
 export type Beside = (key: string | number) => string | undefined;
 
 /** No name below matches without one of these, which spares most names and texts a closer look. */
@@ -25,7 +25,7 @@ const PASSWORD = /passw(or)?d|passphrase/;
 /** Such as `existingSecret`, which is the name of a Secret. */
 const POINTS_ELSEWHERE = /existing|(pull|tls|name|ref|from)_?secret$|proxy_pass$/;
 const DESCRIBES =
-  /(^|_)(names?|namespace|kind|ref|key|file|path|url|arn|id|enabled?|create|type|length|policy|fields|version|description)$/;
+  /(^|_)(names?|namespace|kind|ref|key|file|path|url|arn|id|enabled?|create|type|length|age|days|ttl|policy|fields|version|description)$/;
 
 export function secrecyOfName(name: string): Secrecy {
   if (!SECRET_WORD.test(name)) return "none";
@@ -45,6 +45,8 @@ export function secrecyBelow(outer: Secrecy, key: string | number, beside: Besid
     return flag && secrecyOfName(flag) === "value" ? "value" : outer;
   }
   if (key === "value") return outer === "none" ? secrecyOfName(beside("name") ?? "") : outer;
+  // It says under which key a value from elsewhere is kept.
+  if (beside("remoteRef") !== undefined) return "none";
   const own = secrecyOfName(key);
   return own === "none" && outer === "most" && !DESCRIBES.test(wordsOf(key)) ? "most" : own;
 }

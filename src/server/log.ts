@@ -1,8 +1,8 @@
 import { type DestinationStream, type Logger, pino } from "pino";
 import { statusOf } from "../github/requests.ts";
+import { processGate } from "../secrets/gate.ts";
+import { mapTexts } from "../secrets/markers.ts";
 
-const GITHUB_TOKEN = /\b(?:gh[oprsu]_|github_pat_)[\w.-]+/g;
-const URL_PASSWORD = /(?<=:\/\/)[^\s/@"\\]+(?=@)/g;
 /** JSON escapes the controls below a space. These, which can steer a terminal or reorder a line, it leaves. */
 const UNESCAPED_CONTROLS = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
 
@@ -27,8 +27,6 @@ function describeError(error: unknown): object {
 }
 
 function harmless(line: string): string {
-  return line
-    .replace(GITHUB_TOKEN, "[token]")
-    .replace(URL_PASSWORD, "[credentials]")
-    .replace(UNESCAPED_CONTROLS, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const hidden = JSON.stringify(mapTexts(JSON.parse(line), (text) => processGate().quote(text)));
+  return `${hidden.replace(UNESCAPED_CONTROLS, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`;
 }

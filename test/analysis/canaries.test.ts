@@ -11,7 +11,7 @@ import { Diff } from "../../src/github/diff.ts";
 import { planReview } from "../../src/github/plan.ts";
 import { FORMATS } from "../../src/output/formats.ts";
 import { RULE_NAMES } from "../../src/report/rule-names.ts";
-import { readFolder, requestFor } from "../support/analysis.ts";
+import { gapsOf, readFolder, requestFor } from "../support/analysis.ts";
 import {
   filesOf,
   manifestOf,
@@ -344,7 +344,7 @@ test.each(Object.entries(FAULTS_ON_A_SECRET).map(([name, fault], seed) => [name,
       fc.asyncProperty(route, canaries, async (routeName, chosen) => {
         const { files, options } = planted(filesOf(example), secret, routeName, chosen);
         const { report, text } = await allThatLeaves(files, options);
-        expect(report.findings).not.toEqual([]);
+        expect([...report.findings, ...gapsOf(report)]).not.toEqual([]);
         expect(tracesIn(text, chosen)).toEqual([]);
       }),
       { seed, numRuns, endOnFailure: true },

@@ -28,9 +28,9 @@ test("a short secret is left alone inside a name, and so is a word that shows an
   expect(weak.quote("abc.password[0] is `password`")).toBe("abc.password[0] is `(sensitive)`");
 });
 
-test("our own words stay, but for those that are quoted", () => {
-  const weak = new Gate({ secrets: ["value"] });
-  expect(weak.sentence("This value is `value` here")).toBe("This value is `(sensitive)` here");
+test("our own words stay, unless they are quoted or are a whole secret", () => {
+  const weak = new Gate({ secrets: ["my-value-9", "vault"] });
+  expect(weak.sentence("This value is `value` in vault")).toBe("This value is `(sensitive)` in (sensitive)");
   expect(weak.phrase(["The value ", code('"value"')])).toEqual(["The value ", "a sensitive value"]);
 });
 

@@ -52,6 +52,9 @@ test.each([
   'resource "helm_release" "a" {\n  set = [{ name = "auth.password", value = "«x»" }, { name = "a", value = "y" }]\n}',
   'resource "kubernetes_secret" "a" {\n  type = "Opaque"\n  data = { a = "«x»" }\n}',
   'locals {\n  args = ["--token", "«x»", "y"]\n  yaml = <<-EOT\n    a: b\n    password: «x»\n  EOT\n}',
+  'variable "a" {\n  sensitive = true\n}\nlocals {\n  a = "y"\n}\nresource "r" "r" {\n  a = "y"\n}\nmodule "m" {\n  a = "«x»"\n}',
+  'locals {\n  a = { b = "y" }\n}\noutput "a" {\n  sensitive = true\n  value = local.a\n}',
+  'locals {\n  a = [{ secretKey = "y", remoteRef = { key = "y" } }, { secretKey = "«x»" }]\n}',
 ])("in the code %j", (example) => {
   const secrets = new SourceSecrets(() => bare(example), ["main.tf"]);
   expect(marked(bare(example), secrets.in("main.tf"))).toBe(example);

@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { errorOf, failureOf } from "../../src/server/analysis/messages.ts";
 import { createLog } from "../../src/server/log.ts";
 
+process.env.LOG_TEST_SECRET = "Zq7xKw9vRt";
+
 function lineFor(fields: object) {
   let line = "";
   const write = (text: string) => {
@@ -20,7 +22,7 @@ test("an error's request and payload stay out of the log", () => {
 
 test("tokens and passwords in URLs are masked wherever they stand", () => {
   const line = lineFor({ text: "token ghs_12_ab.c-d at redis://user:hunter2@queue:6379/0" });
-  expect(JSON.parse(line).text).toBe("token [token] at redis://[credentials]@queue:6379/0");
+  expect(JSON.parse(line).text).toBe("token (sensitive) at redis://user:(sensitive)@queue:6379/0");
 });
 
 test("a repository's text stays one line of inert text", () => {
@@ -35,4 +37,8 @@ test("a crash of the analysis is logged with its place, and without its message"
   expect(line).toContain("The analysis crashed (TypeError).");
   expect(line).toContain("log.test.ts");
   expect(line).not.toContain("hunter2");
+});
+
+test("a secret of the server's own environment is masked, whatever its shape", () => {
+  expect(JSON.parse(lineFor({ text: `it was ${process.env.LOG_TEST_SECRET}.` })).text).toBe("it was (sensitive).");
 });

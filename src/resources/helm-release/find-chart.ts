@@ -42,14 +42,7 @@ export async function findChartFiles(
   });
   if (fetched.ok) return { found: fetched, fetched };
   if (open) return { unchecked: unknown };
-  const isSecret = given.some(({ value }) => value?.sensitive);
-  return {
-    fetched,
-    unchecked: {
-      code: "chart-unavailable",
-      reason: isSecret ? "The chart could not be read from its source, which is sensitive." : fetched.reason,
-    },
-  };
+  return { fetched, unchecked: { code: "chart-unavailable", reason: fetched.reason } };
 }
 
 export async function openChart(files: ChartFiles): Promise<Found<Chart>> {
