@@ -11,7 +11,7 @@ import { openResource } from "../resources/registry.ts";
 import { Gate } from "../secrets/gate.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { positionAt } from "../workspace/span.ts";
-import { addressOf, harvestOf } from "./gate.ts";
+import { addressOf, secretsOf } from "./gate.ts";
 import { gravity, homeOf, linesOf, type Occurrence, type Occurrences, severityOf, spanOf } from "./occurrence.ts";
 import type { Revision } from "./revision.ts";
 import { type RawFinding, safeToShow } from "./safe-finding.ts";
@@ -87,7 +87,7 @@ type Keys = Pick<Finding, "fingerprint" | "sites">;
 function keysOf(occurrences: Occurrences, { context }: Revision): Keys {
   const keys = occurrences.map(({ target, diagnosed, diagnosis, isOld }) => {
     // A digest can be searched for, so none is made of a secret.
-    const fault = new Gate(harvestOf(openResource(target, context))).withoutCopies(keyOf(diagnosis.hypothesis));
+    const fault = new Gate(secretsOf(openResource(target, context))).withoutCopies(keyOf(diagnosis.hypothesis));
     const fingerprint = digestOf([diagnosed.identity, fault]).slice(0, 16);
     return { fingerprint, site: isOld ? [] : digestOf([fingerprint, target.root, target.environment]).slice(0, 16) };
   });

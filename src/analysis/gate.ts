@@ -5,7 +5,7 @@ import { type Subject, sidesOf } from "../resources/model.ts";
 import { givenTo, orElse, type Placed, sourceSecretsOf, valueSecretsOf } from "../resources/secrets.ts";
 import type { Target } from "../resources/target.ts";
 import { Gate, wordsOf } from "../secrets/gate.ts";
-import { Harvest } from "../secrets/in-values.ts";
+import { FoundSecrets } from "../secrets/in-values.ts";
 import type { ResourceInstance } from "../terraform/model.ts";
 import { written } from "../value/build.ts";
 import { fromJson } from "../value/tree.ts";
@@ -35,15 +35,15 @@ export function throughGate<Item>(item: Item, gate: Gate): Item {
  * For all that is said about a resource, before and after a change. Another resource's secrets cannot get there, and
  * to hide those too would only garble it.
  */
-export async function gateOf(sides: readonly Subject[], more = new Harvest()): Promise<Gate> {
+export async function gateOf(sides: readonly Subject[], more = new FoundSecrets()): Promise<Gate> {
   const subjects = sides.flatMap(sidesOf);
-  const given = [more, ...subjects.map(harvestOf)];
+  const given = [more, ...subjects.map(secretsOf)];
   const charts = await Promise.all(subjects.map((subject) => subject.chart?.().catch(() => undefined)));
   const own = charts.flatMap((chart, index) => {
     const subject = subjects[index];
     return chart && subject?.localChart ? defaultsOf(chart, subject.target) : [];
   });
-  const secrets = new Set([...given, ...own].flatMap((harvest) => [...harvest.secrets]));
+  const secrets = new Set([...given, ...own].flatMap((found) => [...found.secrets]));
   const publicWords = once(() => {
     const texts = given.flatMap(({ otherTexts }) => [...otherTexts]);
     const names = texts.filter((text) => /^[\w./:-]*$/.test(text) && !secrets.has(text));
@@ -71,24 +71,24 @@ export function addressOf(target: Target): string {
     : address;
 }
 
-const harvests = new WeakMap<ResourceInstance, Harvest>();
+const foundByResource = new WeakMap<ResourceInstance, FoundSecrets>();
 
-export function harvestOf(subject: Subject): Harvest {
-  const harvest = harvests.get(subject.target.resource) ?? harvestIn(givenTo(subject), subject.target);
-  harvests.set(subject.target.resource, harvest);
-  return harvest;
+export function secretsOf(subject: Subject): FoundSecrets {
+  const found = foundByResource.get(subject.target.resource) ?? secretsIn(givenTo(subject), subject.target);
+  foundByResource.set(subject.target.resource, found);
+  return found;
 }
 
-export function harvestIn(values: readonly Placed[], target: Target): Harvest {
-  const harvest = new Harvest();
-  for (const [value, secrecy] of values) valueSecretsOf(target).collect(value, secrecy, harvest);
-  return harvest;
+export function secretsIn(values: readonly Placed[], target: Target): FoundSecrets {
+  const found = new FoundSecrets();
+  for (const [value, secrecy] of values) valueSecretsOf(target).collect(value, secrecy, found);
+  return found;
 }
 
 /** A chart in the repository may have a password among its defaults. */
-function defaultsOf(chart: Chart, target: Target): Harvest {
+function defaultsOf(chart: Chart, target: Target): FoundSecrets {
   const defaults = orElse(() => chart.defaults, {});
-  return harvestIn([[fromJson(defaults, written({ file: "", start: 0, end: 0 })), "none"]], target);
+  return secretsIn([[fromJson(defaults, written({ file: "", start: 0, end: 0 })), "none"]], target);
 }
 
 function blockNameOf({ resource }: Target): string {

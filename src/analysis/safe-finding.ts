@@ -6,7 +6,7 @@ import { type Placed, sourceSecretsOf } from "../resources/secrets.ts";
 import type { Target } from "../resources/target.ts";
 import type { Gate } from "../secrets/gate.ts";
 import { merged, type Range, within } from "../secrets/ranges.ts";
-import { gateOf, harvestIn, harvestOf, throughGate } from "./gate.ts";
+import { gateOf, secretsIn, secretsOf, throughGate } from "./gate.ts";
 import { type Occurrence, type Occurrences, spanOf } from "./occurrence.ts";
 import type { Deployment, Revision } from "./revision.ts";
 
@@ -18,19 +18,18 @@ export async function safeToShow(raw: RawFinding, occurrences: Occurrences, head
   const [first] = occurrences;
   const { files } = first.target;
   const deployments = await head.deployments();
-  const harvest = harvestIn(valuesBehind(first), first.target);
+  const found = secretsIn(valuesBehind(first), first.target);
   const spans = [
-    ...harvest.spans,
-    ...occurrences.flatMap(({ target }) => harvestOf(openResource(target, head.context)).spans),
+    ...found.spans,
+    ...occurrences.flatMap(({ target }) => secretsOf(openResource(target, head.context)).spans),
   ];
   const rangesIn = (file: string): Range[] =>
     merged([...spans.filter((span) => span.file === file), ...writtenIn(file, first.target, deployments)]);
 
   // A finding may quote its own lines.
   const own = files.lines(spanOf(first));
-  for (const range of within(rangesIn(own.file), own, own.start))
-    harvest.secrets.add(files.slice({ ...own, ...range }));
-  const gate = await gateOf([openResource(first.target, head.context)], harvest);
+  for (const range of within(rangesIn(own.file), own, own.start)) found.secrets.add(files.slice({ ...own, ...range }));
+  const gate = await gateOf([openResource(first.target, head.context)], found);
 
   const shownFiles = new Set([raw, ...(raw.fix?.edits ?? [])].map(({ file }) => file));
   const secretLines = [

@@ -12,7 +12,7 @@ import { couldBeSecret, type Secrecy, secrecyBelow } from "./names.ts";
 import { merged, type Range, replaced, within } from "./ranges.ts";
 
 /** What some values give away, and what they do not. */
-export class Harvest {
+export class FoundSecrets {
   readonly secrets = new Set<string>();
   /** Where the secrets are spelt out. */
   readonly spans: Span[] = [];
@@ -54,7 +54,7 @@ export class ValueSecrets {
     );
   }
 
-  collect(value: Value, secrecy: Secrecy, harvest: Harvest): void {
+  collect(value: Value, secrecy: Secrecy, found: FoundSecrets): void {
     const seen = { none: new Set<Value>(), all: new Set<Value>() };
     const follow = (sources: readonly Value[], isWhole: boolean): void => {
       const inner = isWhole ? "all" : "none";
@@ -65,7 +65,7 @@ export class ValueSecrets {
     };
     const add = ({ value: scalar, text, placed, all }: Leaf, isKey: boolean): Value => {
       const own = [...placed];
-      if (all.length === 0) (isKey ? harvest.keys : harvest.otherTexts).add(text);
+      if (all.length === 0) (isKey ? found.keys : found.otherTexts).add(text);
       else if (scalar.kind === "string") {
         for (const [piece, place] of piecesOf(scalar)) {
           const parts = within(all, place, place.start);
@@ -73,20 +73,20 @@ export class ValueSecrets {
           const covered = within(placed, place).reduce((sum, { start, end }) => sum + end - start, 0);
           // What a .tf file itself says beside a secret is code, and may be shown.
           if (piece.kind === "written" && (covered > 0 || !/\.(tf|tofu)$/.test(piece.span.file)))
-            harvest.spans.push(...within(all, place, piece.span.start).map((part) => ({ ...piece.span, ...part })));
+            found.spans.push(...within(all, place, piece.span.start).map((part) => ({ ...piece.span, ...part })));
           // An encoded value has its quotes around it.
           follow(sourcesOf(piece), covered > 0 && covered >= piece.length - 2);
           if (piece.kind === "computed" || !sourcesOf(piece).some(this.#holdsOne)) own.push(...parts);
         }
       } else {
         const first = firstStep(scalar.origin);
-        if (placed.length > 0 && (first.step === "written" || first.step === "yaml")) harvest.spans.push(first.span);
-        if (first.step === "yaml") harvest.secrets.add(first.document.value.slice(first.start, first.end));
+        if (placed.length > 0 && (first.step === "written" || first.step === "yaml")) found.spans.push(first.span);
+        if (first.step === "yaml") found.secrets.add(first.document.value.slice(first.start, first.end));
         follow(madeFrom(first), placed.length > 0);
         own.push(...all);
       }
       for (const { start, end } of merged(own))
-        for (const part of replaceMarkers(text.slice(start, end), () => "\0").split("\0")) harvest.secrets.add(part);
+        for (const part of replaceMarkers(text.slice(start, end), () => "\0").split("\0")) found.secrets.add(part);
       return scalar;
     };
     this.#map(value, secrecy, add);
