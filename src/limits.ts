@@ -63,3 +63,13 @@ export const LIMITS = {
   analysisSeconds: 300,
   analysisHeapMegabytes: 1024,
 } as const;
+
+/** For what can be done without, where something else says that it was left out. */
+export function unlessPastLimit<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof LimitError) return undefined;
+    throw error;
+  }
+}

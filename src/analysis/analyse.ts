@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { isIgnored } from "../config/ignore.ts";
 import type { Report } from "../report/report.ts";
 import { clusterChanges } from "./change/cluster-change.ts";
+import { Footprint } from "./change/footprint.ts";
 import { withOldMarked } from "./change/old-or-new.ts";
 import { type Pair, reachedBy } from "./change/reach.ts";
 import { findingsOf, reportedSeverity } from "./finding.ts";
@@ -32,7 +33,8 @@ export async function analyse(request: AnalysisRequest, tools: Tools): Promise<O
   const targets = deployments.flatMap((deployment) => deployment.targets);
 
   const inScope = scopeOf(deployments, request);
-  const reached: Pair[] = base && old ? await reachedBy(base, head, old) : targets.map((after) => ({ after }));
+  const footprint = base && old && new Footprint(base, head, old);
+  const reached: Pair[] = footprint ? await reachedBy(footprint) : targets.map((after) => ({ after }));
   const pairs = reached.filter(({ before, after }) => [after ?? before].some((target) => target && inScope(target)));
 
   const checked = await checkAll(pairs, head, old, request);
@@ -50,7 +52,7 @@ export async function analyse(request: AnalysisRequest, tools: Tools): Promise<O
   return {
     findings: await findingsOf(reported, fixes, head),
     resources: await resourceResults(checked, head.context),
-    notices: await noticesOf(deployments, checked, head, old, request),
+    notices: await noticesOf(deployments, checked, head, footprint, request),
     oldFindings: standing.filter(([first]) => severityOf(first) !== "note").length,
     oldErrors: standing.filter((group) => !isSilenced(group) && reportedSeverity(group, config) === "error").length,
     ignoredFindings: fresh.length - reported.length,

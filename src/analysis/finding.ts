@@ -7,13 +7,15 @@ import type { Group } from "../fixes/proposal.ts";
 import { overlap } from "../report/lines.ts";
 import { code, type Phrase, say } from "../report/phrase.ts";
 import type { Finding, JourneyRow, Lines, Severity } from "../report/report.ts";
+import { laterTwinOf } from "../report/twin.ts";
 import { openResource } from "../resources/registry.ts";
 import { Gate } from "../secrets/gate.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { positionAt } from "../workspace/span.ts";
+import { deploys } from "./change/predecessors.ts";
 import { addressOf, secretsOf } from "./gate.ts";
 import { gravity, homeOf, linesOf, type Occurrence, type Occurrences, severityOf, spanOf } from "./occurrence.ts";
-import type { Revision } from "./revision.ts";
+import type { Deployment, Revision } from "./revision.ts";
 import { type RawFinding, safeToShow } from "./safe-finding.ts";
 
 const MOST_LINES = 7;
@@ -25,11 +27,16 @@ export async function findingsOf(
   fixes: ReadonlyMap<Group, VerifiedFix>,
   head: Revision,
 ): Promise<Finding[]> {
+  const deployments = await head.deployments();
   const findings: Finding[] = [];
   for (const group of groups) {
     const severity = reportedSeverity(group, head.context.config);
     findings.push(
-      await safeToShow({ ...findingOf(group, fixes.get(group)), ...keysOf(group, head), severity }, group, head),
+      await safeToShow(
+        { ...findingOf(group, fixes.get(group)), ...keysOf(group, deployments, head), severity },
+        group,
+        head,
+      ),
     );
   }
   const seen = new Set<string>();
@@ -39,7 +46,7 @@ export async function findingsOf(
       // Two folders, environments or namespaces can deploy a release of one name with one fault.
       const distinct = (key: string): string => {
         let free = key;
-        while (seen.has(free)) free = digestOf([free, finding.file, finding.resource]).slice(0, 16);
+        while (seen.has(free)) free = laterTwinOf(free, finding);
         seen.add(free);
         return free;
       };
@@ -83,13 +90,17 @@ function findingOf(
 
 type Keys = Pick<Finding, "fingerprint" | "sites">;
 
-/** A site is a fingerprint within one root module and environment. */
-function keysOf(occurrences: Occurrences, { context }: Revision): Keys {
+/** A site is a fingerprint within one root module, environment and namespace. */
+function keysOf(occurrences: Occurrences, deployments: readonly Deployment[], { context }: Revision): Keys {
   const keys = occurrences.map(({ target, diagnosed, diagnosis, isOld }) => {
     // A digest can be searched for, so none is made of a secret.
     const fault = new Gate(secretsOf(openResource(target, context))).withoutCopies(keyOf(diagnosis.hypothesis));
     const fingerprint = digestOf([diagnosed.identity, fault]).slice(0, 16);
-    return { fingerprint, site: isOld ? [] : digestOf([fingerprint, target.root, target.environment]).slice(0, 16) };
+    // An environment is known by its files, since its name depends on the others'.
+    const { varFiles, terragrunt, workspace } =
+      deployments.find(({ files }) => files === target.files)?.environment ?? {};
+    const place = [target.root, varFiles?.at(-1), terragrunt, workspace, deploys({ target, context }).namespace];
+    return { fingerprint, site: isOld ? [] : digestOf([fingerprint, place]).slice(0, 16) };
   });
   return {
     fingerprint: keys.map(({ fingerprint }) => fingerprint).sort()[0] ?? "",

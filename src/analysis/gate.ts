@@ -1,8 +1,10 @@
 import type { Chart } from "../helm/chart.ts";
+import { unlessInvalid } from "../helm/chart-node.ts";
+import { unlessPastLimit } from "../limits.ts";
 import { once, oncePer } from "../once.ts";
 import type { Phrase } from "../report/phrase.ts";
 import { type Subject, sidesOf } from "../resources/model.ts";
-import { givenTo, orElse, type Placed, sourceSecretsOf, valueSecretsOf } from "../resources/secrets.ts";
+import { givenTo, type Placed, sourceSecretsOf, valueSecretsOf } from "../resources/secrets.ts";
 import type { Target } from "../resources/target.ts";
 import { Gate, wordsOf } from "../secrets/gate.ts";
 import { FoundSecrets } from "../secrets/in-values.ts";
@@ -87,7 +89,7 @@ export function secretsIn(values: readonly Placed[], target: Target): FoundSecre
 
 /** A chart in the repository may have a password among its defaults. */
 function defaultsOf(chart: Chart, target: Target): FoundSecrets {
-  const defaults = orElse(() => chart.defaults, {});
+  const defaults = unlessPastLimit(() => unlessInvalid(() => chart.defaults)) ?? {};
   return secretsIn([[fromJson(defaults, written({ file: "", start: 0, end: 0 })), "none"]], target);
 }
 

@@ -4,7 +4,7 @@ import { argumentsOf } from "../resources/inputs.ts";
 import { Gate } from "../secrets/gate.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { type Span, sameSpan } from "../workspace/span.ts";
-import { Footprint } from "./change/footprint.ts";
+import type { Footprint } from "./change/footprint.ts";
 import { gateOfFiles, throughGate } from "./gate.ts";
 import { type Checked, linesOf } from "./occurrence.ts";
 import type { AnalysisRequest } from "./request.ts";
@@ -15,19 +15,18 @@ export async function noticesOf(
   deployments: readonly Deployment[],
   checked: readonly Checked[],
   head: Revision,
-  old: Revision | undefined,
-  { base, config }: AnalysisRequest,
+  footprint: Footprint | undefined,
+  { config }: AnalysisRequest,
 ): Promise<Notice[]> {
   const reachedRoots = new Set(checked.map(({ target }) => target.resource.rootFolder));
   const notices = new Map<string, Notice>();
-  const footprint = base && old && new Footprint(base, head, old);
   for (const deployment of deployments.filter((each) => each.notices.length > 0)) {
     const hasUnreadModule = deployment.notices.some(({ kind }) => kind === "module");
     // This also reads the files that only such a module is given.
-    if (base && hasUnreadModule) deployment.unreadCalls();
+    if (footprint && hasUnreadModule) deployment.unreadCalls();
     const isTouched = (await footprint?.touches(deployment)) ?? true;
     if (!isTouched && !reachedRoots.has(deployment.root.folder)) continue;
-    const isUnchanged = old && hasUnreadModule ? await unchangedCalls(deployment, old) : undefined;
+    const isUnchanged = footprint && hasUnreadModule ? await unchangedCalls(deployment, footprint.old) : undefined;
     const gate = gateOfFiles(deployment);
     for (const { kind, span, message } of deployment.notices) {
       const notice = throughGate({ kind, ...placed(span, message, deployment) }, gate);

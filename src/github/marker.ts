@@ -26,8 +26,8 @@ export function keyOf(text: string): string {
 const MOST_KEYS = 16;
 
 /** The keys that a new marker gives a finding. They differ between environments, as its fingerprint does not. */
-export function findingKeys({ sites }: Finding): readonly string[] {
-  return sites.length > MOST_KEYS ? [keyOf(sites.join())] : sites;
+export function findingKeys(finding: Finding): readonly string[] {
+  return finding.sites.length > MOST_KEYS ? [fingerprintKey(finding)] : finding.sites;
 }
 
 /** A marker may also name a finding by its fingerprint alone, and then stands for every environment. */

@@ -1,5 +1,5 @@
-import { digestOf } from "../digest.ts";
 import type { Finding } from "../report/report.ts";
+import { laterTwinOf } from "../report/twin.ts";
 import type { OwnComment } from "./history.ts";
 import { findingKeys, fingerprintKey, keyOf } from "./marker.ts";
 
@@ -36,8 +36,8 @@ export function withCurrentKeys(comments: readonly OwnComment[], findings: reado
 function claimsOf(key: string, parts: readonly OwnComment[], findings: readonly Finding[]): Claim[] {
   const first = findings.find((finding) => fingerprintKey(finding) === key);
   return findings.flatMap((finding) => {
-    const wasLater = key === keyOf(asLaterTwin(finding.fingerprint, finding));
-    const wasFirst = first !== undefined && finding.fingerprint === asLaterTwin(first.fingerprint, finding);
+    const wasLater = key === keyOf(laterTwinOf(finding.fingerprint, finding));
+    const wasFirst = first !== undefined && finding.fingerprint === laterTwinOf(first.fingerprint, finding);
     if (finding !== first && !wasLater && !wasFirst) return [];
     const inFile = parts.filter(({ path }) => path === finding.file);
     const isOnLine = inFile.some(({ line }) => line !== undefined && finding.line <= line && line <= finding.endLine);
@@ -45,9 +45,4 @@ function claimsOf(key: string, parts: readonly OwnComment[], findings: readonly 
     const signs = [isOnLine, wasLater, inFile.length > 0, finding === first];
     return [{ finding, fit: signs.reduce((fit, sign) => 2 * fit + Number(sign), 0) }];
   });
-}
-
-/** As the analysis derives it. Open comments carry the result, so it never changes. */
-function asLaterTwin(fingerprint: string, { file, resource }: Finding): string {
-  return digestOf([fingerprint, file, resource]).slice(0, 16);
 }

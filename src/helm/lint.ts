@@ -1,10 +1,9 @@
-import { mkdir, rm, writeFile } from "node:fs/promises";
-import { dirname, join, sep } from "node:path";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import type { Chart } from "./chart.ts";
 import type { RenderFailure } from "./model.ts";
-import { checkNotIgnored, PRELUDE, preludePath } from "./prelude.ts";
 import { renderFailureOf } from "./render-failure.ts";
-import { privateFolder } from "./staged-chart.ts";
+import { copyChart, privateFolder } from "./staged-chart.ts";
 
 /** The providers give the linter no cluster, and the Helm in them falls back to this version. */
 export const LINT_KUBE_VERSION = "1.20.0";
@@ -20,17 +19,9 @@ const NEWER_THAN_PROVIDER_2 = /decompressed chart|is larger than the maximum fil
 
 /** Lends a copy of the chart that is safe to lint, and that helm sees as the providers do. */
 export async function withLintCopy<Result>(chart: Chart, use: (folder: string) => Promise<Result>): Promise<Result> {
-  const prelude = preludePath(chart.root);
-  checkNotIgnored(prelude, chart.root);
   const folder = privateFolder();
   try {
-    for (const [path, read] of [...chart.root.tree, [prelude, () => PRELUDE] as const]) {
-      const file = join(folder, path);
-      // Helm refuses to load an archive with such a path, and a render says so.
-      if (!file.startsWith(folder + sep)) continue;
-      await mkdir(dirname(file), { recursive: true });
-      await writeFile(file, read());
-    }
+    copyChart(chart, folder);
     // The linter fetches the URLs and reads the files that this schema names, even with --skip-schema-validation.
     await rm(join(folder, "values.schema.json"), { recursive: true, force: true });
     return await use(folder);

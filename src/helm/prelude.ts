@@ -1,6 +1,5 @@
 import type { Json, Path } from "../value/value.ts";
 import type { ChartNode } from "./chart-node.ts";
-import { ChartError } from "./chart-tree.ts";
 import { HELMIGNORE, isLeftOut, readHelmignore } from "./helmignore.ts";
 
 /** The key of the values under which the prelude finds its orders. No template of the chart sees it. */
@@ -78,12 +77,11 @@ function depthOf({ tree, children }: ChartNode): number {
   return Math.max(0, ...own, ...children.map((child) => depthOf(child) + 2));
 }
 
-/** Helm applies a folder's .helmignore to the prelude too, and a render without it would be that of another release. */
-export function checkNotIgnored(prelude: string, { tree }: ChartNode): void {
-  const isIgnored = readHelmignore(tree.get(HELMIGNORE)?.());
+/** Helm applies a folder's .helmignore to the prelude too. Where that would leave it out, these are the files to show it. */
+export function filesWithoutRules(root: ChartNode): ChartNode["tree"] | undefined {
+  const isIgnored = readHelmignore(root.tree.get(HELMIGNORE)?.());
   // Without Chart.yaml, Helm refuses the chart in its own words.
-  if (isIgnored && isLeftOut(isIgnored, prelude, "file") && !isIgnored("Chart.yaml", "file"))
-    throw new ChartError(
-      "The chart's .helmignore leaves out every folder in templates/, and helmproof needs one there.",
-    );
+  if (!isIgnored || !isLeftOut(isIgnored, preludePath(root), "file") || isIgnored("Chart.yaml", "file"))
+    return undefined;
+  return new Map([...root.tree].filter(([path]) => path !== HELMIGNORE && !isLeftOut(isIgnored, path, "file")));
 }

@@ -10,13 +10,13 @@ import {
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, resolve, sep } from "node:path";
 import { gzipSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../limits.ts";
 import { once } from "../once.ts";
 import type { Chart } from "./chart.ts";
-import { checkNotIgnored, PRELUDE, preludePath } from "./prelude.ts";
+import { filesWithoutRules, PRELUDE, preludePath } from "./prelude.ts";
 
 const TAR_BLOCK = 512;
 
@@ -41,6 +41,7 @@ export async function stagedChart(chart: Chart): Promise<string> {
   if (path === known) return path;
   try {
     if (tar) writeArchive(chart, path, tar);
+    else if (filesWithoutRules(chart.root)) copyChart(chart, path);
     else linkFolder(chart, path);
     return path;
   } catch (error) {
@@ -53,10 +54,19 @@ export function privateFolder(): string {
   return mkdtempSync(join(tmpdir(), "helmproof-chart-"));
 }
 
+export function copyChart({ root }: Chart, folder: string): void {
+  for (const [path, read] of [...(filesWithoutRules(root) ?? root.tree), [preludePath(root), () => PRELUDE] as const]) {
+    const file = join(folder, path);
+    // Helm refuses to load an archive with such a path, and a render says so.
+    if (!file.startsWith(folder + sep)) continue;
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, read());
+  }
+}
+
 /** Helm follows links, so nothing is copied. */
 function linkFolder({ files, root }: Chart, path: string): void {
   const prelude = preludePath(root);
-  checkNotIgnored(prelude, root);
   mkdirSync(dirname(join(path, prelude)), { recursive: true });
   writeFileSync(join(path, prelude), PRELUDE);
   const link = (name: string) => symlinkSync(resolve(files.path, name), join(path, name));

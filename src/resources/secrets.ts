@@ -1,4 +1,5 @@
 import type { SourceFiles } from "../edits/source-files.ts";
+import { unlessPastLimit } from "../limits.ts";
 import { oncePer } from "../once.ts";
 import { SourceSecrets } from "../secrets/in-source.ts";
 import { ValueSecrets } from "../secrets/in-values.ts";
@@ -24,7 +25,7 @@ export function valueSecretsOf(target: Target): ValueSecrets {
 /** All that a resource is given: as Terraform evaluates it, and as Helm or Kubernetes reads it. */
 export function givenTo(subject: Subject): Placed[] {
   const { resource } = subject.target;
-  const tree = orElse(() => subject.read(), undefined);
+  const tree = unlessPastLimit(() => subject.read());
   return [...argumentsIn(resource, "none"), ...valuesIn(resource.failure), ...(tree ? [[tree, "none"] as const] : [])];
 }
 
@@ -60,14 +61,5 @@ const declaredIn = oncePer((files: SourceFiles) =>
 );
 
 function readerOf(files: SourceFiles): (file: string) => string {
-  return (file) => orElse(() => files.text(file), "");
-}
-
-/** What cannot be read gives no value and is shown nowhere. The check itself says why it cannot. */
-export function orElse<T>(read: () => T, nothing: T): T {
-  try {
-    return read();
-  } catch {
-    return nothing;
-  }
+  return (file) => unlessPastLimit(() => files.text(file)) ?? "";
 }

@@ -13,6 +13,8 @@ export interface Question {
    * asked for, if that is known: any other name can move, and so is asked about in every review.
    */
   readonly key: Key;
+  /** Set if what is downloaded for it has had its tfvars and state files taken out. */
+  readonly isSifted?: boolean;
   /** Set if credentials may be used: whose they are. The answer is then kept for that holder alone. */
   readonly holder?: string;
 }
@@ -63,14 +65,10 @@ export class Cache {
     return this.#answer(question, read, async (etag) => {
       const found = await locate(etag);
       const file =
-        found && ((await read(found.id)) ?? (await this.#write(keyOf(found.id), found.id, await found.fetch())));
+        found &&
+        ((await read(found.id)) ?? (await this.#write(keyOf(found.id), found.id, await found.fetch(), question)));
       return file && { ...file, etag: found?.etag };
     });
-  }
-
-  /** Drops an answer that led nowhere. */
-  async forget(question: Question): Promise<void> {
-    if (!this.#settings.offline) await this.#store.remove(this.#answerKey(question));
   }
 
   async #answer<T extends Answer>(
@@ -113,10 +111,10 @@ export class Cache {
     return undefined;
   }
 
-  async #write(key: Key, id: string, bytes: Buffer): Promise<CachedFile> {
+  async #write(key: Key, id: string, bytes: Buffer, { isSifted }: Question): Promise<CachedFile> {
     const seal = Buffer.from(sealOf(key, sha256(bytes)));
     const files = new Map(Object.entries({ [FILE_NAME]: bytes, [SEAL_NAME]: seal }));
-    if (await holdsPrivateFile(bytes)) this.#store.addPrivateFolder(key, files);
+    if (!isSifted && (await holdsPrivateFile(bytes))) this.#store.addPrivateFolder(key, files);
     else this.#store.addFolder(key, files);
     // Another process may have been first, and then its copy counts.
     const file = await this.#read(key, id);

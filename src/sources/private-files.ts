@@ -1,16 +1,22 @@
+import { deserialize, serialize } from "node:v8";
+import { gunzipSync, gzipSync } from "node:zlib";
+import type { MemoryFile } from "../workspace/memory.ts";
+
 /** Terraform's inputs and state, with their backups. They often hold secrets, and no one means to publish them. */
 export function isPrivateFile(path: string): boolean {
-  return /\.(tfvars|tfstate)\b/i.test(path);
+  return /\.(tfvars|tfstate)\b/i.test(path) && !/\.(tf|tofu)$/.test(path);
 }
 
-/** Whether a download has such a file: a chart, a module's archive, or a git pack in any of its commits. */
-export async function holdsPrivateFile(download: Buffer): Promise<boolean> {
-  return [...(await namesIn(download))].some(isPrivateFile);
+export async function holdsPrivateFile(chart: Buffer): Promise<boolean> {
+  const { readTarball } = await import("./archive.ts");
+  return [...(await readTarball(chart)).keys()].some(isPrivateFile);
 }
 
-async function namesIn(download: Buffer): Promise<Iterable<string>> {
-  if (download.toString("latin1", 0, 4) === "PACK") return (await import("./git/checkout.ts")).namesInPack(download);
-  const { isGzip, readTarball } = await import("./archive.ts");
-  const read = isGzip(download) ? readTarball : (await import("./modules/zip.ts")).readZip;
-  return (await read(download)).keys();
+/** A module's files as the cache keeps them. Terraform reads no tfvars or state of a module that is called. */
+export function sifted(files: ReadonlyMap<string, MemoryFile>): Buffer {
+  return gzipSync(serialize(new Map([...files].filter(([path]) => !isPrivateFile(path)))), { level: 1 });
+}
+
+export function filesIn(kept: Buffer): Map<string, MemoryFile> {
+  return deserialize(gunzipSync(kept));
 }

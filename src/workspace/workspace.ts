@@ -38,9 +38,13 @@ export function listWithDeadLinks(workspace: Workspace, folder: string): readonl
   return [...workspace.list(folder), ...dead].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-/** The folders that `.gitmodules` names. Only a checkout may hold their files. */
+/** The folders that `.gitmodules` names. Only a checkout may hold their files. Git takes any bytes there. */
 export function submodulesOf(workspace: Workspace): string[] {
-  const paths = readText(workspace, ".gitmodules")?.matchAll(/^[ \t]*path[ \t]*=(.*)$/gm) ?? [];
+  const paths =
+    workspace
+      .read(".gitmodules")
+      ?.toString()
+      .matchAll(/^[ \t]*path[ \t]*=(.*)$/gm) ?? [];
   return Array.from(paths, ([, folder = ""]) => folder.replaceAll('"', "").trim());
 }
 

@@ -61,8 +61,7 @@ describe.each(["the Action", "review"])("%s", (way) => {
   it.skipIf(lacks("openssl"))("reaches GitHub through HTTPS_PROXY, unless NO_PROXY names it", async () => {
     const { host, tunnels, env } = await proxyTo(world.github.host);
     const pull = world.repository().openPull({ "notes.txt": "" });
-    const address =
-      way === "review" ? { GITHUB_API_URL: "", GH_HOST: host } : { GITHUB_API_URL: `https://${host}/api/v3` };
+    const address = { GITHUB_API_URL: `https://${host}/api/v3` };
     expect(await summaryBy(way, pull, { ...env, ...address, NO_PROXY: "localhost" })).toContain("## helmproof");
     expect([...tunnels]).toEqual([]);
     expect(await summaryBy(way, pull, { ...env, ...address })).toContain("## helmproof");

@@ -283,3 +283,19 @@ ${release(values("image = { tag = local.tags[var.tier] }"))}`;
     expect(new Set([first, second, third]).size).toBe(3);
   });
 });
+
+describe("a finding keeps its site", () => {
+  const faulty = (name, rest) =>
+    `resource "helm_release" "${name}" {\n  name = "app"\n  chart = "./app"\n  ${rest}\n  values = [yamlencode({ podAnnotations = { a = true } })]\n}\n`;
+  const sitesOf = async (files) => (await check(files)).findings.at(-1).sites;
+
+  test("when its twin in another namespace is mended", async () => {
+    const b = { "b.tf": faulty("b", 'namespace = "b"') };
+    expect(await sitesOf({ "a.tf": faulty("a", 'namespace = "a"'), ...b })).toEqual(await sitesOf(b));
+  });
+
+  test("when another environment gives its own a new name", async () => {
+    const eu = { "main.tf": `variable "a" {}\n${faulty("a", "")}`, "prod/eu.tfvars": "a = 1\n" };
+    expect(await sitesOf({ ...eu, "prod/us.tfvars": "a = 2\n" })).toEqual(expect.arrayContaining(await sitesOf(eu)));
+  });
+});

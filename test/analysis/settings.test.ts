@@ -79,3 +79,8 @@ test.each([[["live/dev"]], [["live"]], [["live/dev/terragrunt.hcl"]]])(
     expect(placesOf(await check(files, { paths }))).toEqual(["module/main.tf:5 error wrong-type"]);
   },
 );
+
+test("a .gitmodules that is not UTF-8 hides no fault", async () => {
+  const report = await check({ ...FAULTY, ".gitmodules": Buffer.from("# caf\xe9\n", "latin1") });
+  expect(report.findings).toMatchObject([{ severity: "error" }]);
+});

@@ -48,6 +48,13 @@ describe("over a pull request's life", () => {
     expect(pull.comments).toMatchObject([{ isMinimized: false }]);
   });
 
+  it("says nothing again when one of very many instances is mended", async () => {
+    const sites = Array.from({ length: 18 }, (_, index) => `site${index}`);
+    const pull = await reviewed(reportOf(at(5, { sites })));
+    await pushAndReview(pull, reportOf(at(5, { sites: sites.slice(1) })));
+    expect(pull.comments).toMatchObject([{ isMinimized: false }]);
+  });
+
   it("knows a comment whose marker has only the fingerprint's key", async () => {
     const pull = await reviewed();
     const [comment] = pull.comments;

@@ -99,9 +99,12 @@ describe("beside a .helmignore", () => {
     expect((await render("# 0\n*.tpl\n/\n.*\n")).objects).toMatchObject([{ body: { seen: release.name } }]);
   });
 
-  test.each(["templates/*/", "/templates/*/*", "[0-9]*"])("%s gives no render of another release", async (rule) => {
-    expect((await render(rule)).failure).toEqual({ kind: "unread", message: expect.stringContaining(".helmignore") });
-  });
+  test.each(["templates/*/", "/templates/*/*", "[0-9]*", "helm*"])(
+    "%s does not take the prelude away",
+    async (rule) => {
+      expect((await render(`*.tpl\n${rule}`)).objects).toMatchObject([{ body: { seen: release.name } }]);
+    },
+  );
 });
 
 describe("nulls", () => {

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Store } from "../../src/sources/store.ts";
 import { memoryWorkspace } from "../../src/workspace/memory.ts";
@@ -149,17 +150,23 @@ test("a local chart is written only when its path is asked for, to a folder that
   expect([...readdirSync(temporary), ...readdirSync(cacheFolder)]).toEqual([]);
 });
 
+const keptIn = (cacheFolder) =>
+  downloadsIn(cacheFolder)
+    .map((path) => gunzipSync(readFileSync(path)).toString())
+    .join();
+
 test.each([
-  ["variables.tf", 1],
-  ["prod.tfvars", 0],
-  ["env/prod.auto.tfvars.json", 0],
-  ["terraform.tfstate.backup", 0],
-])("a chart and a module with %s are read, and %i of each kept", async (name, kept) => {
-  const archive = tarball({ ...chartFiles("app", "app"), "main.tf": "# it", [`app/${name}`]: "secret" });
-  const [{ url }, cacheFolder] = [await serve({ "/app.tgz": archive, "/module.tgz": archive }), scratch()];
+  ["variables.tf", true],
+  ["prod.tfvars", false],
+  ["env/prod.auto.tfvars.json", false],
+  ["terraform.tfstate.backup", false],
+])("a chart and a module with %s are read, and that file is kept: %s", async (name, isKept) => {
+  const archive = tarball({ ...chartFiles("app", "app"), "main.tf": "# it", [`app/${name}`]: "canary" });
+  const [{ url }, cacheFolder] = [await serve({ "/app.tgz": archive }), scratch()];
   const { chart, module } = review({ cacheFolder });
-  expect([await chart({ chart: `${url}/app.tgz` }), await module(`${url}/module.tgz`)]).toEqual(["app 1.0.0", "# it"]);
-  expect(downloadsIn(cacheFolder)).toHaveLength(2 * kept);
+  expect([await chart({ chart: `${url}/app.tgz` }), await module(`${url}/app.tgz`)]).toEqual(["app 1.0.0", "# it"]);
+  expect(keptIn(cacheFolder).includes("canary")).toBe(isKept);
+  expect(await review({ cacheFolder, offline: true }).module(`${url}/app.tgz`)).toBe("# it");
 });
 
 describe.skipIf(lacks("git"))("a git module", () => {
@@ -182,15 +189,15 @@ describe.skipIf(lacks("git"))("a git module", () => {
     expect([await module(first), server.requests]).toEqual(["first", []]);
   });
 
-  test("is not kept if a state file came with it, be it only in the history", async () => {
+  test("is kept without a state file that came with it, be it only in the history", async () => {
     const { git, commit, module, cacheFolder } = await gitHost();
-    const withState = commit({ "main.tf": "first", "live/terraform.tfstate": "secret" });
+    const withState = commit({ "main.tf": "first", "live/terraform.tfstate": "canary" });
     git("rm", "live/terraform.tfstate");
     const without = commit({ "main.tf": "second" });
     commit({ "main.tf": "third" });
     expect([await module(withState), await module(without.slice(0, 7))]).toEqual(["first", "second"]);
-    expect(downloadsIn(cacheFolder)).toEqual([]);
-    expect([await module("main"), downloadsIn(cacheFolder).length]).toEqual(["third", 1]);
+    expect(keptIn(cacheFolder)).toContain("second");
+    expect(keptIn(cacheFolder)).not.toContain("canary");
   });
 });
 

@@ -24,9 +24,9 @@ export class Footprint {
   readonly #touchesChart = new Memo<Promise<boolean>>();
 
   constructor(
-    private readonly base: Base,
-    private readonly head: Revision,
-    private readonly old: Revision,
+    readonly base: Base,
+    readonly head: Revision,
+    readonly old: Revision,
   ) {
     const paths = base.changes.flatMap(({ path, previousPath }) => (previousPath ? [path, previousPath] : [path]));
     this.#changed = new Set(paths);

@@ -69,7 +69,8 @@ function blockOf({ target: { resource } }: Side): unknown {
   return [resource.block.span.file, resource.block.labels];
 }
 
-const deploys = oncePer(({ target, context }: Side) => {
+/** The release or object that a resource stands for in its cluster. */
+export const deploys = oncePer(({ target, context }: Pick<Side, "target" | "context">) => {
   const { type, arguments: given } = target.resource;
   const subject = openResource(target, context);
   const manifest = subject.objectType && subject.read();

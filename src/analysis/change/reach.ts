@@ -1,10 +1,9 @@
 import { inputDigestOf } from "../../resources/inputs.ts";
 import { openResource } from "../../resources/registry.ts";
 import type { Target } from "../../resources/target.ts";
-import type { Base } from "../request.ts";
 import type { Deployment, Revision } from "../revision.ts";
 import { withChangedCrd } from "./changed-crds.ts";
-import { Footprint } from "./footprint.ts";
+import type { Footprint } from "./footprint.ts";
 import { bothBy, matchUp } from "./match-up.ts";
 import { formerAddresses } from "./moved-blocks.ts";
 import { type Place, type PlacePair, pairedPlaces } from "./places.ts";
@@ -20,9 +19,9 @@ export interface Pair {
 }
 
 /** The resources whose inputs, local chart or CRD differ from the base's. */
-export async function reachedBy(base: Base, head: Revision, old: Revision): Promise<Pair[]> {
+export async function reachedBy(footprint: Footprint): Promise<Pair[]> {
+  const { base, head, old } = footprint;
   const paths = base.changes.flatMap(({ path, previousPath }) => (previousPath ? [path, previousPath] : [path]));
-  const footprint = new Footprint(base, head, old);
 
   const suspects: PlacePair[] = [];
   const homes = new Map<Target, PlacePair>();

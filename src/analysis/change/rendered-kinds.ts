@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { digestOf } from "../../digest.ts";
-import { LimitError } from "../../limits.ts";
+import { unlessPastLimit } from "../../limits.ts";
 import { DEFINES_A_KIND } from "../../resources/crd-catalogue.ts";
 import type { Subject } from "../../resources/model.ts";
 import { openResource } from "../../resources/registry.ts";
@@ -50,10 +50,5 @@ async function kindsDefinedIn(paths: readonly string[], old: Revision, head: Rev
 
 /** No definition is taken from a file past the size limit. */
 function textOf(workspace: Workspace, file: string): string {
-  try {
-    return readText(workspace, file) ?? "";
-  } catch (error) {
-    if (error instanceof LimitError) return "";
-    throw error;
-  }
+  return unlessPastLimit(() => readText(workspace, file)) ?? "";
 }

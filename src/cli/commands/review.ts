@@ -21,13 +21,12 @@ export async function review(name: string, { dryRun = false, ...options }: Revie
   const token = process.env.GITHUB_TOKEN || process.env.GH_TOKEN;
   if (!token) throw new Error("Set GITHUB_TOKEN to a token that may read the repository and write pull requests.");
 
-  const { GITHUB_API_URL, GH_HOST, GHE_HOST, GHE_PROTOCOL } = process.env;
   const sources = sourceSettings(options);
   const analysts = new Analysts(await ensureHelm({ ...sources, announce: tell }));
   try {
     const result = await reviewWithToken({
       ...{ owner, repo, number: Number(number), token, dryRun },
-      apiUrl: GITHUB_API_URL || addressOf(GH_HOST || GHE_HOST, GHE_PROTOCOL || undefined).apiUrl,
+      apiUrl: process.env.GITHUB_API_URL || addressOf().apiUrl,
       proxy: sources.proxy,
       analyse: (job, loadBlobs, change) => analysts.analyse(job, loadBlobs, { sources: sourcesFor(change, sources) }),
     });

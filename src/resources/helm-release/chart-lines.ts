@@ -3,7 +3,7 @@ import type { Chart } from "../../helm/chart.ts";
 import { HELMIGNORE, spoilingLine } from "../../helm/helmignore.ts";
 import type { RenderFailure } from "../../helm/model.ts";
 import { decidingCode, linesOfField, valuesNamedIn } from "../../helm/template-code.ts";
-import { LimitError } from "../../limits.ts";
+import { unlessPastLimit } from "../../limits.ts";
 import type { Path } from "../../value/value.ts";
 import { isRemote } from "../../workspace/mount.ts";
 import type { Span } from "../../workspace/span.ts";
@@ -75,12 +75,7 @@ function spanOf({ folder, files }: OwnChart, template: string, first: number, la
 
 /** Helm takes a template that is not UTF-8. Its failure stays, and points at the release. */
 function linesOf(files: SourceFiles, file: string): string[] | undefined {
-  try {
-    return files.text(file).split("\n");
-  } catch (error) {
-    if (error instanceof LimitError) return undefined;
-    throw error;
-  }
+  return unlessPastLimit(() => files.text(file).split("\n"));
 }
 
 function linesIn(files: SourceFiles, path: string, first: number, last: number): Span | undefined {

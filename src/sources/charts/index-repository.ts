@@ -34,7 +34,6 @@ export async function fetchFromIndex(reference: ChartReference, remote: Remote):
   try {
     return await fetchEntry(repository, JSON.parse(entry), remote);
   } catch (error) {
-    await remote.cache.forget(question);
     // The index lists this version, whatever the registry behind it says.
     throw unproven(error);
   }

@@ -26,5 +26,8 @@ export async function noSuchVersion(offered: readonly string[], constraint: stri
 /** Some hosts answer with a description of the file, unless they are asked as Helm asks. */
 export function fetchChartArchive(url: URL, remote: Remote, credential?: Credential): Promise<CachedFile> {
   const headers = { accept: "application/gzip,application/octet-stream" };
-  return fetchArchive(url, remote, checkPackage, { headers, credential });
+  return fetchArchive(url, remote, "chart", (archive) => checkPackage(archive).then(() => archive), {
+    headers,
+    credential,
+  });
 }

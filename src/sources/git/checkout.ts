@@ -33,13 +33,6 @@ export function checkOut(pack: Buffer, commit: string): Map<string, MemoryFile> 
   return files;
 }
 
-/** The name of every file and folder in any commit. */
-export function* namesInPack(pack: Buffer): Generator<string> {
-  for (const { type, content } of readPack(pack).values()) {
-    if (type === "tree") for (const { name } of treeEntries(content)) yield name;
-  }
-}
-
 function contentOf(objects: ReadonlyMap<string, GitObject>, id: string): Buffer {
   const object = objects.get(id);
   if (!object) throw new SourceError("its host sent an incomplete git pack");

@@ -2,6 +2,7 @@ import type { MemoryFile } from "../../workspace/memory.ts";
 import { SourceError } from "../error.ts";
 import { githubCredential } from "../network/credentials.ts";
 import { asFolder, webUrl } from "../network/url.ts";
+import { filesIn, sifted } from "../private-files.ts";
 import type { Remote } from "../remote.ts";
 import { checkOut } from "./checkout.ts";
 import { FLUSH, packet, payloads } from "./packets.ts";
@@ -19,8 +20,7 @@ export async function fetchCommit(url: URL, ref: string, remote: Remote): Promis
   const repository = asFolder(http.route(url));
   const credential = githubCredential(repository, settings);
   const holder = credential && `token for ${settings.github?.owner.toLowerCase()}`;
-  let downloaded: Map<string, MemoryFile> | undefined;
-  const { id, bytes } = await cache.file({ key: [`git ${repository}`, ref], holder }, async () => {
+  const { bytes } = await cache.file({ key: [`git ${repository}`, ref], holder, isSifted: true }, async () => {
     const refsUrl = webUrl(`info/refs?service=${SERVICE}`, repository);
     const listing = await listings.get(refsUrl.href, () => http.fetch(refsUrl, { credential, headers: USER_AGENT }));
     const advertisement = parseAdvertisement(listing.body);
@@ -36,13 +36,11 @@ export async function fetchCommit(url: URL, ref: string, remote: Remote): Promis
         },
         body: packRequest(advertisement, commit),
       });
-      const pack = packOf(reply.body, commit);
-      downloaded = checkOut(pack, commit);
-      return pack;
+      return sifted(checkOut(packOf(reply.body, commit), commit));
     };
     return { id: commit, fetch };
   });
-  return downloaded ?? checkOut(bytes, id);
+  return filesIn(bytes);
 }
 
 /** A host cannot be asked for an abbreviated commit, so finding one takes the whole history. */

@@ -7,6 +7,7 @@ import { sha256 } from "../digest.ts";
 import { SourceError, shown } from "../error.ts";
 import { fetchCommit } from "../git/fetch-commit.ts";
 import { Memo } from "../memo.ts";
+import { filesIn, sifted } from "../private-files.ts";
 import { Budget } from "../quota.ts";
 import type { Remote } from "../remote.ts";
 import { type ModulePackage, parseAddress } from "./address.ts";
@@ -55,7 +56,8 @@ export class Modules {
       direct.kind === "zip"
         ? (await import("./zip.ts")).readZip(archive)
         : (await import("../archive.ts")).readTarball(archive);
-    return unpack((await fetchArchive(direct.url, this.#remote, unpack)).bytes);
+    const { bytes } = await fetchArchive(direct.url, this.#remote, "module", (archive) => unpack(archive).then(sifted));
+    return filesIn(bytes);
   }
 }
 

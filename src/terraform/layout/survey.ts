@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { parseFile } from "../../hcl/parse.ts";
 import { attributeOf, constantText } from "../../hcl/walk.ts";
-import { LimitError } from "../../limits.ts";
+import { unlessPastLimit } from "../../limits.ts";
 import { childPath, listWithDeadLinks, readText, type Workspace } from "../../workspace/workspace.ts";
 import { RESOURCE_TYPES } from "../modules/module.ts";
 import { installedModule, isLocalSource, sourceFiles } from "../modules/source-files.ts";
@@ -90,10 +90,5 @@ function mayCallLocalModule(text: string): boolean {
 
 /** Undefined for a file that is too large or not UTF-8. */
 export function textWithinLimit(workspace: Workspace, file: string): string | undefined {
-  try {
-    return readText(workspace, file);
-  } catch (error) {
-    if (error instanceof LimitError) return undefined;
-    throw error;
-  }
+  return unlessPastLimit(() => readText(workspace, file));
 }
