@@ -90,7 +90,7 @@ function findingOf(
 
 type Keys = Pick<Finding, "fingerprint" | "sites">;
 
-/** A site is a fingerprint within one root module, environment and namespace. */
+/** Open comments carry these, so they never change. A site is a fingerprint within one root module, environment and namespace. */
 function keysOf(occurrences: Occurrences, deployments: readonly Deployment[], { context }: Revision): Keys {
   const keys = occurrences.map(({ target, diagnosed, diagnosis, isOld }) => {
     // A digest can be searched for, so none is made of a secret.

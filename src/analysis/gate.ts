@@ -4,13 +4,16 @@ import { unlessPastLimit } from "../limits.ts";
 import { once, oncePer } from "../once.ts";
 import type { Phrase } from "../report/phrase.ts";
 import { type Subject, sidesOf } from "../resources/model.ts";
-import { givenTo, type Placed, sourceSecretsOf, valueSecretsOf } from "../resources/secrets.ts";
+import { givenTo, type Placed, secretsAtFailures, sourceSecretsOf, valueSecretsOf } from "../resources/secrets.ts";
 import type { Target } from "../resources/target.ts";
 import { Gate, wordsOf } from "../secrets/gate.ts";
-import { FoundSecrets } from "../secrets/in-values.ts";
+import { FoundSecrets, ValueSecrets } from "../secrets/in-values.ts";
+import { markersInWords } from "../secrets/markers.ts";
 import type { ResourceInstance } from "../terraform/model.ts";
 import { written } from "../value/build.ts";
+import { scalarText } from "../value/text.ts";
 import { fromJson } from "../value/tree.ts";
+import type { Value } from "../value/value.ts";
 
 /** Fields of a report that no value can reach, or that were made safe where they were made. */
 const SAFE = new Set([
@@ -39,7 +42,11 @@ export function throughGate<Item>(item: Item, gate: Gate): Item {
  */
 export async function gateOf(sides: readonly Subject[], more = new FoundSecrets()): Promise<Gate> {
   const subjects = sides.flatMap(sidesOf);
-  const given = [more, ...subjects.map(secretsOf)];
+  const given = [
+    more,
+    ...subjects.map(secretsOf),
+    ...subjects.flatMap((subject) => declaredOnOtherSide(subject, subjects)),
+  ];
   const charts = await Promise.all(subjects.map((subject) => subject.chart?.().catch(() => undefined)));
   const own = charts.flatMap((chart, index) => {
     const subject = subjects[index];
@@ -47,11 +54,14 @@ export async function gateOf(sides: readonly Subject[], more = new FoundSecrets(
   });
   const secrets = new Set([...given, ...own].flatMap((found) => [...found.secrets]));
   const publicWords = once(() => {
-    const texts = given.flatMap(({ otherTexts }) => [...otherTexts]);
-    const names = texts.filter((text) => /^[\w./:-]*$/.test(text) && !secrets.has(text));
+    const texts = [...new Set(given.flatMap(({ otherTexts }) => [...otherTexts]))];
+    const telling = [...secrets].filter((secret) => secret.length >= 4).map((secret) => secret.toLowerCase());
+    // A value may be a second copy of a secret.
+    const names = texts.filter(
+      (text) => /^[\w./:-]*$/.test(text) && !telling.some((secret) => text.toLowerCase().includes(secret)),
+    );
     const keys = [...given.flatMap(({ keys }) => [...keys]), ...subjects.map(({ target }) => blockNameOf(target))];
-    // A value with digits in it may be a second copy of a secret.
-    return new Set([...keys.flatMap(wordsOf), ...names.flatMap(wordsOf).filter((word) => !/\d/.test(word))]);
+    return new Set([...keys, ...names].flatMap(wordsOf));
   });
   return new Gate({
     secrets,
@@ -65,26 +75,37 @@ export function gateOfFiles(deployment: Pick<Target, "files" | "parsed">): Gate 
   return new Gate({ nearby: sourceSecretsOf(deployment).texts() });
 }
 
-/** An instance's key comes from a value. */
+/** An instance's key comes from a value, and may be a whole manifest. */
 export function addressOf(target: Target): string {
-  const { address } = target.resource;
-  return address.includes('["')
-    ? address.replace(/(?<=\[").*?(?="\])/g, (key) => gateOfFiles(target).quote(key))
-    : address;
+  const spelt = (key: Value): string => `[${markersInWords(JSON.stringify(scalarText(key)))}]`;
+  return target.resource.keys.reduce(
+    (address, key) => address.replace(spelt(key), () => spelt(valueSecretsOf(target).masked(key))),
+    target.resource.address,
+  );
 }
 
 const foundByResource = new WeakMap<ResourceInstance, FoundSecrets>();
 
 export function secretsOf(subject: Subject): FoundSecrets {
-  const found = foundByResource.get(subject.target.resource) ?? secretsIn(givenTo(subject), subject.target);
+  const known = foundByResource.get(subject.target.resource);
+  if (known) return known;
+  const found = secretsIn(givenTo(subject), subject.target);
+  for (const text of secretsAtFailures(subject.target)) found.secrets.add(text);
   foundByResource.set(subject.target.resource, found);
   return found;
 }
 
-export function secretsIn(values: readonly Placed[], target: Target): FoundSecrets {
+export function secretsIn(values: readonly Placed[], target: Target, secrets = valueSecretsOf(target)): FoundSecrets {
   const found = new FoundSecrets();
-  for (const [value, secrecy] of values) valueSecretsOf(target).collect(value, secrecy, found);
+  for (const [value, secrecy] of values) secrets.collect(value, secrecy, found);
   return found;
+}
+
+/** The change that marks a value as sensitive must not show what it was. */
+function declaredOnOtherSide(subject: Subject, sides: readonly Subject[]): FoundSecrets[] {
+  const own = sourceSecretsOf(subject.target);
+  const wider = sides.flatMap((side) => own.withNamesOf(sourceSecretsOf(side.target)) ?? []);
+  return wider.map((source) => secretsIn(givenTo(subject), subject.target, new ValueSecrets(source)));
 }
 
 /** A chart in the repository may have a password among its defaults. */

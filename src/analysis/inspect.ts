@@ -4,7 +4,7 @@ import { placeOf } from "../edits/journey.ts";
 import type { ReasonCode } from "../report/report.ts";
 import type { Subject } from "../resources/model.ts";
 import { openResource } from "../resources/registry.ts";
-import { valueSecretsOf } from "../resources/secrets.ts";
+import { maskedValuesOf } from "../resources/secrets.ts";
 import type { Target } from "../resources/target.ts";
 import { mapTexts, maskedObject, SENSITIVE } from "../secrets/markers.ts";
 import { formatPath } from "../value/path.ts";
@@ -52,13 +52,13 @@ export async function inspect(request: AnalysisRequest, address: string, tools: 
       .map(async (target) => {
         const { resource, environment } = target;
         const subject = openResource(target, head.context);
-        const sent = subject.read();
+        const sent = maskedValuesOf(subject);
         const { objects, reason, code } = await deployedBy(
           { ...target, resource: { ...resource, enabled: "on" } },
           head.context,
         );
         const gate = await gateOf([subject]);
-        const leaves = sent && [...walk(valueSecretsOf(target).masked(sent))].filter(isLeaf);
+        const leaves = sent && [...walk(sent)].filter(isLeaf);
         const inspection = {
           address: addressOf(target),
           root: resource.rootFolder,

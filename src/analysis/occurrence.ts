@@ -35,7 +35,6 @@ export function severityOf({ target, diagnosis: { effect, doubt } }: Occurrence)
   return effect === "fails" && !doubt && target.resource.enabled !== "off" ? "error" : "warning";
 }
 
-/** Open comments and SARIF carry it, so it never changes. It says nothing of the environment or the value. */
 /** The resource's own header; or, if it lies in a fetched module, that of the call which leads there. */
 export function homeOf({ resource }: Target): Span {
   return (

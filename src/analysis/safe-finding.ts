@@ -3,7 +3,6 @@ import { plainText } from "../report/phrase.ts";
 import type { Finding, Lines } from "../report/report.ts";
 import { openResource } from "../resources/registry.ts";
 import { type Placed, sourceSecretsOf } from "../resources/secrets.ts";
-import type { Target } from "../resources/target.ts";
 import type { Gate } from "../secrets/gate.ts";
 import { merged, type Range, within } from "../secrets/ranges.ts";
 import { gateOf, secretsIn, secretsOf, throughGate } from "./gate.ts";
@@ -19,12 +18,16 @@ export async function safeToShow(raw: RawFinding, occurrences: Occurrences, head
   const { files } = first.target;
   const deployments = await head.deployments();
   const found = secretsIn(valuesBehind(first), first.target);
-  const spans = [
-    ...found.spans,
-    ...occurrences.flatMap(({ target }) => secretsOf(openResource(target, head.context)).spans),
-  ];
-  const rangesIn = (file: string): Range[] =>
-    merged([...spans.filter((span) => span.file === file), ...writtenIn(file, first.target, deployments)]);
+  const rangesIn = (file: string): Range[] => {
+    const readers = readersOf(file, occurrences, deployments);
+    const given = readers.flatMap(({ targets }) =>
+      targets.map((target) => secretsOf(openResource(target, head.context))),
+    );
+    return merged([
+      ...[found, ...given].flatMap(({ spans }) => spans.filter((span) => span.file === file)),
+      ...readers.flatMap((reader) => sourceSecretsOf(reader).toWithholdIn(file)),
+    ]);
+  };
 
   // A finding may quote its own lines.
   const own = files.lines(spanOf(first));
@@ -54,10 +57,11 @@ function valuesBehind({ diagnosed, diagnosis: { hypothesis, failure } }: Occurre
   return [[hypothesis.subject, isInSecret ? "all" : "none"], ...(mended ? [[mended, "none"] as const] : [])];
 }
 
-/** Any root module that reads a file may declare one of its values sensitive. */
-function writtenIn(file: string, target: Target, deployments: readonly Deployment[]): Range[] {
-  const readers = new Map(deployments.filter(({ parsed }) => parsed.has(file)).map((each) => [each.root.folder, each]));
-  return [target, ...readers.values()].flatMap((reader) => sourceSecretsOf(reader).in(file));
+/** Any root module that reads a file of data may take a secret from it. For code, those with the fault will do. */
+function readersOf(file: string, occurrences: Occurrences, deployments: readonly Deployment[]): Deployment[] {
+  const own = new Set(occurrences.map(({ target }) => target.files));
+  const isCode = /\.(tf|tofu)$/.test(file);
+  return deployments.filter(({ files, reads }) => own.has(files) || (!isCode && reads.has(file)));
 }
 
 function linesWith(ranges: readonly Range[], gate: Gate, file: string, text: string): Lines[] {

@@ -1,6 +1,6 @@
 import type { Phrase } from "../report/phrase.ts";
 import { DOUBTS } from "../terraform/doubts.ts";
-import type { EvaluatedBody, EvaluationFailure } from "../terraform/model.ts";
+import type { EvaluatedBody, EvaluationFailure, ResourceInstance } from "../terraform/model.ts";
 import { excerpt } from "../value/excerpt.ts";
 import type { Path } from "../value/value.ts";
 import { spanKey } from "../workspace/span.ts";
@@ -19,7 +19,7 @@ export interface Evaluated {
 /** The `evaluate` stage: where Terraform stops before the provider sees anything. */
 export function evaluationOf(target: Target, patches: readonly Patch[]): Evaluated {
   const { resource } = target;
-  const all = [resource.failure ?? [], failuresIn(resource)].flat();
+  const all = failuresOf(resource);
   // A resource that is off was evaluated with inputs that it never gets. Its texts are wrong whatever those are.
   const counted = [...new Map(all.map((failure) => [spanKey(failure.span), failure])).values()].filter(
     ({ yaml, interpolation, doubt }) =>
@@ -43,6 +43,10 @@ export function doubtAboutEvaluation(failure: Failure, knownCause: Path | undefi
   if (failure.kind === "evaluation" && failure.missing && doubt === DOUBTS.missingFile)
     return doubtAboutPath(failure.missing);
   return doubt && doubt !== DOUBTS.off ? [doubt] : undefined;
+}
+
+export function failuresOf(resource: ResourceInstance): EvaluationFailure[] {
+  return [resource.failure ?? [], failuresIn(resource)].flat();
 }
 
 function failuresIn({ arguments: given, blocks }: EvaluatedBody): EvaluationFailure[] {

@@ -22,7 +22,7 @@ export function inputDigestOf(target: Target): string {
 function writtenInputs(target: Target): unknown {
   const { resource } = target;
   // Whatever is not named here counts, so that no new fact about a resource can be forgotten.
-  const { address, rootFolder, calls, block, arguments: given, blocks, failure, provider, ...facts } = resource;
+  const { address, keys, rootFolder, calls, block, arguments: given, blocks, failure, provider, ...facts } = resource;
   return [
     facts,
     isJsonFile(block.span.file),

@@ -31,6 +31,8 @@ export interface Subject {
   doubt(failure: Failure, simulation: Simulation, knownCause?: Path): Promise<Phrase | undefined>;
   /** The values or the manifest as written, if they can be read. */
   read(): Value | undefined;
+  /** The places in them that the resource itself declares secret. */
+  readonly secretPaths?: readonly Path[];
   /** The CRD or ConstraintTemplate of a kind, if this resource installs it. */
   definitionOf(type: ObjectType): Promise<JsonObject | undefined>;
   /** What a manifest says that it is. */

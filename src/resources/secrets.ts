@@ -4,9 +4,13 @@ import { oncePer } from "../once.ts";
 import { SourceSecrets } from "../secrets/in-source.ts";
 import { ValueSecrets } from "../secrets/in-values.ts";
 import { type Secrecy, secrecyBelow } from "../secrets/names.ts";
+import { overlaps } from "../secrets/ranges.ts";
 import type { EvaluatedBody, EvaluationFailure } from "../terraform/model.ts";
+import { withSensitivity } from "../value/build.ts";
 import { scalarText } from "../value/text.ts";
-import type { Value } from "../value/value.ts";
+import { valueAt, withValueAt } from "../value/tree.ts";
+import type { Path, Value } from "../value/value.ts";
+import { failuresOf } from "./evaluation.ts";
 import type { Subject } from "./model.ts";
 import type { Target } from "./target.ts";
 
@@ -26,7 +30,33 @@ export function valueSecretsOf(target: Target): ValueSecrets {
 export function givenTo(subject: Subject): Placed[] {
   const { resource } = subject.target;
   const tree = unlessPastLimit(() => subject.read());
-  return [...argumentsIn(resource, "none"), ...valuesIn(resource.failure), ...(tree ? [[tree, "none"] as const] : [])];
+  const fields = subject.secretPaths?.flatMap((path) => (tree && valueAt(tree, path)) ?? []) ?? [];
+  return [
+    ...argumentsIn(resource, "none"),
+    ...failuresOf(resource).flatMap(valuesIn),
+    ...(tree ? [[tree, "none"] as const] : []),
+    ...fields.map((field) => [field, "all"] as const),
+  ];
+}
+
+/** The values or the manifest with a marker for each secret. */
+export function maskedValuesOf(subject: Subject): Value | undefined {
+  const mark = (tree: Value, path: Path): Value => {
+    const field = valueAt(tree, path);
+    return field ? withValueAt(tree, path, withSensitivity(field, true)) : tree;
+  };
+  const tree = subject.read();
+  return tree && valueSecretsOf(subject.target).masked((subject.secretPaths ?? []).reduce(mark, tree));
+}
+
+/** Terraform's message may quote the code at which it stops, and that may be a secret which is not valid there. */
+export function secretsAtFailures(target: Target): string[] {
+  return failuresOf(target.resource).flatMap(({ span }) =>
+    sourceSecretsOf(target)
+      .in(span.file)
+      .filter((range) => overlaps(range, span))
+      .map((range) => target.files.slice({ ...span, ...range })),
+  );
 }
 
 /** It needs no declarations, and so reads no further file: what they make secret is marked already. */
@@ -41,16 +71,13 @@ function argumentsIn({ arguments: given, blocks }: EvaluatedBody, outer: Secrecy
     return other && scalarText(other);
   };
   return [
-    ...[...given].flatMap(([name, { value, failure }]): Placed[] => [
-      [value, secrecyBelow(outer, name, beside)],
-      ...valuesIn(failure),
-    ]),
+    ...[...given].map(([name, { value }]): Placed => [value, secrecyBelow(outer, name, beside)]),
     ...blocks.flatMap((block) => argumentsIn(block, secrecyBelow(outer, block.type))),
   ];
 }
 
-function valuesIn(failure: EvaluationFailure | undefined): Placed[] {
-  const quoted = [failure?.missingFile?.argument, failure?.yaml?.document, failure?.interpolation?.value];
+function valuesIn({ missingFile, yaml, interpolation }: EvaluationFailure): Placed[] {
+  const quoted = [missingFile?.argument, yaml?.document, interpolation?.value];
   return quoted.flatMap((value) => (value ? [[value, "none"]] : []));
 }
 

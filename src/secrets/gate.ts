@@ -12,6 +12,8 @@ const PLAIN_WORD = /^\p{Lu}?\p{Ll}+$/u;
 const LOWER_CASE_WORDS = /^[\p{Ll}\s./:_-]+$/u;
 /** What stands between the secrets in a text that is sensitive as a whole. */
 const PUNCTUATION = /^[^\p{L}\p{N}]{1,3}$/u;
+/** Findings quote these as code, whatever was written. */
+const OWN_WORDS = new Set("terraform apply values type string yamlencode jsonencode tostring replace".split(" "));
 const BASE32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 const ENCODED = [
   ["base64", /[\w+/-]{8,}={0,2}/g, 4],
@@ -47,7 +49,7 @@ export class Gate {
       .map((secret) => secret.trim())
       .filter((text) => couldBeSecret(text) && !PUNCTUATION.test(text));
     this.#wholes = once(() => [...new Set(known.flatMap(formsOf))]);
-    this.#isPublic = isPublic;
+    this.#isPublic = (word) => OWN_WORDS.has(word) || isPublic(word);
     this.#telling = once(() =>
       [...new Set([...known, ...nearby.filter((text) => !LOWER_CASE_WORDS.test(text))])].filter(
         (text) => text.length >= PIECE.ofLong && !PLAIN_WORD.test(text),
@@ -70,11 +72,7 @@ export class Gate {
   }
 
   phrase(phrase: Phrase): Phrase {
-    return phrase.map((part) => {
-      if (typeof part === "string") return this.sentence(part);
-      const shown = this.quote(part.code);
-      return shown.replace(/^["']|["']$/g, "") === SENSITIVE ? "a sensitive value" : code(shown);
-    });
+    return phrase.map((part) => (typeof part === "string" ? this.sentence(part) : code(this.quote(part.code))));
   }
 
   /** Whether a source text holds a copy of a secret. */

@@ -10,6 +10,8 @@ import { merged, type Range } from "./ranges.ts";
 
 const TERRAFORM_FILE = /\.(tf|tofu|tfvars|hcl)(\.json)?$/;
 
+const KEY_AND_VALUE = /(?<![\w-])([\w-]{1,100})["']? ?[:=] ?["']?([^\s"',{}[$]+)/g;
+
 /** The text of a file, which is empty if it cannot be read. */
 export type ReadText = (file: string) => string;
 
@@ -53,6 +55,24 @@ export class SourceSecrets {
     }
   }
 
+  /** Undefined if the other knows no further name. */
+  withNamesOf(other: SourceSecrets): SourceSecrets | undefined {
+    if ([...other.#names].every((name) => this.#names.has(name))) return undefined;
+    const wider = new SourceSecrets(this.#read, this.#files);
+    for (const name of other.#names) wider.#names.add(name);
+    return wider;
+  }
+
+  /** A file of data may be decoded into a secret that nothing here evaluates. A key of that secret's name is its only sign. */
+  toWithholdIn(file: string): Range[] {
+    const names = new Set([...this.#names].map((name) => name.slice(name.lastIndexOf(".") + 1)));
+    const keys = names.size === 0 || this.#bodyOf(file) ? [] : this.#read(file).matchAll(KEY_AND_VALUE);
+    const named = [...keys].flatMap(({ 0: whole, 1: key = "", 2: value = "", index }) =>
+      names.has(key) ? [{ start: index + whole.length - value.length, end: index + whole.length }] : [],
+    );
+    return [...this.in(file), ...named];
+  }
+
   /** Merged. */
   in(file: string): readonly Range[] {
     const ranges = this.#ranges.get(file) ?? this.#find(file);
@@ -64,9 +84,19 @@ export class SourceSecrets {
     this.#files.flatMap((file) => this.in(file).map(({ start, end }) => this.#read(file).slice(start, end))),
   );
 
-  /** What the name in a reference, such as `var.db_password`, says of its value. */
+  /** A value that `--var` gives leads back to its variable's header. */
+  isVariable({ file, start }: Span): boolean {
+    return this.#read(file).startsWith("variable ", start);
+  }
+
+  /** What the name in a reference, such as `var.db_password`, or in a variable's header, says of its value. */
   secrecyOfReference({ file, start, end }: Span): Secrecy {
-    const source = end - start < 200 ? this.#read(file).slice(start, end) : "";
+    const source =
+      end - start < 200
+        ? this.#read(file)
+            .slice(start, end)
+            .replace(/^variable +/, "var.")
+        : "";
     if (!/^[\w.[\]"-]+$/.test(source)) return "none";
     const path = source.match(/[\w-]+/g) ?? [];
     return this.#hasSecretName([posix.dirname(file), ...path]) ? "all" : secrecyOfName(path.at(-1) ?? "");
@@ -78,10 +108,11 @@ export class SourceSecrets {
     if (!body) return secretsInText(text);
     const inPart = ({ start, end }: Range): Range[] =>
       secretsInText(text.slice(start, end)).map((part) => ({ start: start + part.start, end: start + part.end }));
+    const isVarFile = !/\.(tf|tofu|hcl)(\.json)?$/.test(file);
     const comments = [...text.matchAll(/(?<=^|\s)(?:#|\/\/|\/\*).*/gm)];
     return merged([
       ...assignmentsIn(body).flatMap((each) =>
-        this.#isSecret(each) ? literalsIn(each.expression) : textsIn(each.expression).flatMap(inPart),
+        this.#isSecret(each) ? literalsIn(each.expression, isVarFile) : textsIn(each.expression).flatMap(inPart),
       ),
       ...comments.flatMap(({ 0: comment, index }) => inPart({ start: index, end: index + comment.length })),
     ]);
@@ -170,7 +201,7 @@ export function givesItsValue(name: string, index: number): boolean {
 }
 
 function isLeaf(node: SyntaxNode): node is Expression {
-  return ["literal", "number", "template", "member", "unary"].includes(node.kind);
+  return ["literal", "number", "template", "variable", "member", "unary", "binary"].includes(node.kind);
 }
 
 function isDeclaredSensitive({ body }: Block): boolean {
@@ -187,7 +218,9 @@ function nameGivenBy(expression: Expression): string | undefined {
   return expression.kind === "member" ? /^(?:var|local)\..+/.exec(dottedName(expression) ?? "")?.[0] : undefined;
 }
 
-function literalsIn(expression: Expression): Range[] {
+/** A var file has no code, so what looks like code there is a secret that lacks its quotes or its escapes. */
+function literalsIn(expression: Expression, isVarFile: boolean): Range[] {
+  if (isVarFile && expression.kind !== "literal" && constantText(expression) === undefined) return [expression.span];
   if (expression.kind === "number" || expression.kind === "unary") return [expression.span];
   const text = constantText(expression);
   if (text !== undefined && !couldBeSecret(text)) return [];

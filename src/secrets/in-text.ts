@@ -4,21 +4,26 @@ import { merged, type Range } from "./ranges.ts";
 
 /** Each has its secret in the last group that took part. */
 const KNOWN_BY_SHAPE = [
-  // In a URL: a password, which a port is not, or a token in the place of the user's name.
-  /:\/\/[^\s/:@"]{0,100}:(?!\d+\/)([^\s"`]{1,300})@(?=[\w[$({])/dg,
-  /:\/\/([^\s/:@"]{16,300})(?::[^\s/@"]{0,100})?@/dg,
-  /\b(?:Bearer|Basic) ((?=[a-zA-Z]*[^a-zA-Z\s])[\w.+/=~-]{12,})/dg,
+  // Logins, and a token in the place of a user's name.
+  /:\/\/[^\s/:"]{0,100}:([^\s"`]{0,300}[^\s"`/])@(?!sha\d+:)(?=[\w[$({])/dg,
+  /(?<![\w.-])[\w.-]{1,100}:([^\s"`]{1,300})@(?:tcp|unix)\(/dg,
+  /(?<=\s)(?:-u|--user)[ =]["']?[\w.@-]{1,100}:([^\s"']{1,300})/dg,
+  /:\/\/(?=[a-z.-]*[A-Z\d])([^\s/:@"]{16,300})(?::[^\s/@"]{0,100})?@/dg,
+  /\b(?:Bearer|Basic) ((?=[a-zA-Z]*[\d+/=_~])[\w.+/=~-]{12,})/dg,
   /\b((?:gh[oprsu]_|github_pat_|glpat-|xox[abeprs]-)[\w.-]+)/dg,
+  /[?&]sig(?:nature)?=([\w%+/=-]{8,})/dgi,
   /hooks\.slack\.com\/services\/([\w/]+)/dg,
   /-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----\s*((?:[\w+/=\s:,\\]|-(?!-))+)/dg,
 ];
 
-/** `name=text`, `name: "text"`, `--name text`, and the same inside braces, anywhere in a line. */
+/** `name=text`, `name: "text"`, `--name text`, `<name>text</name>`, a line of two words, and the same in braces. */
 const ASSIGNMENTS = [
   /(?<![\w.-])([\w.-]{1,100})["']?[ \t]{0,40}[=:][ \t]{0,40}(?:"((?:[^"\\\n]|\\.){1,4000})"|'([^'\n]{1,4000})')/dg,
   /(?<![\w.-])([\w.-]{1,100})=([^\s&;"'=][^\s&;"']{0,4000})/dg,
   /(?<![\w.-])--([\w-]{1,100}) ([^\s"'-][^\s"']{0,4000})/dg,
   /[{,][ \t]{0,40}["']?([\w.-]{1,100})["']?:[ \t]{0,40}([^\s"'{[,}][^\n,}]{0,4000})/dg,
+  /<([\w.-]{1,100})>([^<\n]{1,4000})<\//dg,
+  /^[ \t]{0,100}(\w{1,100})[ \t]{1,40}([^\s=:{][^\s;]{0,4000});?$/dgm,
   /\bname"?: ?["']?([\w.-]{1,100})["']?, ?"?value"?: ?["']?([^\n"',}]{1,4000})/dg,
 ];
 
@@ -40,11 +45,17 @@ export function secretsInText(text: string): Range[] {
       secrecyOfName(match[1] ?? "") === "none" ? [] : secretIn(match, text),
     ),
   );
-  return merged([...byShape, ...assigned, ...secretsByIndent(text)]);
+  let offset = 0;
+  const byDocument = text.split(/^(?=---)/m).flatMap((document) => {
+    const start = offset;
+    offset += document.length;
+    return secretsByIndent(document).map((range) => ({ start: start + range.start, end: start + range.end }));
+  });
+  return merged([...byShape, ...assigned, ...byDocument]);
 }
 
 function secretsByIndent(text: string): Range[] {
-  const kind = /^[ \t-]*kind: *["']?Secret\b/m.test(text) ? "Secret" : undefined;
+  const kind = /^[ \t-]{0,100}["']?kind["']? ?: *["']?Secret\b/m.test(text) ? "Secret" : undefined;
   const open: { indent: number; secrecy: Secrecy; startsBlock: boolean; name?: string }[] = [];
   const found: Range[] = [];
   for (const match of text.matchAll(LINE)) {

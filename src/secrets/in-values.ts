@@ -93,7 +93,9 @@ export class ValueSecrets {
   }
 
   #map(value: Value, outer: Secrecy, change: (leaf: Leaf, isKey: boolean) => Value): Value {
-    const secrecy = outer === "none" ? this.#secrecyOnTheWay(value.origin) : outer;
+    // The maps and lists that a `set` entry makes share the origin of its value, and hold other values too.
+    const isMadeBySet = value.origin.step === "set" && ("items" in value || "entries" in value);
+    const secrecy = outer === "none" && !isMadeBySet ? this.#secrecyOnTheWay(value.origin) : outer;
     const beside = (key: string | number): string | undefined => {
       const other = valueAt(value, [key]);
       return other && (scalarText(other) ?? "");
@@ -104,8 +106,9 @@ export class ValueSecrets {
     }
     if ("entries" in value) {
       const entries = [...value.entries.values()].map(({ key, value: inner }) => {
-        // The keys of a map that is sensitive as a whole are its structure, which a chart needs.
-        const name = value.sensitive && key.sensitive ? key : change(this.#anywhere(key), true);
+        // The keys of a map that is secret as a whole are its structure, which a chart needs.
+        const isStructure = key.sensitive ? value.sensitive : secrecy !== "none";
+        const name = isStructure ? key : change(this.#leafOfKey(key), true);
         const changed = this.#map(inner, secrecyBelow(secrecy, key.value, beside), change);
         return { key: name.kind === "string" ? name : key, value: changed };
       });
@@ -118,6 +121,15 @@ export class ValueSecrets {
     const leaf = this.#anywhere(value);
     const whole = secrecy !== "none" && couldBeSecret(leaf.text) ? knownParts(leaf.text) : undefined;
     return whole ? { ...leaf, placed: whole, all: whole } : leaf;
+  }
+
+  /** A key that a `set` entry makes is cut from its name, or at a comma from its value. */
+  #leafOfKey(key: StringValue): Leaf {
+    if (key.origin.step !== "set") return this.#anywhere(key);
+    const { name, value } = key.origin.entry;
+    const isInName = name.value.replaceAll("\\", "").includes(key.value);
+    const all = key.sensitive || this.#holdsOne(isInName ? name : value) ? knownParts(key.value) : [];
+    return { value: string(key.value, key.origin), text: key.value, placed: [], all };
   }
 
   readonly #anywhere = oncePer((value: Value): Leaf => {
@@ -136,7 +148,7 @@ export class ValueSecrets {
     if (!couldBeSecret(text) || value.kind === "unknown") return [];
     if (this.#secrecyOnTheWay(value.origin) !== "none") return knownParts(text);
     if (value.kind !== "string") return this.#isMadeFromOne(value.origin) ? knownParts(text) : [];
-    return merged(
+    const parts = merged(
       [...piecesOf(value)].flatMap(([piece, place]) => {
         if (piece.kind === "written") return within(this.#source.in(piece.span.file), piece.span, place.start);
         if (piece.kind === "computed") return this.#isMadeFromOne(piece.origin) ? [place] : [];
@@ -145,21 +157,27 @@ export class ValueSecrets {
         return within(this.#anywhere(piece.value).all, window, place.start);
       }),
     ).map(({ start, end }) => ({ start, end: Math.min(end, text.length) }));
+    // A function such as `upper` keeps the pieces of a secret, and not the name that gave it away.
+    const isRemade = parts.length === 0 && firstStep(value.origin).step === "call" && this.#isMadeFromOne(value.origin);
+    return isRemade ? knownParts(text) : parts;
   }
 
   readonly #holdsOne = oncePer((value: Value): boolean => this.holds(value));
 
   readonly #isMadeFromOne = oncePer((origin: Origin): boolean => {
+    if (this.#secrecyOnTheWay(origin) !== "none") return true;
     const first = firstStep(origin);
     if (first.step === "written") return within(this.#source.in(first.span.file), first.span).length > 0;
     if (first.step === "yaml") return within(this.#anywhere(first.document).all, first).length > 0;
     return madeFrom(first).some(this.#holdsOne);
   });
 
-  readonly #secrecyOnTheWay = oncePer((origin: Origin): Secrecy => {
+  readonly #secrecyOnTheWay: (origin: Origin) => Secrecy = oncePer((origin: Origin): Secrecy => {
     for (let step: Origin | undefined = origin; step; step = step.from) {
       if (step.step === "call" && step.name === "sensitive") return "all";
-      const secrecy = step.step === "passed" ? this.#source.secrecyOfReference(step.span) : "none";
+      if (step.step === "yaml") return this.#secrecyOnTheWay(step.document.origin) === "none" ? "none" : "all";
+      const isNamed = step.step === "passed" || (step.step === "written" && this.#source.isVariable(step.span));
+      const secrecy = isNamed ? this.#source.secrecyOfReference(step.span) : "none";
       if (secrecy !== "none") return secrecy;
     }
     return "none";
@@ -187,7 +205,7 @@ function* piecesOf({ pieces }: StringValue): Generator<readonly [Piece, Range]> 
 
 function firstStep(origin: Origin): Origin {
   let first = origin;
-  while (first.from) first = first.from;
+  while (first.from && first.step !== "set") first = first.from;
   return first;
 }
 

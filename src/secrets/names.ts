@@ -11,27 +11,29 @@ export type Beside = (key: string | number) => string | undefined;
 
 /** No name below matches without one of these, which spares most names and texts a closer look. */
 export const SECRET_WORD =
-  /pass|pw|secret|token|credential|key|dsn|salt|connection|authorization|webhook|sensitive|data|set_wo/i;
+  /pass|pw|cookie|secret|token|credential|key|dsn|salt|connection|authorization|webhook|sensitive|data|set_wo/i;
 
-const KEY = "(api|access|app|auth|client|encryption|fernet|licen[cs]e|master|private|secret|shared|signing)_?key";
+const KEY =
+  "(api|access|account|app|auth|client|encryption|fernet|licen[cs]e|master|private|routing|secret|shared|signing)_?key";
 const NAMES_ONE = new RegExp(
-  `(token|secret|${KEY}(_base)?|connection_?string|webhook_?url|secret_string|^set_(sensitive|wo)|` +
-    "(^|_)(pass|pwd?|dsn|salt|credential|authorization))(_?(value|b64|base64|\\d+))?$",
+  `(token|secret|(?<!by|com)pass|erlang_?cookie|${KEY}(_base)?|connection_?string|webhook_?url|secret_string|^set_(sensitive|wo)|` +
+    "(^|_)(pwd?|dsn|salt|credential|authorization))(_?(value|b64|base64|dev|staging|prod|production|old|new|\\d+))?$",
 );
 const NAMES_MANY = new RegExp(
   `(passwords|tokens|credentials|${KEY}s|secrets?_(data|envs?|values|vars))$|^secrets$|^sensitive_`,
 );
 const PASSWORD = /passw(or)?d|passphrase/;
 /** Such as `existingSecret`, which is the name of a Secret. */
-const POINTS_ELSEWHERE = /existing|(pull|tls|name|ref|from)_?secret$|proxy_pass$/;
+const POINTS_ELSEWHERE = /existing|(pull|tls|name|ref|from)_?secret$|proxy_pass$|^(max|min|num|http)_tokens$/;
 const DESCRIBES =
-  /(^|_)(names?|namespace|kind|ref|key|file|path|url|arn|id|enabled?|create|type|length|age|days|ttl|policy|fields|version|description)$/;
+  /(^|_)(names?|namespace|kind|ref|key|file|path|url|arn|id|enabled?|create|type|length|age|days|ttl|mode|method|encryption|region|host|port|endpoint|policy|fields|version|description)$/;
 
 export function secrecyOfName(name: string): Secrecy {
   if (!SECRET_WORD.test(name)) return "none";
   const words = wordsOf(name);
   if (words === "string_data") return "all";
-  if (POINTS_ELSEWHERE.test(words)) return "none";
+  // An annotation names a Secret, and holds none.
+  if (POINTS_ELSEWHERE.test(words) || /\/.*secret$/.test(name)) return "none";
   if (NAMES_ONE.test(words)) return "value";
   if (DESCRIBES.test(words)) return "none";
   return NAMES_MANY.test(words) ? "most" : PASSWORD.test(words) ? "value" : "none";

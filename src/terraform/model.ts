@@ -64,6 +64,8 @@ export interface ResourceInstance extends EvaluatedBody {
   readonly type: ResourceType;
   /** Such as `module.addon.helm_release.this["internal"]`. */
   readonly address: string;
+  /** The keys of `for_each` in the address. */
+  readonly keys: readonly Value[];
   /** The folder that Terraform runs in. Relative paths in arguments start here. */
   readonly rootFolder: string;
   /** The module blocks that lead to it, outermost first. */

@@ -76,6 +76,10 @@ const ROUTES = {
     { "inputs.tf": variable("apiToken") },
     { variables: { apiToken: JSON.parse(text) } },
   ],
+  "a file in a local named like a token": (text) => [
+    "local.token",
+    { "inputs.tf": 'locals {\n  token = trimspace(file("pin.txt"))\n}\n', "pin.txt": JSON.parse(text) },
+  ],
   "a local named like a key": (text) => ["local.api_key", { "inputs.tf": `locals {\n  api_key = ${text}\n}\n` }],
   "a field named like a secret": (text) => [
     "var.oidc.client_secret",

@@ -163,3 +163,114 @@ test("neither a fingerprint nor a fix's id can be used to test guesses at a secr
   };
   expect(await keys(SECRET)).toEqual(await keys("Jm4pYb2nHd"));
 });
+
+test.each(["set", "set_sensitive"])("the diff shows a secret that moves to another name in %s", async (argument) => {
+  const at = (name) => ({
+    ...filesOf(
+      releaseWith(
+        `${argument} = [{ name = "settings.${name}", value = var.secret }, { name = "settings.b", value = "" }]`,
+      ),
+    ),
+    ...inputs(),
+  });
+  const report = await check(at("account"), { base: at("login"), withChanges: true });
+  expect(fieldsOf(report)).toEqual([
+    { path: "data.login", before: "(sensitive)", after: null },
+    { path: "data.account", before: null, after: "(sensitive)" },
+  ]);
+});
+
+test("a chart gets the structure of a values text that is secret as a whole", async () => {
+  const at = (text) => ({
+    ...filesOf(releaseWith("values = [var.secret_values]")),
+    "variables.tf": `variable "secret_values" {\n  default = "settings: { name: ${text} }"\n}\n`,
+  });
+  const report = await check(at(SECRET), { base: at("Jm4pYb2nHd"), withChanges: true });
+  expect(fieldsOf(report)).toEqual([{ path: "data.name", before: "(sensitive)", after: "(sensitive)" }]);
+});
+
+const configMap = (text) =>
+  `apiVersion: v1\nkind: ConfigMap\nmetadata: { name: a, namespace: a }\ndata:\n  code: ${text}\n`;
+const kubectl = (...lines) => `resource "kubectl_manifest" "a" {\n  ${lines.join("\n  ")}\n}\n`;
+const sensitivePin = 'variable "pin" {\n  sensitive = true\n}\n';
+const annotated = filesOf(encoded("{ podAnnotations = var.annotations }"))["main.tf"];
+
+test.each([
+  [
+    "a manifest that is the key of its instance",
+    {
+      "main.tf": kubectl('for_each = toset([file("a.yaml")])', "yaml_body = each.value"),
+      "a.yaml": configMap(btoa(SECRET)).replace("ConfigMap", "Secret"),
+    },
+  ],
+  [
+    "a key from a flag",
+    {
+      ...filesOf(releaseWith("for_each = toset(var.tokens)")),
+      "a.tf": 'variable "tokens" {\n  type = list(string)\n}\n',
+    },
+    { variables: { tokens: `["${SECRET}"]` } },
+  ],
+  [
+    "a field that sensitive_fields names",
+    {
+      "main.tf": kubectl('sensitive_fields = ["data.code"]', 'yaml_body = file("a.yaml")'),
+      "a.yaml": configMap(SECRET),
+    },
+    { base: { "main.tf": kubectl('yaml_body = file("a.yaml")'), "a.yaml": configMap("old") } },
+  ],
+  [
+    "the value that a variable had before it was marked",
+    { ...filesOf(releaseWith("wait = true")), "a.tf": sensitivePin },
+    {
+      base: {
+        ...filesOf(encoded("{ settings = { a = var.pin } }")),
+        "a.tf": `variable "pin" {\n  default = "${SECRET}"\n}\n`,
+      },
+    },
+  ],
+  ["a secret that lacks its quotes", { ...filesOf(hidden), ...inputs(), "terraform.tfvars": `secret = ${SECRET}\n` }],
+  ["a secret that reads as a template", { ...filesOf(hidden), ...inputs(`a\${${SECRET}}`) }],
+  [
+    "a password in a template file that reads as a variable",
+    { ...filesOf(releaseWith('values = [templatefile("a.tftpl", {})]')), "a.tftpl": `password: "a\${${SECRET}}"\n` },
+  ],
+])("nothing is told of %s", async (_, files, options) => {
+  const report = await check(files, { base: {}, withChanges: true, ...options });
+  expect(report.resources).not.toEqual([]);
+  for (const finding of report.findings) expect(finding.sensitiveSource).toBe(true);
+  const told = JSON.stringify({ ...report, findings: report.findings.map((each) => ({ ...each, fix: null })) });
+  expect(told).not.toMatch(new RegExp(`${SECRET}|${btoa(SECRET).slice(0, 8)}`));
+});
+
+test.each([
+  [
+    "another release",
+    {
+      "main.tf": `${annotated}variable "annotations" {}\nvariable "more" {}\n`,
+      "other.tf": filesOf(
+        releaseWith(
+          "set_sensitive = [for name, value in var.more : { name = name, value = value }]",
+          releaseOf("./app", "other"),
+        ),
+      )["main.tf"],
+      "terraform.tfvars.json": '{"more":{"pin":"abc"},"annotations":{"scrape":true}}',
+    },
+  ],
+  [
+    "an input of a Terragrunt unit that no release uses",
+    {
+      "main.tf": `${annotated}variable "annotations" {\n  type = any\n}\n${sensitivePin}`,
+      "terragrunt.hcl":
+        'locals {\n  env = yamldecode(file("env.yaml"))\n}\ninputs = { pin = local.env.pin, annotations = local.env.annotations }\n',
+      "env.yaml": "{ pin: abc, annotations: { scrape: true } }\n",
+    },
+  ],
+])("a line is withheld for the secret of %s", async (_, files) => {
+  expect((await check(files)).findings).toMatchObject([{ sensitiveSource: true }]);
+});
+
+test("a password that has helmproof's own words in it leaves them alone", async () => {
+  const values = '{ auth = { password = "apply-in-terraform-cloud" }, podAnnotations = { a = true } }';
+  expect((await check(filesOf(encoded(values)))).findings[0].message).toMatch(/^`terraform apply` will fail/);
+});

@@ -31,7 +31,7 @@ test("a short secret is left alone inside a name, and so is a word that shows an
 test("our own words stay, unless they are quoted or are a whole secret", () => {
   const weak = new Gate({ secrets: ["my-value-9", "vault"] });
   expect(weak.sentence("This value is `value` in vault")).toBe("This value is `(sensitive)` in (sensitive)");
-  expect(weak.phrase(["The value ", code('"value"')])).toEqual(["The value ", "a sensitive value"]);
+  expect(weak.phrase(["The value ", code('"value"')])).toEqual(["The value ", code('"(sensitive)"')]);
 });
 
 test("a login in a URL is hidden though nothing is known of it", () => {

@@ -10,11 +10,13 @@ const marked = (text, ranges) => replaced(text, ranges, (secret) => `«${secret}
 
 test.each([
   ...["password", "adminPassword", "DB_PASS", "db_password_prod", "client-secret", "apitoken", "secret_key_base"],
+  ...["SECRET_KEY_PROD", "requirepass", "storageAccountKey", "erlangCookie"],
   ...["AWS_SECRET_ACCESS_KEY", "license_key", "sentry_dsn", "slack_webhook_url", "token_b64", "credentials", "secrets"],
 ])("%s names a secret", (name) => expect(secrecyOfName(name)).not.toBe("none"));
 
 test.each([
   ...["existingSecret", "existingSecretPasswordKey", "imagePullSecret", "imagePullSecrets", "secretName", "key"],
+  ...["maxTokens", "passwordEncryption", "nginx.ingress.kubernetes.io/auth-secret"],
   ...["passwordFile", "password_length", "adminPasswordKey", "tokenTTL", "external_secrets", "bypass", "topologyKey"],
 ])("%s names none", (name) => expect(secrecyOfName(name)).toBe("none"));
 
@@ -23,6 +25,12 @@ test.each([
   "https://«0123456789abcdef0123»@example.com/a.git",
   "https://example.com/a?token=«abc»&ref=main",
   "Server=db;Password=«abc»;Database=app",
+  "postgres://ann@server:«123/abc»@db root:«abc»@tcp(db:3306)/app curl -u ann:«abc»",
+  "AccountName=a;AccountKey=«abc»;x=https://a/b?sv=1&sig=«abcdefgh» <password>«abc»</password>",
+  "[OUTPUT]\n    HTTP_User   ann\n    HTTP_Passwd «abc»\n",
+  '{\n  "kind": "Secret",\n  "data": {\n    "a": «"YWJj",,»',
+  "kind: Secret\ndata:\n  a: «YWJj»\n---\nkind: ConfigMap\ndata:\n  a: b",
+  "abfss://my-production-container@a.example https://a:4873/@scope/b Bearer authentication.",
   "--db-password «abc» --verbose",
   '{"user":"ann","password":"«a\\"b»"}',
   "{ user: ann, password: «abc», port: 1 }",

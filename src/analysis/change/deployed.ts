@@ -2,7 +2,7 @@ import { plainText } from "../../report/phrase.ts";
 import type { KubeObject, Unchecked } from "../../resources/model.ts";
 import { replaceWith } from "../../resources/patch.ts";
 import { openResource } from "../../resources/registry.ts";
-import { valueSecretsOf } from "../../resources/secrets.ts";
+import { maskedValuesOf } from "../../resources/secrets.ts";
 import type { Context, Target } from "../../resources/target.ts";
 import { uncheckedAfter } from "../../resources/unchecked.ts";
 import type { JsonObject } from "../../value/value.ts";
@@ -24,10 +24,8 @@ export function deployedBy(target: Target | undefined, context: Context): Promis
 async function deploy(target: Target | undefined, context: Context): Promise<Deployed> {
   if (!target || target.resource.enabled === "off") return { objects: [], again: async () => undefined };
   const subject = openResource(target, context);
-  const values = subject.read();
-  const { objects, again, unchecked, failures } = await subject.simulate(
-    values ? replaceWith([], valueSecretsOf(target).masked(values)) : [],
-  );
+  const values = maskedValuesOf(subject);
+  const { objects, again, unchecked, failures } = await subject.simulate(values ? replaceWith([], values) : []);
   if (objects) {
     const bodies = (some: readonly KubeObject[] | undefined) => some?.map(({ body }) => body);
     return {

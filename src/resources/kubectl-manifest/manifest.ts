@@ -8,7 +8,7 @@ import { LimitError } from "../../limits.ts";
 import { isJsonObject, jsonAt, samePath } from "../../value/path.ts";
 import { isEmpty } from "../../value/shape.ts";
 import { toJson } from "../../value/tree.ts";
-import type { Value } from "../../value/value.ts";
+import type { Path, Value } from "../../value/value.ts";
 import { ManifestSubject, type ReadManifest } from "../manifest.ts";
 import type { Failure, KubeObject, ObjectType, ResourceKind } from "../model.ts";
 import { type Patch, patchedText } from "../patch.ts";
@@ -26,6 +26,13 @@ class KubectlManifest extends ManifestSubject {
 
   get #body(): Value | undefined {
     return this.target.resource.arguments.get("yaml_body")?.value;
+  }
+
+  get secretPaths(): Path[] {
+    const fields = this.target.resource.arguments.get("sensitive_fields")?.value;
+    return (fields && "items" in fields ? fields.items : [])
+      .flatMap((field) => knownText(field) ?? [])
+      .map((text) => text.split("."));
   }
 
   read(): Value | undefined {

@@ -33,6 +33,8 @@ export interface Repetition {
 export interface Instance {
   /** Absent with no `count` or `for_each`, and for the stand-in of a `for_each`. */
   readonly key?: string | number;
+  /** The value that a key of `for_each` comes from. */
+  readonly source?: Value;
   /** What the key adds to an address. */
   readonly suffix: string;
   /** Binds `count` or `each`. */
@@ -98,7 +100,9 @@ function byForEach(expression: Expression, scope: Scope): Repetition {
     ) ?? [];
   const instances = elements
     .slice(0, limited(elements.length, expression, scope))
-    .flatMap((element) => (element.key.kind === "string" ? [instance(element.key.value, each(element))] : []));
+    .flatMap((element) =>
+      element.key.kind === "string" ? [{ ...instance(element.key.value, each(element)), source: element.key }] : [],
+    );
   const standIn = { suffix: "", scope: each(unknownElement(collection, `${scope.identity}:each`)) };
   const repetition: Repetition = {
     by: "for_each",

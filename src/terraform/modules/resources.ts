@@ -4,6 +4,7 @@ import { LIMITS, LimitError } from "../../limits.ts";
 import { string } from "../../value/build.ts";
 import { scalarText } from "../../value/text.ts";
 import { markerFor } from "../../value/unknown.ts";
+import type { Value } from "../../value/value.ts";
 import { surest } from "../expressions/failures.ts";
 import { relativePath, resolvePath } from "../files.ts";
 import type { EvaluatedBody, EvaluationFailure, ResourceInstance } from "../model.ts";
@@ -18,6 +19,7 @@ const WORKING_FOLDER = markerFor("path.cwd");
 interface Place {
   readonly module: ModuleInstance;
   readonly calls: readonly Block[];
+  readonly keys: readonly Value[];
   readonly enabled: Enabled;
   /** In the `count` or `for_each` of one of the calls. */
   readonly failure?: EvaluationFailure;
@@ -40,7 +42,7 @@ export function resourcesOf(root: ModuleInstance): ResourceInstance[] {
     }
   }
 
-  function visitCall(call: Block, { module, calls, enabled, failure }: Place): void {
+  function visitCall(call: Block, { module, calls, keys, enabled, failure }: Place): void {
     const node = module.node.children.get(call.labels[0] ?? "");
     if (!node?.leadsToResources) return;
     if (calls.includes(call)) {
@@ -54,20 +56,21 @@ export function resourcesOf(root: ModuleInstance): ResourceInstance[] {
       visit({
         module: child,
         calls: [...calls, call],
+        keys: keys.concat(instance.source ?? []),
         enabled: weaker(enabled, repetition.enabled),
         failure: surest([failure, repetition.failure]),
       });
     }
   }
 
-  function addInstances(block: Block, { module, calls, enabled, failure }: Place): void {
+  function addInstances(block: Block, { module, calls, keys, enabled, failure }: Place): void {
     const type = checkedTypeOf(block);
     if (!type) return;
     budget.startResource();
     const repetition = module.repetition(block);
     const rootFolder = module.deployment.run.folder;
     const provider = type === "helm_release" ? helmExperiments(block, module) : undefined;
-    for (const { suffix, scope } of repetition.instances) {
+    for (const { suffix, source, scope } of repetition.instances) {
       if (found.length >= LIMITS.instancesPerRoot) {
         throw new LimitError(`A root module has more than the limit of ${LIMITS.instancesPerRoot} resource instances`);
       }
@@ -80,6 +83,7 @@ export function resourcesOf(root: ModuleInstance): ResourceInstance[] {
         address,
         rootFolder,
         calls,
+        keys: keys.concat(source ?? []),
         enabled: weaker(enabled, repetition.enabled),
         failure: surest([failure, repetition.failure, body.failure]),
         provider,
@@ -87,7 +91,7 @@ export function resourcesOf(root: ModuleInstance): ResourceInstance[] {
     }
   }
 
-  visit({ module: root, calls: [], enabled: "on" });
+  visit({ module: root, calls: [], keys: [], enabled: "on" });
   return found;
 }
 
