@@ -83,6 +83,9 @@ export class ValueBuilder {
   }
 
   #collection(node: Exclude<ParsedNode, Alias | Scalar>, encoded: Value | undefined): Value {
+    if (this.#dialect === "yamldecode" && node.tag && node.tag !== `tag:yaml.org,2002:${isSeq(node) ? "seq" : "map"}`) {
+      throw new YamlError("a list or map has a `!` tag that does not fit it", node.range[0]);
+    }
     const original = node.items.length === 0 ? encodedAt(this.#document, node.range[0])?.value : encoded;
     if (isSeq(node)) {
       const list = original && "items" in original ? original : undefined;

@@ -1,4 +1,4 @@
-import { isBlank, type Lexeme } from "./lexemes.ts";
+import { isBlank, type Lexeme, startsBlockEntry } from "./lexemes.ts";
 
 /**
  * Finds where go-yaml stops reading: at the next document, and also as soon as the top node is complete. A block ends
@@ -26,9 +26,7 @@ export class DocumentEnd {
     if (this.#flowIsClosed && (type !== "map-value-ind" || this.#firstColumnOfLine === undefined)) return true;
     this.#firstColumnOfLine ??= column;
     this.#flowIsClosed = closesFlow;
-    if (type === "map-value-ind" || type === "seq-item-ind" || type === "explicit-key-ind") {
-      this.#blockColumn = this.#firstColumnOfLine;
-    }
+    if (startsBlockEntry(lexeme)) this.#blockColumn = this.#firstColumnOfLine;
     return false;
   }
 }

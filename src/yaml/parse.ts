@@ -1,9 +1,11 @@
 import { Composer, type CST, type ErrorCode, type ParsedNode, Parser, Scalar } from "yaml";
 import { LIMITS, LimitError } from "../limits.ts";
 import { DocumentEnd } from "./document-end.ts";
+import { checkEntries } from "./entries.ts";
 import { YamlError } from "./error.ts";
-import { asGoCutsIt, checkCharacters, checkLexeme, TabCheck } from "./go-scanner.ts";
-import { lexemesOf } from "./lexemes.ts";
+import { checkCharacters, checkLexeme, FlowKeyCheck, TabCheck } from "./go-scanner.ts";
+import { type Lexeme, lexemesOf } from "./lexemes.ts";
+import type { Dialect } from "./scalar.ts";
 
 export interface ParsedDocument {
   /** An empty scalar where there is nothing but comments. Scalars are not resolved yet. */
@@ -32,21 +34,26 @@ const TOLERATED: readonly ErrorCode[] = ["BAD_DQ_ESCAPE", "BAD_DIRECTIVE"];
  * Parses the document that starts at `start`, as go-yaml would. `layout` is the text with some characters replaced: it
  * decides the structure, while scalars keep the real text.
  */
-export function parseDocument(text: string, layout: string, start: number): ParsedDocument {
+export function parseDocument(text: string, layout: string, start: number, dialect: Dialect): ParsedDocument {
   const parser = new Parser();
   parser.offset = start;
   const tokens: CST.Token[] = [];
-  const [documentEnd, tabs] = [new DocumentEnd(), new TabCheck()];
+  const lines = layout.replace(/\r(?!\n)/g, "\n");
+  const [documentEnd, tabs, keys] = [new DocumentEnd(), new TabCheck(), new FlowKeyCheck(lines)];
   let end = text.length;
   let refusal: YamlError | undefined;
-  for (const lexeme of lexemesOf(asGoCutsIt(layout), start)) {
+  for (const lexeme of lexemesOf(lines, start)) {
     if (documentEnd.isReachedAt(lexeme)) {
       end = lexeme.offset;
       break;
     }
-    refusal ??= checkLexeme(lexeme) ?? tabs.next(lexeme);
+    refusal ??= checkLexeme(lexeme, dialect) ?? tabs.next(lexeme) ?? keys.next(lexeme);
     const { type, source, offset } = lexeme;
     const isText = type === "plain" || type?.endsWith("-scalar");
+    if (isHeaderUnderItsKey(lexeme)) {
+      parser.offset -= 1;
+      tokens.push(...parser.next(" "));
+    }
     tokens.push(...parser.next(isText ? text.slice(offset, offset + source.length) : source));
     if (parser.stack.length > LIMITS.yamlDepth) {
       throw new LimitError(`The YAML is nested more than ${LIMITS.yamlDepth} levels deep.`);
@@ -57,6 +64,11 @@ export function parseDocument(text: string, layout: string, start: number): Pars
   return { root: root ?? emptyScalar(start), end };
 }
 
+/** go-yaml takes a `|` or `>` in the very column of its key or dash. The library is told of one more space before it. */
+function isHeaderUnderItsKey({ type, column, ownerColumn }: Lexeme): boolean {
+  return type === "block-scalar-header" && column === ownerColumn;
+}
+
 function compose(tokens: CST.Token[], end: number, refusals: readonly (YamlError | undefined)[]): ParsedNode | null {
   const composer = new Composer({ schema: "failsafe", strict: false, uniqueKeys: false });
   const documents = [...composer.compose(tokens, true, end)];
@@ -65,7 +77,8 @@ function compose(tokens: CST.Token[], end: number, refusals: readonly (YamlError
     .filter(({ code, message }) => !TOLERATED.includes(code) && !message.startsWith("Comments must be separated"))
     .map(({ code, pos }) => new YamlError(MESSAGES[code] ?? "this is not valid YAML", pos[0]));
   const [first] = [...refusals, ...errors].filter((error) => error !== undefined).sort((a, b) => a.offset - b.offset);
-  if (first) throw first;
+  const fault = first ?? tokens.map(checkEntries).find((error) => error !== undefined);
+  if (fault) throw fault;
   return documents[0]?.contents ?? null;
 }
 

@@ -96,7 +96,7 @@ function attempt(
   const lines = unknownLinesOf(text, start, quoted);
   try {
     const layout = maskLines(text, lines, fill);
-    const { root, end } = parseDocument(fill === "#" ? text : layout, layout, start);
+    const { root, end } = parseDocument(fill === "#" ? text : layout, layout, start, dialect);
     const builder = new ValueBuilder(document, dialect, lines);
     const value = builder.build(root);
     const lostText = fill === " " && lines.length > 0;

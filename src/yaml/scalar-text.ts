@@ -1,4 +1,5 @@
 import { CST, type Scalar } from "yaml";
+import { LimitError } from "../limits.ts";
 
 /** A scalar's text without its quotes, escapes and indentation, where go-yaml's differs from the library's. */
 export function textOfScalar({ type, range, source }: Scalar.Parsed, document: string): string {
@@ -8,13 +9,27 @@ export function textOfScalar({ type, range, source }: Scalar.Parsed, document: s
     const standard = written.replace(/\\./gs, (sequence) => (sequence === "\\'" ? "'" : sequence));
     return CST.resolveAsScalar({ type: "double-quoted-scalar", source: standard, offset: 0, indent: 0 }).value;
   }
+  if (type?.startsWith("BLOCK") && !/[^\n]/.test(source)) return textOfBlankBlock(written);
   // It adds no line break to a block that the text ends in.
-  if (
-    type?.startsWith("BLOCK") &&
-    range[1] === document.length &&
-    /\S[ \t]*$/.test(written.slice(written.lastIndexOf("\n")))
-  ) {
-    return source.replace(/\n$/, "");
+  const isCutOff = type?.startsWith("BLOCK") && range[1] === document.length && endsInContent(written, source);
+  return isCutOff ? source.replace(/\n$/, "") : source;
+}
+
+/** Whether a block's last line holds more than its indentation. */
+function endsInContent(written: string, text: string): boolean {
+  const lead = (lines: string) => /^ *(?=[^ \r\n])/m.exec(lines)?.[0].length ?? 0;
+  const indent = lead(written.slice(written.indexOf("\n"))) - lead(text);
+  return written.length - written.lastIndexOf("\n") - 1 > indent;
+}
+
+/** The library takes such a block for empty, and does not say from which column a stated indentation counts. */
+function textOfBlankBlock(written: string): string {
+  const [header = "", ...lines] = written.split(/\r\n?|\n/);
+  const stated = Number(/^.[+-]?(\d)/.exec(header)?.[1] ?? Number.POSITIVE_INFINITY);
+  if (lines.some((line) => line.length > stated)) {
+    throw new LimitError(
+      "helmproof cannot read a YAML block scalar that states its indentation and holds only spaces.",
+    );
   }
-  return source;
+  return /^.\d?\+/.test(header) ? "\n".repeat(Math.max(lines.length - 1, 0)) : "";
 }

@@ -30,6 +30,10 @@ describe("yamldecode", () => {
     ["a: &x {p: 1}\nb:\n  p: 2\n  <<: *x", { a: { p: 1 }, b: { p: 1 } }],
     ["---\n", null],
     ["---\na: 1\n...\n", { a: 1 }],
+    ["[!!map {a: 1}, !!seq [1], ?x, {b:}, -]", [{ a: 1 }, [1], { x: null }, { "b:": null }, "-"]],
+    ["a:\n|\n x", { a: "x" }],
+    ...["!t {a: 1}", "!t [1]", "! [1]", "!!map [1]", "!!set {a}", "<<: !t {a: 1}"].map((text) => [text, "refused"]),
+    ...["[:x]", "{a\n: 1}", "a: |\n \tx"].map((text) => [text, "refused"]),
     ...["", "# note\n", "a: 1\n---\nb: 2", "a: 1\n---\n", "  a: 1\nb: 2", "a: !Ref x", "a: .nan"].map((text) => [
       text,
       "refused",
@@ -75,6 +79,9 @@ describe("an error", () => {
     ["a:\n\thunter2: 1\n", 2, "tab"],
     ["a:\n    b: 1\n  hunter2: 2\n", 3, "indentation"],
     ["a: 1\nb: {{ hunter2 }}\n", 2, "`{{`"],
+    ["a: 1\nb: {c: 1,\n  hunter2\n  d: 2}\n", 3, "one line"],
+    ["a: 1\nb: [hunter2?]\n", 2, "`?`"],
+    ["a: |\n  \thunter2\n", 2, "tab"],
     ["a: 1\nb: @hunter2\n", 2, "reserves"],
   ])("in %j names its line and cause, and quotes nothing", (text, line, cause) => {
     const { message, offset } = read(text);
@@ -133,6 +140,14 @@ describe("limits", () => {
   ])("refuse %s", (_, text) => {
     expect(() => read(text)).toThrow(LimitError);
     expect(() => loadYamlDocuments(text)).toThrow(LimitError);
+  });
+
+  test("refuse a block of spaces that states its indentation", () => {
+    expect(() => read("a: |1\n   \n")).toThrow(LimitError);
+  });
+
+  test("leave room for millions of words inside brackets", () => {
+    expect(json(`[${"a ".repeat(2_000_000)}]`)[0]).toHaveLength(3_999_999);
   });
 
   test("leave an alias to its own anchor a plain error", () => expect(json("a: &x [*x]")).toBe("refused"));
