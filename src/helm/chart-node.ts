@@ -4,7 +4,7 @@ import { isJsonObject } from "../value/path.ts";
 import type { Json, JsonObject } from "../value/value.ts";
 import { YamlError } from "../yaml/error.ts";
 import { loadYamlDocuments } from "../yaml/load.ts";
-import { ChartError, type ChartOpener, type ChartTree, subtree, textOf } from "./chart-tree.ts";
+import { ChartError, type ChartOpener, type ChartTree, encodingFault, subtree, textOf } from "./chart-tree.ts";
 import { type CrdDocument, crdDocumentsOf } from "./crd-files.ts";
 
 /** Its Chart.yaml or values.yaml cannot be read. The chart is safe to hand to helm, which has the last word. */
@@ -97,9 +97,9 @@ function readMap(tree: ChartTree, file: string): JsonObject {
     const [document = {}] = read ? loadYamlDocuments(textOf(read)) : [];
     if (isJsonObject(document)) return document;
   } catch (cause) {
-    if (cause instanceof YamlError)
-      throw new ChartYamlError(`The chart's ${file} is not valid: ${cause.message}.`, { cause });
-    throw cause;
+    if (!(cause instanceof YamlError)) throw cause;
+    const fault = encodingFault(tree, file) ?? `${file} is not valid: ${cause.message}`;
+    throw new ChartYamlError(`The chart's ${fault}.`, { cause });
   }
   throw new ChartYamlError(`The chart's ${file} is not a map.`);
 }

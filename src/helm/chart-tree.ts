@@ -2,6 +2,7 @@ import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "no
 import { join, relative } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { LIMITS, LimitError } from "../limits.ts";
+import { decodeText, EncodingError } from "../workspace/decode.ts";
 import { HELMIGNORE, isLeftOut, readHelmignore } from "./helmignore.ts";
 
 /** A chart that cannot be loaded. The message is a sentence. */
@@ -85,6 +86,19 @@ export function subtree(tree: ChartTree, folder: string): ChartTree {
   );
 }
 
+/** Lenient, as Helm takes Latin-1 in much of a chart. */
 export function textOf(read: () => Buffer): string {
   return new TextDecoder().decode(read());
+}
+
+/** For a file that made no sense as text: says that it is not UTF-8, if that is so. The full stop is left out. */
+export function encodingFault(tree: ChartTree, file: string): string | undefined {
+  const bytes = tree.get(file)?.();
+  try {
+    if (bytes) decodeText(bytes, file);
+    return undefined;
+  } catch (error) {
+    if (error instanceof EncodingError) return error.message;
+    throw error;
+  }
 }

@@ -3,6 +3,7 @@ import { isJsonObject, jsonAt } from "../value/path.ts";
 import type { Json, JsonObject, Path, Value } from "../value/value.ts";
 import type { Chart } from "./chart.ts";
 import { allNodes, type ChartNode } from "./chart-node.ts";
+import { encodingFault } from "./chart-tree.ts";
 import { installed } from "./coalesce.ts";
 import type { SchemaProblem } from "./model.ts";
 import { type Hint, hintAt } from "./schema/hint.ts";
@@ -26,10 +27,15 @@ export async function checkValuesSchema(chart: Chart, values: Value, helm: Embed
     const [schema, own] = [node.schemaText(), jsonAt(release.values, path)];
     if (!schema || !isJsonObject(own)) continue;
     const verdict = await validate(schema, own, major);
-    if (typeof verdict === "string") unusable ??= `the values.schema.json of ${node.name} ${verdict}`;
+    if (typeof verdict === "string") unusable ??= whyUnusable(node, verdict);
     else problems.push(...verdict.map((problem) => ({ ...problem, path: [...path, ...problem.path] })));
   }
   return unusable ? { problems, unusable } : { problems };
+}
+
+function whyUnusable({ name, tree }: ChartNode, verdict: string): string {
+  const encoding = verdict === "is not JSON" && encodingFault(tree, "values.schema.json");
+  return encoding ? `in ${name}, ${encoding}` : `the values.schema.json of ${name} ${verdict}`;
 }
 
 /** What the schemas say may stand at a path. The outermost chart that says anything is heard. */

@@ -10,6 +10,7 @@ import { doubtAboutEvaluation, evaluationOf } from "../evaluation.ts";
 import type { Failure, ObjectType, ResourceKind, Simulation, Subject, Unchecked } from "../model.ts";
 import { type Patch, patchedInput, patchedValues } from "../patch.ts";
 import { type Context, knownText, type Target } from "../target.ts";
+import { uncheckedAfter } from "../unchecked.ts";
 import { unreadableFailure } from "../unreadable.ts";
 import { updateFailures } from "../update.ts";
 import { type Release, readRelease } from "./arguments.ts";
@@ -35,8 +36,6 @@ const LEFT_OUT: Unchecked = {
   code: "fault-hides-the-rest",
   reason: "Some of its values cannot be read, so the rest was checked without them.",
 };
-
-const UNLOADABLE: Unchecked = { code: "chart-unavailable", reason: "The chart's values.yaml cannot be read." };
 
 class HelmRelease implements Subject {
   readonly traits = { isRendered: true, convertsScalars: false };
@@ -104,11 +103,11 @@ class HelmRelease implements Subject {
     const values = patchedValues(computed.values, patches);
     // With some values left out, whatever the chart then does may be due to that.
     if (isLeftOut) return { ...early, values };
-    const installed = await installer?.install(values).catch(undefinedIfInvalid);
-    if (!installer || !installed) {
+    const installed = await installer?.install(values).catch(keptIfInvalid);
+    if (!installer || !installed || installed instanceof ChartYamlError) {
       const unloadable = await this.#unloadable();
       const failures = [...early.failures, ...unloadable];
-      return { ...early, failures, values, chart: undefined, unchecked: noChart ?? UNLOADABLE };
+      return { ...early, failures, values, chart: undefined, unchecked: noChart ?? uncheckedAfter(installed) };
     }
     const { objects, unchecked } = installed;
     const later = objects && [
@@ -180,8 +179,8 @@ class HelmRelease implements Subject {
 }
 
 /** A chart's defaults are read only when they are first needed. */
-function undefinedIfInvalid(error: unknown): undefined {
-  if (error instanceof ChartYamlError) return undefined;
+function keptIfInvalid(error: unknown): ChartYamlError {
+  if (error instanceof ChartYamlError) return error;
   throw error;
 }
 
