@@ -4,9 +4,16 @@ import { unlessPastLimit } from "../limits.ts";
 import { once, oncePer } from "../once.ts";
 import type { Phrase } from "../report/phrase.ts";
 import { type Subject, sidesOf } from "../resources/model.ts";
-import { givenTo, type Placed, secretsAtFailures, sourceSecretsOf, valueSecretsOf } from "../resources/secrets.ts";
+import {
+  givenTo,
+  markedOnOtherSide,
+  type Placed,
+  secretsAtFailures,
+  sourceSecretsOf,
+  valueSecretsOf,
+} from "../resources/secrets.ts";
 import type { Target } from "../resources/target.ts";
-import { Gate, wordsOf } from "../secrets/gate.ts";
+import { Gate, isTelling, wordsOf } from "../secrets/gate.ts";
 import { FoundSecrets, ValueSecrets } from "../secrets/in-values.ts";
 import { markersInWords } from "../secrets/markers.ts";
 import type { ResourceInstance } from "../terraform/model.ts";
@@ -55,10 +62,13 @@ export async function gateOf(sides: readonly Subject[], more = new FoundSecrets(
   const secrets = new Set([...given, ...own].flatMap((found) => [...found.secrets]));
   const publicWords = once(() => {
     const texts = [...new Set(given.flatMap(({ otherTexts }) => [...otherTexts]))];
-    const telling = [...secrets].filter((secret) => secret.length >= 4).map((secret) => secret.toLowerCase());
+    const telling = [...secrets].filter((secret) => isTelling(secret)).map((secret) => secret.toLowerCase());
     // A value may be a second copy of a secret.
     const names = texts.filter(
-      (text) => /^[\w./:-]*$/.test(text) && !telling.some((secret) => text.toLowerCase().includes(secret)),
+      (text) =>
+        /^[\w./:-]*$/.test(text) &&
+        !secrets.has(text) &&
+        !telling.some((secret) => text.toLowerCase().includes(secret)),
     );
     const keys = [...given.flatMap(({ keys }) => [...keys]), ...subjects.map(({ target }) => blockNameOf(target))];
     return new Set([...keys, ...names].flatMap(wordsOf));
@@ -103,9 +113,14 @@ export function secretsIn(values: readonly Placed[], target: Target, secrets = v
 
 /** The change that marks a value as sensitive must not show what it was. */
 function declaredOnOtherSide(subject: Subject, sides: readonly Subject[]): FoundSecrets[] {
-  const own = sourceSecretsOf(subject.target);
-  const wider = sides.flatMap((side) => own.withNamesOf(sourceSecretsOf(side.target)) ?? []);
-  return wider.map((source) => secretsIn(givenTo(subject), subject.target, new ValueSecrets(source)));
+  const { target } = subject;
+  return sides
+    .filter((side) => side !== subject)
+    .flatMap((other) => {
+      const wider = sourceSecretsOf(target).withNamesOf(sourceSecretsOf(other.target));
+      const named = wider ? [secretsIn(givenTo(subject), target, new ValueSecrets(wider))] : [];
+      return [...named, secretsIn(markedOnOtherSide(subject, other), target)];
+    });
 }
 
 /** A chart in the repository may have a password among its defaults. */

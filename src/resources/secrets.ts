@@ -8,7 +8,7 @@ import { overlaps } from "../secrets/ranges.ts";
 import type { EvaluatedBody, EvaluationFailure } from "../terraform/model.ts";
 import { withSensitivity } from "../value/build.ts";
 import { scalarText } from "../value/text.ts";
-import { valueAt, withValueAt } from "../value/tree.ts";
+import { holdsSensitive, valueAt, walk, withValueAt } from "../value/tree.ts";
 import type { Path, Value } from "../value/value.ts";
 import { failuresOf } from "./evaluation.ts";
 import type { Subject } from "./model.ts";
@@ -37,6 +37,15 @@ export function givenTo(subject: Subject): Placed[] {
     ...(tree ? [[tree, "none"] as const] : []),
     ...fields.map((field) => [field, "all"] as const),
   ];
+}
+
+/** A resource's values at the places where, before or after a change, it has one that is marked as sensitive. */
+export function markedOnOtherSide(subject: Subject, other: Subject): Placed[] {
+  const marked = unlessPastLimit(() => other.read());
+  const tree = marked && holdsSensitive(marked) ? unlessPastLimit(() => subject.read()) : undefined;
+  if (!marked || !tree) return [];
+  const places = [...walk(marked)].filter(({ value }) => value.sensitive && scalarText(value) !== undefined);
+  return places.flatMap(({ path }) => valueAt(tree, path) ?? []).map((value) => [value, "value"]);
 }
 
 /** The values or the manifest with a marker for each secret. */

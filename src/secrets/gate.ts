@@ -40,7 +40,6 @@ export interface Knowledge {
 /** Hides secrets in text, and keeps the rest. It knows each whole, in pieces, in any case, and encoded. */
 export class Gate {
   readonly #wholes: () => readonly string[];
-  /** Those that no text holds by chance, as it may a plain word or a short number. */
   readonly #telling: () => readonly string[];
   readonly #isPublic: (word: string) => boolean;
 
@@ -51,9 +50,7 @@ export class Gate {
     this.#wholes = once(() => [...new Set(known.flatMap(formsOf))]);
     this.#isPublic = (word) => OWN_WORDS.has(word) || isPublic(word);
     this.#telling = once(() =>
-      [...new Set([...known, ...nearby.filter((text) => !LOWER_CASE_WORDS.test(text))])].filter(
-        (text) => text.length >= PIECE.ofLong && !PLAIN_WORD.test(text),
-      ),
+      [...new Set([...known, ...nearby.filter((text) => !LOWER_CASE_WORDS.test(text))])].filter(isTelling),
     );
   }
 
@@ -166,6 +163,11 @@ export const processGate = once(() => {
   const secrets = Object.entries(process.env).filter(([name]) => name !== "PWD" && secrecyOfName(name) !== "none");
   return new Gate({ nearby: secrets.map(([, value = ""]) => value) });
 });
+
+/** No text holds such a secret by chance, as it may a plain word or a short number. */
+export function isTelling(secret: string): boolean {
+  return secret.length >= PIECE.ofLong && !PLAIN_WORD.test(secret);
+}
 
 /** In lower case. */
 export function wordsOf(text: string): string[] {

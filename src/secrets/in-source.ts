@@ -5,7 +5,7 @@ import { attributeOf, childNodes, constantText, dottedName } from "../hcl/walk.t
 import { once, oncePer } from "../once.ts";
 import type { Span } from "../workspace/span.ts";
 import { secretsInText } from "./in-text.ts";
-import { type Beside, couldBeSecret, type Secrecy, secrecyBelow, secrecyOfName } from "./names.ts";
+import { type Beside, couldBeSecret, type Secrecy, secrecyBelow, secrecyOfFile, secrecyOfName } from "./names.ts";
 import { merged, type Range } from "./ranges.ts";
 
 const TERRAFORM_FILE = /\.(tf|tofu|tfvars|hcl)(\.json)?$/;
@@ -105,7 +105,7 @@ export class SourceSecrets {
   #find(file: string): Range[] {
     const text = this.#read(file);
     const body = this.#bodyOf(file);
-    if (!body) return secretsInText(text);
+    if (!body) return secretsInText(text, secrecyOfFile(file, text));
     const inPart = ({ start, end }: Range): Range[] =>
       secretsInText(text.slice(start, end)).map((part) => ({ start: start + part.start, end: start + part.end }));
     const isVarFile = !/\.(tf|tofu|hcl)(\.json)?$/.test(file);
@@ -180,7 +180,7 @@ const assignmentsIn = oncePer((file: Body): Assignment[] => {
     } else if (isLeaf(node)) found.push({ path, expression: node, isSecret: secrecy !== "none" });
   }
 
-  inBody(file, "none");
+  inBody(file, secrecyOfFile(file.span.file, ""));
   return found;
 });
 

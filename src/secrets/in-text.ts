@@ -37,9 +37,9 @@ export function secretsByShape(text: string): Range[] {
 }
 
 /** The secrets in a text of any format, such as a URL, a command, YAML or an INI file. It need not be valid. */
-export function secretsInText(text: string): Range[] {
+export function secretsInText(text: string, secrecy: Secrecy = "none"): Range[] {
   const byShape = /[:_ /-]/.test(text) ? secretsByShape(text) : [];
-  if (!SECRET_WORD.test(text)) return merged(byShape);
+  if (secrecy === "none" && !SECRET_WORD.test(text)) return merged(byShape);
   const assigned = ASSIGNMENTS.flatMap((pattern) =>
     [...text.matchAll(pattern)].flatMap((match) =>
       secrecyOfName(match[1] ?? "") === "none" ? [] : secretIn(match, text),
@@ -49,12 +49,12 @@ export function secretsInText(text: string): Range[] {
   const byDocument = text.split(/^(?=---)/m).flatMap((document) => {
     const start = offset;
     offset += document.length;
-    return secretsByIndent(document).map((range) => ({ start: start + range.start, end: start + range.end }));
+    return secretsByIndent(document, secrecy).map((range) => ({ start: start + range.start, end: start + range.end }));
   });
   return merged([...byShape, ...assigned, ...byDocument]);
 }
 
-function secretsByIndent(text: string): Range[] {
+function secretsByIndent(text: string, outermost: Secrecy): Range[] {
   const kind = /^[ \t-]{0,100}["']?kind["']? ?: *["']?Secret\b/m.test(text) ? "Secret" : undefined;
   const open: { indent: number; secrecy: Secrecy; startsBlock: boolean; name?: string }[] = [];
   const found: Range[] = [];
@@ -64,7 +64,7 @@ function secretsByIndent(text: string): Range[] {
     const indent = lead.length;
     const name = lead.includes("-") ? undefined : open.findLast((line) => line.indent === indent)?.name;
     while ((open.at(-1)?.indent ?? -1) >= indent) open.pop();
-    const { secrecy: outer = "none", startsBlock: isInBlock } = open.at(-1) ?? {};
+    const { secrecy: outer = outermost, startsBlock: isInBlock } = open.at(-1) ?? {};
     if (isInBlock && outer !== "none") {
       found.push({ start: match.index + indent, end: match.index + match[0].length });
       continue;

@@ -39,6 +39,12 @@ export function secrecyOfName(name: string): Secrecy {
   return NAMES_MANY.test(words) ? "most" : PASSWORD.test(words) ? "value" : "none";
 }
 
+/** Such as `secrets.auto.tfvars`, or `credentials.yaml`. A file of manifests may only be about Secrets. */
+export function secrecyOfFile(path: string, text: string): Secrecy {
+  const isData = /(^|\/)(secrets|credentials)\.([\w-]+\.)*(tfvars|json|ya?ml)$/.test(path) && !path.includes(".tf.");
+  return isData && !text.includes("apiVersion") ? "most" : "none";
+}
+
 /** The secrecy of a field or an item, from that of what holds it. */
 export function secrecyBelow(outer: Secrecy, key: string | number, beside: Beside = () => undefined): Secrecy {
   if (outer === "all" || (key === "data" && beside("kind") === "Secret")) return "all";

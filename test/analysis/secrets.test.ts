@@ -229,6 +229,20 @@ test.each([
       },
     },
   ],
+  [
+    "a value that the change takes out of the code",
+    { ...filesOf(hidden), "a.tf": 'variable "secret" {}\n' },
+    { base: filesOf(encoded(`{ accountId = "${SECRET}" }`)) },
+  ],
+  ...["secrets.auto.tfvars", "secrets.yaml"].map((file) => [
+    `what ${file} holds`,
+    {
+      ...filesOf(releaseWith('values = [yamlencode({ accountId = var.code }), try(file("secrets.yaml"), "")]')),
+      "a.tf": 'variable "code" {\n  default = "a"\n}\n',
+      [file]: file.endsWith("yaml") ? `settings:\n  code: ${SECRET}\n` : `code = "${SECRET}"\n`,
+    },
+    { base: filesOf(releaseWith("wait = true")) },
+  ]),
   ["a secret that lacks its quotes", { ...filesOf(hidden), ...inputs(), "terraform.tfvars": `secret = ${SECRET}\n` }],
   ["a secret that reads as a template", { ...filesOf(hidden), ...inputs(`a\${${SECRET}}`) }],
   [
