@@ -73,7 +73,8 @@ export class Transport {
     heard();
     const header = (name: string): string => [response.headers[name] ?? []].flat().join(", ");
     // Some servers label every .tgz as gzip-encoded, so only what was asked for is decoded.
-    const isEncoded = headers?.["accept-encoding"] !== undefined && header("content-encoding") === "gzip";
+    const isAskedFor = headers?.["accept-encoding"] !== undefined && response.statusCode !== 304;
+    const isEncoded = isAskedFor && header("content-encoding") === "gzip";
     const stream = isEncoded ? pipeline(response.body, createGunzip(), () => undefined) : response.body;
     return { url, name, status: response.statusCode, body: await this.#collect(name, stream, heard), header };
   }
