@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, readlinkSync, rmdirSync, utimesSync, writeFileSync } from "node:fs";
+import { constants } from "node:os";
 import { join, resolve } from "node:path";
 import { describe, expect, it } from "vitest";
 import { FORMATS } from "../../src/output/formats.ts";
@@ -57,8 +58,8 @@ it.each(["SIGINT", "SIGTERM"])("finishes a fix, and says so, if %s comes between
   const [root, TMPDIR] = [project(TWO_FILES), scratchFolder()];
   const hook = atFirst("renameSync", 'args[1].endsWith(".tf")', `call(); process.kill(process.pid, "${name}");`);
   const env = environment({ ...hook, TMPDIR });
-  const { signal, stderr } = spawnSync(process.execPath, FIX, { cwd: root, env, encoding: "utf8" });
-  expect(signal).toBe(name);
+  const { status, stderr } = spawnSync(process.execPath, FIX, { cwd: root, env, encoding: "utf8" });
+  expect(status).toBe(128 + constants.signals[name]);
   expect(changes(root)).toEqual(["M infra/main.tf", "M module/main.tf"]);
   for (const file of Object.keys(TWO_FILES)) expect(stderr).toContain(`Changed ${file}.`);
   expect(readdirSync(TMPDIR).filter((entry) => entry.endsWith(".lock"))).toEqual([]);
