@@ -15,7 +15,7 @@ export interface Bench {
 }
 
 /** The two sides of a row. They take turns, so that a change in the machine's load hits both. */
-export interface Contest {
+interface Contest {
   ours(repetition: number): Promise<Run>;
   theirs(): Promise<Run | undefined>;
 }

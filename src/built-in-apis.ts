@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { once } from "./once.ts";
+import { once } from "./memo.ts";
 import { packageFile } from "./package-root.ts";
 
 /** The releases that serve a built-in kind in one version, by their minor numbers. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 
 /** A file's new content, a symlink, a submodule's commit, or null to delete it. */
-export type Content = string | Buffer | { readonly link: string } | { readonly submodule: string } | null;
+type Content = string | Buffer | { readonly link: string } | { readonly submodule: string } | null;
 export type Files = Readonly<Record<string, Content>>;
 
 export interface Entry {

@@ -72,7 +72,7 @@ function findBranches({ base, conflicts, ...target }: Target): Target[] {
 }
 
 /** What `other`, the same resource in another revision, is with the inputs of a branch. Undefined if it is not there. */
-export function inSameBranch(branch: Target, other: Target | undefined, home = other): Target | undefined {
+function inSameBranch(branch: Target, other: Target | undefined, home = other): Target | undefined {
   const { address, branch: inputs = [] } = branch.resource;
   if (!other?.alternatives) return undefined;
   const { base, conflicts, ...target } = other;

@@ -1,3 +1,4 @@
+import { distinctBy } from "../collections.ts";
 import type { Config } from "../config/config.ts";
 import { keyOf } from "../diagnose/diagnosis.ts";
 import { sequelWith } from "../diagnose/sequels.ts";
@@ -196,7 +197,7 @@ function relatedTo({ target, diagnosis }: Occurrence, own: Lines): Lines[] {
     homeOf(target),
   ];
   const all = spans.filter(({ file }) => file !== "" && !isRemote(file)).map((span) => linesOf(files, span));
-  return [...new Map(all.map((lines) => [JSON.stringify(lines), lines])).values()]
+  return distinctBy(all, (lines) => JSON.stringify(lines))
     .filter((lines) => JSON.stringify(lines) !== JSON.stringify(own))
     .slice(0, 16);
 }

@@ -1,7 +1,7 @@
 import type { Chart } from "../helm/chart.ts";
 import { unlessInvalid } from "../helm/chart-node.ts";
 import { unlessPastLimit } from "../limits.ts";
-import { once, oncePer } from "../once.ts";
+import { Memo, once, oncePer } from "../memo.ts";
 import type { Phrase } from "../report/phrase.ts";
 import { type Subject, sidesOf } from "../resources/model.ts";
 import {
@@ -98,15 +98,14 @@ export function addressOf(target: Target): string {
   );
 }
 
-const foundByResource = new WeakMap<ResourceInstance, FoundSecrets>();
+const foundByResource = new Memo<FoundSecrets, ResourceInstance>(new WeakMap());
 
 export function secretsOf(subject: Subject): FoundSecrets {
-  const known = foundByResource.get(subject.target.resource);
-  if (known) return known;
-  const found = secretsIn(givenTo(subject), subject.target);
-  for (const text of secretsAtFailures(subject.target)) found.secrets.add(text);
-  foundByResource.set(subject.target.resource, found);
-  return found;
+  return foundByResource.get(subject.target.resource, () => {
+    const found = secretsIn(givenTo(subject), subject.target);
+    for (const text of secretsAtFailures(subject.target)) found.secrets.add(text);
+    return found;
+  });
 }
 
 export function secretsIn(values: readonly Placed[], target: Target, secrets = valueSecretsOf(target)): FoundSecrets {

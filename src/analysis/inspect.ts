@@ -30,7 +30,7 @@ export interface Inspection {
   readonly reasonCode: ReasonCode | null;
 }
 
-export interface InspectedValue {
+interface InspectedValue {
   readonly path: string;
   readonly type: string;
   readonly text: string;

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isHclFile, isJsonFile } from "../edits/source-files.ts";
-import { once } from "../once.ts";
+import { once } from "../memo.ts";
 import type { Context } from "../resources/target.ts";
 import { evaluateRoot } from "../terraform/evaluate-root.ts";
 import { textWithinLimit } from "../terraform/layout/survey.ts";

@@ -1,5 +1,5 @@
+import { groupBy } from "../collections.ts";
 import type { Diagnosis } from "../diagnose/diagnosis.ts";
-import { groupBy } from "../group-by.ts";
 import { say } from "../report/phrase.ts";
 import { argumentFailure } from "../resources/arguments.ts";
 import { openResource } from "../resources/registry.ts";

@@ -1,7 +1,7 @@
 import { diagnose } from "../diagnose/diagnose.ts";
 import type { Diagnosed, Diagnosis } from "../diagnose/diagnosis.ts";
 import { SourceFiles } from "../edits/source-files.ts";
-import { once } from "../once.ts";
+import { Memo, once } from "../memo.ts";
 import { outsideKindOf } from "../resources/definitions.ts";
 import { codeDigestOf, inputDigestOf } from "../resources/inputs.ts";
 import type { OutsideKind } from "../resources/model.ts";
@@ -49,8 +49,8 @@ export class Revision {
   readonly #definitions: ClusterDefinitions;
   readonly #options: Options;
   readonly #tools: Tools;
-  readonly #deployments = new Map<string, Promise<Deployment>>();
-  readonly #diagnosed = new WeakMap<Target, Promise<Diagnosed>>();
+  readonly #deployments = new Memo<Promise<Deployment>>();
+  readonly #diagnosed = new Memo<Promise<Diagnosed>, Target>(new WeakMap());
   readonly #firstOfItsKind = new Map<string, Promise<Diagnosed>>();
   readonly #layout = once(() => findLayout(this.workspace, this.#options));
 
@@ -92,9 +92,7 @@ export class Revision {
 
   deployment(root: Root, environment: Environment): Promise<Deployment> {
     const key = JSON.stringify([root.folder, environment]);
-    const deployment = this.#deployments.get(key) ?? this.#evaluate(root, environment);
-    this.#deployments.set(key, deployment);
-    return deployment;
+    return this.#deployments.get(key, () => this.#evaluate(root, environment));
   }
 
   /** The one that has a resource of this root module and environment, if it was asked about. */
@@ -114,9 +112,7 @@ export class Revision {
 
   /** `known` are the diagnoses that the resource had before a fix. */
   check(target: Target, known?: readonly Diagnosis[]): Promise<Diagnosed> {
-    const diagnosed = this.#diagnosed.get(target) ?? this.#checkOnce(target, known);
-    this.#diagnosed.set(target, diagnosed);
-    return diagnosed;
+    return this.#diagnosed.get(target, () => this.#checkOnce(target, known));
   }
 
   /** Most environments give a block the same arguments. A fault is traced in each, since its line may be another. */

@@ -1,6 +1,6 @@
 import { chartKeys } from "../helm/chart-keys.ts";
 import { unlessInvalid } from "../helm/chart-node.ts";
-import { oncePer } from "../once.ts";
+import { oncePer } from "../memo.ts";
 import { openResource } from "../resources/registry.ts";
 import type { Target } from "../resources/target.ts";
 import { keyPlace } from "../rules/support/describe.ts";

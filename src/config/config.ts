@@ -22,7 +22,7 @@ export interface Config {
 }
 
 /** Replaces the environments that would be found for the root modules that `roots` matches. */
-export interface EnvironmentSetting {
+interface EnvironmentSetting {
   readonly name: string;
   readonly roots: readonly string[];
   /** Relative to each root module's folder, as with `terraform -var-file`. */

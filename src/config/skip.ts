@@ -1,14 +1,12 @@
 import picomatch from "picomatch";
+import { oncePer } from "../memo.ts";
 import type { Config } from "./config.ts";
 
-const matchers = new WeakMap<readonly string[], picomatch.Matcher>();
+const matcherOf = oncePer((skip: readonly string[]) => picomatch(skip.flatMap(withContents), { dot: true }));
 
 /** Whether a `skip` glob matches the path, or a folder that holds it. */
 export function isSkipped({ skip }: Config, path: string): boolean {
-  if (skip.length === 0) return false;
-  const matches = matchers.get(skip) ?? picomatch(skip.flatMap(withContents), { dot: true });
-  matchers.set(skip, matches);
-  return matches(path);
+  return skip.length > 0 && matcherOf(skip)(path);
 }
 
 function withContents(glob: string): string[] {

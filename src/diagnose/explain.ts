@@ -1,4 +1,4 @@
-import { halves } from "../halves.ts";
+import { halves } from "../collections.ts";
 import { LIMITS } from "../limits.ts";
 import { CLOSE, countOf, type Failure, type Simulation } from "../resources/model.ts";
 import type { Patch } from "../resources/patch.ts";

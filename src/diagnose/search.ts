@@ -1,6 +1,6 @@
-import { halves } from "../halves.ts";
+import { halves } from "../collections.ts";
 import { LIMITS } from "../limits.ts";
-import { once } from "../once.ts";
+import { once } from "../memo.ts";
 import { countOf, type Simulation, type Stage, type Subject } from "../resources/model.ts";
 import { changedPaths, type Patch } from "../resources/patch.ts";
 import type { Hypothesis, RuleContext } from "../rules/rule.ts";

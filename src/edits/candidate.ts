@@ -1,9 +1,10 @@
+import { distinctBy } from "../collections.ts";
 import type { SyntaxNode } from "../hcl/syntax.ts";
 import type { Phrase } from "../report/phrase.ts";
 import type { Path } from "../value/value.ts";
 import type { Edit } from "../workspace/edit.ts";
 import { isRemote } from "../workspace/mount.ts";
-import { type Span, spanKey } from "../workspace/span.ts";
+import { intersect, type Span, spanKey } from "../workspace/span.ts";
 
 /** A change that may mend a fault. It is offered only once the analysis has verified it. */
 export interface Candidate {
@@ -13,7 +14,7 @@ export interface Candidate {
 }
 
 /** A share in one edit that several fixes need, such as a new `values` argument. Equal keys are built together. */
-export interface Joint {
+interface Joint {
   readonly key: string;
   readonly part: JointPart;
   readonly build: (parts: readonly JointPart[]) => Edit[];
@@ -43,19 +44,11 @@ export function combine(candidates: readonly Candidate[]): Edit[] | undefined {
   const joints = new Map<string, Joint[]>();
   for (const { joint } of candidates) if (joint) joints.set(joint.key, [...(joints.get(joint.key) ?? []), joint]);
   const built = [...joints.values()].flatMap((shares) => {
-    const parts = distinct(shares, ({ part }) => `${spanKey(part.node.span)} ${part.path} ${part.text}`);
+    const parts = distinctBy(shares, ({ part }) => `${spanKey(part.node.span)} ${part.path} ${part.text}`);
     return shares[0]?.build(parts.map(({ part }) => part)) ?? [];
   });
   const all = [...candidates.flatMap(({ edits }) => edits), ...built];
-  const edits = distinct(all, ({ span, text }) => `${spanKey(span)} ${text}`);
-  const collides = edits.some((a, index) => edits.slice(index + 1).some((b) => overlap(a.span, b.span)));
+  const edits = distinctBy(all, ({ span, text }) => `${spanKey(span)} ${text}`);
+  const collides = edits.some((a, index) => edits.slice(index + 1).some((b) => intersect(a.span, b.span)));
   return collides || edits.some(({ span }) => isRemote(span.file)) ? undefined : edits;
-}
-
-function overlap(a: Span, b: Span): boolean {
-  return a.file === b.file && a.start < b.end && b.start < a.end;
-}
-
-function distinct<Item>(items: readonly Item[], key: (item: Item) => string): Item[] {
-  return [...new Map(items.map((item) => [key(item), item])).values()];
 }

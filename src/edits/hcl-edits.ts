@@ -18,7 +18,7 @@ export function isField(node: SyntaxNode | undefined): node is Field {
   return node?.kind === "attribute" || node?.kind === "item";
 }
 
-export function fieldsOf(holder: Holder): readonly Field[] {
+function fieldsOf(holder: Holder): readonly Field[] {
   return holder.kind === "block" ? holder.body.attributes : holder.items;
 }
 

@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 import { formatHcl } from "../hcl/format.ts";
-import { oncePer } from "../once.ts";
+import { Memo, oncePer } from "../memo.ts";
 import type { LineEdit } from "../report/report.ts";
 import { type Edit, editedFiles } from "../workspace/edit.ts";
 import type { Span } from "../workspace/span.ts";
@@ -27,11 +27,9 @@ export function editedTexts(files: SourceFiles, edits: readonly Edit[]): Map<str
 }
 
 const isFormatted = oncePer((files: SourceFiles) => {
-  const answers = new Map<string, boolean>();
+  const answers = new Memo<boolean>();
   return (file: string): boolean => {
-    const answer = answers.get(file) ?? formatHcl(files.text(file)) === files.text(file);
-    answers.set(file, answer);
-    return answer;
+    return answers.get(file, () => formatHcl(files.text(file)) === files.text(file));
   };
 });
 

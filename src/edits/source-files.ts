@@ -1,6 +1,7 @@
 import { parseFile, parseTemplate } from "../hcl/parse.ts";
 import type { Expression, SyntaxNode } from "../hcl/syntax.ts";
 import { nodesAround } from "../hcl/walk.ts";
+import { Memo } from "../memo.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { type Span, sameSpan } from "../workspace/span.ts";
 import { readText, type Workspace } from "../workspace/workspace.ts";
@@ -16,16 +17,14 @@ export function isJsonFile(file: string): boolean {
 /** The text and the syntax behind a span. */
 export class SourceFiles {
   readonly workspace: Workspace;
-  readonly #texts = new Map<string, string>();
+  readonly #texts = new Memo<string>();
 
   constructor(workspace: Workspace) {
     this.workspace = workspace;
   }
 
   text(file: string): string {
-    const text = this.#texts.get(file) ?? readText(this.workspace, file) ?? "";
-    this.#texts.set(file, text);
-    return text;
+    return this.#texts.get(file, () => readText(this.workspace, file) ?? "");
   }
 
   slice({ file, start, end }: Span): string {

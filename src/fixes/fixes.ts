@@ -1,8 +1,8 @@
 import { posix } from "node:path";
+import { halves } from "../collections.ts";
 import { digestOf } from "../digest.ts";
 import type { SourceFiles } from "../edits/source-files.ts";
-import { halves } from "../halves.ts";
-import { oncePer } from "../once.ts";
+import { oncePer } from "../memo.ts";
 import { type Phrase, say } from "../report/phrase.ts";
 import type { Fix, LineEdit } from "../report/report.ts";
 import type { Target } from "../resources/target.ts";

@@ -1,8 +1,8 @@
+import { groupBy } from "../collections.ts";
 import { blocksToArgument, repeatOf } from "../edits/blocks-to-argument.ts";
 import { setField } from "../edits/hcl-edits.ts";
 import { lineEdits } from "../edits/line-edits.ts";
 import { SourceFiles } from "../edits/source-files.ts";
-import { groupBy } from "../group-by.ts";
 import { formatHcl } from "../hcl/format.ts";
 import { parseFile } from "../hcl/parse.ts";
 import type { Block, Body } from "../hcl/syntax.ts";

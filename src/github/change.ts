@@ -11,7 +11,7 @@ export interface Change {
   readonly pull?: Pull;
 }
 
-export interface Pull {
+interface Pull {
   readonly number: number;
   readonly isOpen: boolean;
   readonly isDraft: boolean;

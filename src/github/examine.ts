@@ -3,7 +3,7 @@ import { type Config, DEFAULT_CONFIG } from "../config/config.ts";
 import { withKubeVersion } from "../config/kube-version.ts";
 import { CONFIG_FILE, decodeConfig, type ParsedConfig, unreadConfig } from "../config/parse.ts";
 import { LIMITS, LimitError } from "../limits.ts";
-import { once } from "../once.ts";
+import { once } from "../memo.ts";
 import type { Notice, Report } from "../report/report.ts";
 import { BlobStore } from "./blobs.ts";
 import { type Change, isPull, type PullChange, pullParameters } from "./change.ts";

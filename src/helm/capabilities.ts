@@ -1,4 +1,4 @@
-import { oncePer } from "../once.ts";
+import { oncePer } from "../memo.ts";
 import { walk } from "../value/tree.ts";
 import type { Value } from "../value/value.ts";
 import type { Chart } from "./chart.ts";

@@ -1,5 +1,5 @@
-import { groupBy } from "../group-by.ts";
-import { once, oncePer } from "../once.ts";
+import { groupBy } from "../collections.ts";
+import { once, oncePer } from "../memo.ts";
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import { isEmpty } from "../value/shape.ts";
 import { childrenOf, type TreeNode } from "../value/tree.ts";

@@ -1,5 +1,5 @@
 import { LIMITS, LimitError } from "../limits.ts";
-import { once } from "../once.ts";
+import { once } from "../memo.ts";
 import { isJsonObject } from "../value/path.ts";
 import type { Json, JsonObject } from "../value/value.ts";
 import { YamlError } from "../yaml/error.ts";

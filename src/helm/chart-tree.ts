@@ -2,7 +2,7 @@ import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "no
 import { join, relative } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { LIMITS, LimitError } from "../limits.ts";
-import { once } from "../once.ts";
+import { once } from "../memo.ts";
 import { decodeText, EncodingError } from "../workspace/decode.ts";
 import { HELMIGNORE, isLeftOut, readHelmignore } from "./helmignore.ts";
 

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../limits.ts";
-import { once } from "../once.ts";
+import { once } from "../memo.ts";
 import type { JsonObject } from "../value/value.ts";
 import { allNodes, type ChartNode, readChartNode } from "./chart-node.ts";
 import { ChartOpener, subtree, textOf } from "./chart-tree.ts";

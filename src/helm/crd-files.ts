@@ -1,4 +1,4 @@
-import { once } from "../once.ts";
+import { once } from "../memo.ts";
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import type { Json, JsonObject } from "../value/value.ts";
 import { YamlError } from "../yaml/error.ts";

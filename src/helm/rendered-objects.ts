@@ -1,4 +1,4 @@
-import { once } from "../once.ts";
+import { once } from "../memo.ts";
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import type { JsonObject } from "../value/value.ts";
 import { loadYamlDocuments } from "../yaml/load.ts";

@@ -1,4 +1,4 @@
-import { oncePer } from "../once.ts";
+import { oncePer } from "../memo.ts";
 import type { Chart } from "./chart.ts";
 import { looksUp } from "./template-code.ts";
 

@@ -1,3 +1,4 @@
+import { oncePer } from "../memo.ts";
 import type { EmbeddedHelm } from "../terraform/provider-table.ts";
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import type { Json, JsonObject, Path, Value } from "../value/value.ts";
@@ -53,13 +54,7 @@ function placesOf(node: ChartNode, path: Path): { node: ChartNode; path: Path }[
   return [{ node, path }, ...node.children.flatMap((child) => placesOf(child, [...path, child.alias]))];
 }
 
-const parsedSchemas = new WeakMap<ChartNode, JsonObject>();
-
-function parsedSchema(node: ChartNode): JsonObject {
-  const schema = parsedSchemas.get(node) ?? parseOrEmpty(node.schemaText() ?? "{}");
-  parsedSchemas.set(node, schema);
-  return schema;
-}
+const parsedSchema = oncePer((node: ChartNode): JsonObject => parseOrEmpty(node.schemaText() ?? "{}"));
 
 function parseOrEmpty(text: string): JsonObject {
   try {

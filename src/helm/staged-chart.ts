@@ -14,7 +14,7 @@ import { dirname, join, resolve, sep } from "node:path";
 import { gzipSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../limits.ts";
-import { once } from "../once.ts";
+import { once } from "../memo.ts";
 import { filesThatNameTheVersion } from "./capabilities.ts";
 import type { Chart } from "./chart.ts";
 import { filesWithoutRules, PRELUDE, preludePath } from "./prelude.ts";

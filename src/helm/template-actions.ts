@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { oncePer } from "../once.ts";
+import { oncePer } from "../memo.ts";
 import type { Chart } from "./chart.ts";
 
 /** A `{{ ... }}` of a template. */

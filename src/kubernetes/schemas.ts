@@ -1,3 +1,4 @@
+import { Memo } from "../memo.ts";
 import type { JsonObject } from "../value/value.ts";
 import { CRD } from "./names.ts";
 import { type CustomKind, kindsOfCrd } from "./schema/crd.ts";
@@ -37,13 +38,12 @@ export class Schemas {
   }
 }
 
-const kindsByDefinition = new WeakMap<JsonObject, readonly CustomKind[]>();
+const kindsByDefinition = new Memo<readonly CustomKind[], JsonObject>(new WeakMap());
 
 function kindsOf(definition: JsonObject): readonly CustomKind[] {
   const isTemplate = definition.kind === "ConstraintTemplate";
   if (!isTemplate && definition.kind !== CRD) return [];
-  const kinds =
-    kindsByDefinition.get(definition) ?? kindsOfCrd(isTemplate ? crdOfConstraintTemplate(definition) : definition);
-  kindsByDefinition.set(definition, kinds);
-  return kinds;
+  return kindsByDefinition.get(definition, () =>
+    kindsOfCrd(isTemplate ? crdOfConstraintTemplate(definition) : definition),
+  );
 }

@@ -1,6 +1,6 @@
 // What a schema lacks may be in another version of it. These are the signs that it is a slip in any version.
 import { distance } from "fastest-levenshtein";
-import { oncePer } from "../once.ts";
+import { oncePer } from "../memo.ts";
 import { nearNames } from "../report/near-names.ts";
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import type { Json, JsonObject, Path } from "../value/value.ts";

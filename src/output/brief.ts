@@ -1,11 +1,11 @@
-import { groupBy } from "../group-by.ts";
+import { groupBy } from "../collections.ts";
 import { partsOfImage } from "../report/image.ts";
 import { code, type Phrase, plainText, say } from "../report/phrase.ts";
 import type { ChartVersion, ImageChange, ResourceChange, Risk } from "../report/report.ts";
 import { printable } from "./printable.ts";
 
 /** With its heading, a brief fits a screen of 24 lines by 120 columns. */
-export const SCREEN = { lines: 22, columns: 120 };
+const SCREEN = { lines: 22, columns: 120 };
 export const LABEL_COLUMNS = 14;
 
 const DIGEST_DIGITS = 7;

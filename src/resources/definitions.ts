@@ -7,7 +7,7 @@ import { CRD, groupOf, type ObjectType } from "../kubernetes/names.ts";
 import { type Problem, problemKey } from "../kubernetes/problem.ts";
 import { crdOfConstraintTemplate } from "../kubernetes/schema/gatekeeper.ts";
 import { Schemas } from "../kubernetes/schemas.ts";
-import { oncePer } from "../once.ts";
+import { oncePer } from "../memo.ts";
 import { type Phrase, say } from "../report/phrase.ts";
 import type { CatalogueAnswer } from "../sources/sources.ts";
 import { isJsonObject, jsonAt } from "../value/path.ts";

@@ -1,6 +1,7 @@
 import { digestOf } from "../digest.ts";
 import { stepsOf, yamlStep } from "../edits/journey.ts";
 import { isJsonFile } from "../edits/source-files.ts";
+import { Memo } from "../memo.ts";
 import type { EvaluatedBody, EvaluationFailure, ResourceInstance } from "../terraform/model.ts";
 import { lifecycleOf } from "../terraform/modules/lifecycle.ts";
 import { nestedType } from "../terraform/modules/module.ts";
@@ -11,7 +12,7 @@ import { missingPath } from "./missing-path.ts";
 import { asWritten } from "./spelling.ts";
 import { isOnlyAsIfOn, type Target } from "./target.ts";
 
-const digests = new WeakMap<ResourceInstance, string>();
+const digests = new Memo<string, ResourceInstance>(new WeakMap());
 
 /** Stands for all that a resource's diagnosis takes from its code and its cluster's version. */
 export function inputDigestOf(target: Target): string {
@@ -21,9 +22,7 @@ export function inputDigestOf(target: Target): string {
 
 /** It stays when the code moves or is reformatted. */
 export function codeDigestOf(target: Target): string {
-  const digest = digests.get(target.resource) ?? digestOf(withNumberedUnknowns(JSON.stringify(writtenInputs(target))));
-  digests.set(target.resource, digest);
-  return digest;
+  return digests.get(target.resource, () => digestOf(withNumberedUnknowns(JSON.stringify(writtenInputs(target)))));
 }
 
 function writtenInputs(target: Target): unknown {

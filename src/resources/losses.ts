@@ -1,4 +1,4 @@
-import { groupBy } from "../group-by.ts";
+import { groupBy } from "../collections.ts";
 import { CRD } from "../kubernetes/names.ts";
 import { namespaceOf } from "../kubernetes/object-keys.ts";
 import { listOf, textOf } from "../kubernetes/schema/schema.ts";

@@ -5,7 +5,7 @@ import { isGap, type Problem, problemKey } from "../kubernetes/problem.ts";
 import type { KindSchema } from "../kubernetes/schema/schema.ts";
 import { Schemas } from "../kubernetes/schemas.ts";
 import { isCustom } from "../kubernetes/served/served.ts";
-import { once } from "../once.ts";
+import { once } from "../memo.ts";
 import { type Phrase, say } from "../report/phrase.ts";
 import { isJsonObject, samePath } from "../value/path.ts";
 import { scalarText } from "../value/text.ts";

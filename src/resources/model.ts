@@ -2,7 +2,7 @@ import type { Chart } from "../helm/chart.ts";
 import type { RenderFailure, ValuesFailure, ValuesInput } from "../helm/model.ts";
 import type { ObjectType } from "../kubernetes/names.ts";
 import type { ProblemCode } from "../kubernetes/problem.ts";
-import { oncePer } from "../once.ts";
+import { oncePer } from "../memo.ts";
 import type { Phrase } from "../report/phrase.ts";
 import type { JourneyRow, ReasonCode, ResourceType } from "../report/report.ts";
 import type { ChartRefusal } from "../sources/sources.ts";
@@ -160,7 +160,7 @@ export type Failure = FailureDetail & {
   readonly reads?: () => Path;
 };
 
-export type FailureDetail =
+type FailureDetail =
   | { readonly kind: "evaluation"; readonly evaluation: EvaluationFailure; readonly missing?: MissingPath }
   /** An argument or a block of the resource. */
   | { readonly kind: "argument"; readonly problem: ArgumentProblem; readonly span: Span }

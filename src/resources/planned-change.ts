@@ -1,5 +1,5 @@
 import { builtInKind } from "../kubernetes/schema/table.ts";
-import { oncePer } from "../once.ts";
+import { oncePer } from "../memo.ts";
 import { type Phrase, say } from "../report/phrase.ts";
 import type { EvaluatedBody, ResourceInstance } from "../terraform/model.ts";
 import { lifecycleOf } from "../terraform/modules/lifecycle.ts";

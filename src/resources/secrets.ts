@@ -1,6 +1,6 @@
 import type { SourceFiles } from "../edits/source-files.ts";
 import { unlessPastLimit } from "../limits.ts";
-import { oncePer } from "../once.ts";
+import { oncePer } from "../memo.ts";
 import { SourceSecrets } from "../secrets/in-source.ts";
 import { ValueSecrets } from "../secrets/in-values.ts";
 import { type Secrecy, secrecyBelow } from "../secrets/names.ts";

@@ -2,6 +2,7 @@ import { digestOf } from "../digest.ts";
 import { numberLiteral, stepsOf, yamlStep } from "../edits/journey.ts";
 import type { SourceFiles } from "../edits/source-files.ts";
 import { textOf } from "../edits/yaml-scalar-edits.ts";
+import { Memo } from "../memo.ts";
 import { unmarked } from "../value/canonical.ts";
 import { scalarText } from "../value/text.ts";
 import { hasMarker } from "../value/unknown.ts";
@@ -80,13 +81,11 @@ function isPlain(value: Value, files: SourceFiles): boolean {
 }
 
 // One value can lie in many pieces of many texts, each of which is a part of the next.
-const briefs = new WeakMap<Value, string>();
+const briefs = new Memo<string, Value>(new WeakMap());
 
 function briefly(value: Value, files: SourceFiles): string {
-  const known = briefs.get(value);
-  if (known) return known;
-  const whole = unmarked(asWritten(value, files));
-  const brief = whole.length > LONGEST_UNHASHED ? digestOf(whole) : whole;
-  briefs.set(value, brief);
-  return brief;
+  return briefs.get(value, () => {
+    const whole = unmarked(asWritten(value, files));
+    return whole.length > LONGEST_UNHASHED ? digestOf(whole) : whole;
+  });
 }

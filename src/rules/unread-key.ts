@@ -5,7 +5,7 @@ import { entryOf } from "../edits/set-entry.ts";
 import type { Chart } from "../helm/chart.ts";
 import { ChartKeys, chartKeys } from "../helm/chart-keys.ts";
 import { LIMITS } from "../limits.ts";
-import { once } from "../once.ts";
+import { once } from "../memo.ts";
 import { type Phrase, say } from "../report/phrase.ts";
 import { replaceWith } from "../resources/patch.ts";
 import { excerpt } from "../value/excerpt.ts";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { once } from "../once.ts";
+import { once } from "../memo.ts";
 import { code, type Phrase } from "../report/phrase.ts";
 import { secretsByShape } from "./in-text.ts";
 import { markersInWords, SENSITIVE } from "./markers.ts";

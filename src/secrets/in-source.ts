@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { parseFile } from "../hcl/parse.ts";
 import type { Block, Body, Expression, SyntaxNode } from "../hcl/syntax.ts";
 import { attributeOf, childNodes, constantText, dottedName } from "../hcl/walk.ts";
-import { once, oncePer } from "../once.ts";
+import { Memo, once, oncePer } from "../memo.ts";
 import type { Span } from "../workspace/span.ts";
 import { secretsInText } from "./in-text.ts";
 import { type Beside, couldBeSecret, type Secrecy, secrecyBelow, secrecyOfFile, secrecyOfName } from "./names.ts";
@@ -32,7 +32,7 @@ export class SourceSecrets {
   readonly #files: readonly string[];
   /** The paths of sensitive variables, and of each variable or local that is given as a secret. */
   readonly #names = new Set<string>();
-  readonly #ranges = new Map<string, readonly Range[]>();
+  readonly #ranges = new Memo<readonly Range[]>();
 
   /** `files` are the Terraform files of a root module, whose declarations count. */
   constructor(read: ReadText, files: Iterable<string> = []) {
@@ -75,9 +75,7 @@ export class SourceSecrets {
 
   /** Merged. */
   in(file: string): readonly Range[] {
-    const ranges = this.#ranges.get(file) ?? this.#find(file);
-    this.#ranges.set(file, ranges);
-    return ranges;
+    return this.#ranges.get(file, () => this.#find(file));
   }
 
   readonly texts = once((): string[] =>

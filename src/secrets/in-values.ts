@@ -1,4 +1,4 @@
-import { oncePer } from "../once.ts";
+import { oncePer } from "../memo.ts";
 import { object, string } from "../value/build.ts";
 import { scalarText } from "../value/text.ts";
 import { valueAt } from "../value/tree.ts";

@@ -1,5 +1,5 @@
+import { Memo } from "../memo.ts";
 import { Cache } from "./cache.ts";
-import { Memo } from "./memo.ts";
 import { Http } from "./network/http.ts";
 import type { Reply } from "./network/reply.ts";
 import type { SourceSettings } from "./settings.ts";

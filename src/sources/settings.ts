@@ -33,7 +33,7 @@ export interface ProxySettings {
   readonly bypass?: string;
 }
 
-export interface CredentialSettings {
+interface CredentialSettings {
   /** Helm's repositories.yaml. */
   readonly repositoriesFile?: string;
   /** Files in the format of Docker's config.json. The first with a login for a host wins. */

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { ChartFiles } from "../helm/model.ts";
+import { Memo, oncePer } from "../memo.ts";
 import type { FetchedModule, ModuleFetcher } from "../terraform/model.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { Catalogue, type CatalogueAnswer } from "./catalogue/catalogue.ts";
@@ -11,7 +12,6 @@ import { missingPath } from "./charts/local-refusals.ts";
 import { type ChartReference, NoPathError, qualifiedName, remoteReference } from "./charts/reference.ts";
 import { type ChartRefusal, RefusedError, refused } from "./charts/refusal.ts";
 import { isSourceFailure, messageOf, SourceError, shown } from "./error.ts";
-import { Memo } from "./memo.ts";
 import { Modules } from "./modules/modules.ts";
 import { openRemote, type Remote } from "./remote.ts";
 import type { SourceSettings } from "./settings.ts";
@@ -42,7 +42,7 @@ export class Sources {
   readonly #modules: Modules;
   readonly #catalogue: Catalogue;
   readonly #chartsFolder: ChartsFolder | undefined;
-  readonly #localCharts = new WeakMap<Workspace, Memo<Promise<FoundChart>>>();
+  readonly #localCharts = oncePer((_: Workspace) => new Memo<Promise<FoundChart>>());
   readonly #remoteCharts = new Memo<Promise<ChartFiles>>();
   readonly #fetchedModules = new Memo<Promise<FetchedModule>>();
 
@@ -97,10 +97,8 @@ export class Sources {
   }
 
   #localChart(path: string, { workspace, dependencyUpdate }: ChartRequest): Promise<FoundChart> {
-    const charts = this.#localCharts.get(workspace) ?? new Memo();
-    this.#localCharts.set(workspace, charts);
     const fetch = dependencyUpdate ? (reference: ChartReference) => this.#remoteChart(reference) : undefined;
-    return charts.get(`${dependencyUpdate} ${path}`, () =>
+    return this.#localCharts(workspace).get(`${dependencyUpdate} ${path}`, () =>
       copyLocalChart(path, { workspace, copies: this.#copies, fetch }),
     );
   }

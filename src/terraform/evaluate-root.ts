@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { once } from "../once.ts";
+import { once } from "../memo.ts";
 import { childPath, filesBelow, type Workspace } from "../workspace/workspace.ts";
 import { clusterFactsOf } from "./clusters/facts.ts";
 import { publicModule } from "./clusters/kinds.ts";

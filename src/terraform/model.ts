@@ -150,7 +150,7 @@ export interface EvaluationFailure extends Diagnostic {
   readonly interpolation?: RefusedInterpolation;
 }
 
-export interface MissingFile {
+interface MissingFile {
   /** The workspace path that was looked for. */
   readonly path: string;
   /** The string that the function was given. */

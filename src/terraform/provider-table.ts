@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { once } from "../once.ts";
+import { Memo, once } from "../memo.ts";
 import { packageFile } from "../package-root.ts";
 import { ANY, type Type } from "../value/type.ts";
 
@@ -40,7 +40,7 @@ export interface ArgumentSchema {
   readonly nested?: { readonly nesting: Nesting; readonly arguments: ReadonlyMap<string, ArgumentSchema> };
 }
 
-export interface BlockSchema extends BodySchema {
+interface BlockSchema extends BodySchema {
   readonly nesting: Nesting;
   readonly min: number;
   /** `Infinity` when there is no limit. */
@@ -81,12 +81,10 @@ export type StoredType =
 const table = once(
   (): Record<ProviderName, StoredProvider> => JSON.parse(readFileSync(packageFile("data/providers.json"), "utf8")),
 );
-const schemas = new Map<ProviderName, ProviderSchema>();
+const schemas = new Memo<ProviderSchema, ProviderName>();
 
 export function providerSchema(name: ProviderName): ProviderSchema {
-  const schema = schemas.get(name) ?? readProvider(table()[name]);
-  schemas.set(name, schema);
-  return schema;
+  return schemas.get(name, () => readProvider(table()[name]));
 }
 
 function readProvider(stored: StoredProvider): ProviderSchema {

@@ -1,3 +1,4 @@
+import { oncePer } from "../memo.ts";
 import type { Origin, Piece, StringValue, Value } from "./value.ts";
 
 /** Text with its sources: a string, or a part of one. */
@@ -40,18 +41,12 @@ function slicePiece(piece: Piece, from: number, to: number): Piece {
   return { ...piece, length, span: { file, start: start + from, end: start + to } };
 }
 
-// A YAML reader slices one long text once for each node, so the offsets are summed only once.
-const startsByPieces = new WeakMap<readonly Piece[], readonly number[]>();
-
-/** Where each piece starts, and last where the text ends. */
-function pieceStarts(pieces: readonly Piece[]): readonly number[] {
-  const cached = startsByPieces.get(pieces);
-  if (cached) return cached;
+/** Where each piece starts, and last where the text ends. A YAML reader asks about one long text for each node. */
+const pieceStarts = oncePer((pieces: readonly Piece[]): readonly number[] => {
   const starts = [0];
   for (const piece of pieces) starts.push((starts.at(-1) ?? 0) + piece.length);
-  startsByPieces.set(pieces, starts);
   return starts;
-}
+});
 
 function firstPieceReaching(starts: readonly number[], offset: number): number {
   let [low, high] = [0, starts.length - 1];

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { LIMITS, LimitError } from "../limits.ts";
+import { Memo } from "../memo.ts";
 import { childPath, type EntryKind, type FolderEntry, type Workspace } from "./workspace.ts";
 
 export type NodeKind = EntryKind | "link";
@@ -21,7 +22,7 @@ interface Resolved {
 /** The one place that follows links and keeps paths inside the tree. */
 export class TreeWorkspace implements Workspace {
   readonly #tree: Tree;
-  readonly #children = new Map<string, ReadonlyMap<string, NodeKind>>();
+  readonly #children = new Memo<ReadonlyMap<string, NodeKind>>();
 
   constructor(tree: Tree) {
     this.#tree = tree;
@@ -73,9 +74,7 @@ export class TreeWorkspace implements Workspace {
   }
 
   #childrenOf(folder: string): ReadonlyMap<string, NodeKind> {
-    const children = this.#children.get(folder) ?? this.#tree.children(folder);
-    this.#children.set(folder, children);
-    return children;
+    return this.#children.get(folder, () => this.#tree.children(folder));
   }
 
   #resolve(path: string): Resolved | undefined {

@@ -3,7 +3,7 @@ import { scalarText, sliceText } from "../value/text.ts";
 import type { Piece, StringValue, Value } from "../value/value.ts";
 import type { Span } from "../workspace/span.ts";
 
-export interface Interpolation {
+interface Interpolation {
   /** The `${...}`. */
   readonly span: Span;
   readonly value: Value;

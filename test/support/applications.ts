@@ -30,7 +30,7 @@ export function publishedCharts() {
 }
 
 /** It takes any spec, so that an Application can be checked in full. */
-export const APPLICATION_CRD = JSON.stringify({
+const APPLICATION_CRD = JSON.stringify({
   apiVersion: "apiextensions.k8s.io/v1",
   kind: "CustomResourceDefinition",
   metadata: { name: "applications.argoproj.io" },

@@ -12,7 +12,7 @@ export function fileText(text, file = "values.yaml", syntax = "plain") {
 }
 
 /** `value` is JSON, or a value that was built already. */
-export function setEntry(argument, { name, value, type }) {
+function setEntry(argument, { name, value, type }) {
   return {
     argument,
     span: { file: "main.tf", start: 10, end: 20 },

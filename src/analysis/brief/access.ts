@@ -1,4 +1,4 @@
-import { groupBy } from "../../group-by.ts";
+import { groupBy } from "../../collections.ts";
 import { code, type Phrase, plainText, say } from "../../report/phrase.ts";
 import { EVERYWHERE, type Grant, type Holder, ROLE, URL } from "./grants.ts";
 import { factsAbout } from "./objects.ts";

@@ -1,4 +1,4 @@
-import { groupBy } from "../../group-by.ts";
+import { groupBy } from "../../collections.ts";
 import { textOf } from "../../kubernetes/schema/schema.ts";
 import { LIMITS, LimitError } from "../../limits.ts";
 import { jsonAt } from "../../value/path.ts";

@@ -1,3 +1,4 @@
+import { distinctBy } from "../../collections.ts";
 import { textOf } from "../../kubernetes/schema/schema.ts";
 import { partsOfImage } from "../../report/image.ts";
 import type { ImageChange } from "../../report/report.ts";
@@ -30,7 +31,7 @@ export function imageChanges(objects: readonly Counterparts[]): ImageChange[] {
     .map((after) => ({ before: byName.get(shortName(after)) ?? null, after }));
   const succeeded = new Set([...replaced, ...others].map(({ before }) => before));
   const removed = gone.filter((image) => !succeeded.has(image)).map((before) => ({ before, after: null }));
-  return [...new Map([...replaced, ...others, ...removed].map((each) => [JSON.stringify(each), each])).values()];
+  return distinctBy([...replaced, ...others, ...removed], (each) => JSON.stringify(each));
 }
 
 function isKin(a: string, b: string): boolean {

@@ -3,8 +3,7 @@ import type { SourceFiles } from "../../edits/source-files.ts";
 import { parseFile } from "../../hcl/parse.ts";
 import type { Block, Body } from "../../hcl/syntax.ts";
 import { unlessPastLimit } from "../../limits.ts";
-import { oncePer } from "../../once.ts";
-import { Memo } from "../../sources/memo.ts";
+import { Memo, oncePer } from "../../memo.ts";
 import type { ResourceInstance } from "../../terraform/model.ts";
 import { sourceFiles } from "../../terraform/modules/source-files.ts";
 

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { isHclFile } from "../../edits/source-files.ts";
+import { Memo } from "../../memo.ts";
 import type { Notice } from "../../report/report.ts";
 import { openResource } from "../../resources/registry.ts";
 import type { Target } from "../../resources/target.ts";
-import { Memo } from "../../sources/memo.ts";
 import { Files, foldersAbove } from "../../terraform/files.ts";
 import { sourceFiles } from "../../terraform/modules/source-files.ts";
 import { isWithin } from "../../workspace/workspace.ts";

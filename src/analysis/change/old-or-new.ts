@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import type { Diagnosis } from "../../diagnose/diagnosis.ts";
-import { oncePer } from "../../once.ts";
+import { oncePer } from "../../memo.ts";
 import type { Subject } from "../../resources/model.ts";
 import { openResource } from "../../resources/registry.ts";
 import { type Checked, gravity, type Occurrence, occurrencesIn, severityOf } from "../occurrence.ts";

@@ -1,4 +1,4 @@
-import { oncePer } from "../../once.ts";
+import { oncePer } from "../../memo.ts";
 import { openResource } from "../../resources/registry.ts";
 import type { Context, Target } from "../../resources/target.ts";
 import { canonical } from "../../value/canonical.ts";

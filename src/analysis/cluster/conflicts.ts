@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { groupBy } from "../../group-by.ts";
+import { groupBy } from "../../collections.ts";
 import { markOf, namespaceOf } from "../../resources/owners.ts";
 import type { Target } from "../../resources/target.ts";
 import { uncheckedAfter } from "../../resources/unchecked.ts";

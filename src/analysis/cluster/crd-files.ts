@@ -1,10 +1,9 @@
 import { posix } from "node:path";
 import type { ObjectType } from "../../kubernetes/names.ts";
 import { LimitError } from "../../limits.ts";
-import { once } from "../../once.ts";
+import { Memo, once } from "../../memo.ts";
 import type { Notice } from "../../report/report.ts";
 import { DEFINES_A_KIND, defines, namesKind, serves } from "../../resources/definitions.ts";
-import { Memo } from "../../sources/memo.ts";
 import { foldersAbove } from "../../terraform/files.ts";
 import { isJsonObject } from "../../value/path.ts";
 import type { Json, JsonObject } from "../../value/value.ts";

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { digestOf } from "../../digest.ts";
 import type { ObjectType } from "../../kubernetes/names.ts";
+import { Memo } from "../../memo.ts";
 import { code, type Phrase, say } from "../../report/phrase.ts";
 import {
   type Arrival,
@@ -13,7 +14,6 @@ import {
 import type { OutsideKind } from "../../resources/model.ts";
 import type { Context, Target } from "../../resources/target.ts";
 import { SWITCHED_OFF } from "../../sources/catalogue/catalogue.ts";
-import { Memo } from "../../sources/memo.ts";
 import { areOtherStages } from "../../terraform/layout/stages.ts";
 import type { JsonObject } from "../../value/value.ts";
 import { addressOf } from "../gate.ts";

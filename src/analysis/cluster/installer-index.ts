@@ -3,12 +3,12 @@ import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { digestOf } from "../../digest.ts";
 import type { ObjectType } from "../../kubernetes/names.ts";
+import { Memo } from "../../memo.ts";
 import type { Installed } from "../../resources/definitions.ts";
 import { inputDigestOf } from "../../resources/inputs.ts";
 import type { Subject } from "../../resources/model.ts";
 import { holdsSecret } from "../../resources/secrets.ts";
 import type { Context, Target } from "../../resources/target.ts";
-import { Memo } from "../../sources/memo.ts";
 import type { VerdictCache } from "../verdict-cache.ts";
 import { installedBy, kindsOfChart, kindsOfManifest, markOfKind, openAlone } from "./installers.ts";
 
@@ -17,7 +17,7 @@ export type Found = Installed & { readonly installer: Target };
 /** Tells which resources install a kind. What a chart may define is kept on disk, so that few charts are opened. */
 export class InstallerIndex {
   /** Each keeps its render, which serves all the kinds that it is asked for. */
-  readonly #subjects = new LRUCache<string, Subject>({ max: 2 });
+  readonly #subjects = new Memo<Subject>(new LRUCache({ max: 2 }));
   readonly #installed = new Memo<Promise<Installed | undefined>>();
   readonly #kindsByChart = new Memo<Promise<readonly string[]>>();
   readonly #kindsByTarget = new Memo<Promise<readonly string[]>, Target>();
@@ -55,8 +55,7 @@ export class InstallerIndex {
   #installedBy(installer: Target, type: ObjectType): Promise<Installed | undefined> {
     const key = JSON.stringify([installer.resource.rootFolder, inputDigestOf(installer)]);
     return this.#installed.get(JSON.stringify([type, key]), () => {
-      const subject = this.#subjects.get(key) ?? openAlone(installer, this.repository.context);
-      this.#subjects.set(key, subject);
+      const subject = this.#subjects.get(key, () => openAlone(installer, this.repository.context));
       return installedBy(subject, type);
     });
   }

@@ -4,7 +4,7 @@ import { allNodes } from "../../helm/chart-node.ts";
 import { subtree, textOf } from "../../helm/chart-tree.ts";
 import type { ObjectType } from "../../kubernetes/names.ts";
 import { LimitError } from "../../limits.ts";
-import { oncePer } from "../../once.ts";
+import { oncePer } from "../../memo.ts";
 import {
   DEFINES_A_KIND,
   type Definitions,

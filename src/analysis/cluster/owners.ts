@@ -1,6 +1,6 @@
-import { groupBy } from "../../group-by.ts";
+import { groupBy } from "../../collections.ts";
 import { Schemas } from "../../kubernetes/schemas.ts";
-import { oncePer } from "../../once.ts";
+import { oncePer } from "../../memo.ts";
 import { type Phrase, plainText, say } from "../../report/phrase.ts";
 import type { Unchecked } from "../../resources/model.ts";
 import { type Conflict, type Holding, holdingOf, labelOf, type Owner, RELEASE } from "../../resources/owners.ts";

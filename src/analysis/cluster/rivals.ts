@@ -1,7 +1,7 @@
 import type { Chart } from "../../helm/chart.ts";
 import { allNodes } from "../../helm/chart-node.ts";
 import { textOf } from "../../helm/chart-tree.ts";
-import { once, oncePer } from "../../once.ts";
+import { Memo, once, oncePer } from "../../memo.ts";
 import { shippedBy } from "../../resources/definitions.ts";
 import type { Subject } from "../../resources/model.ts";
 import {
@@ -14,7 +14,6 @@ import {
   RELEASE,
 } from "../../resources/owners.ts";
 import { type Context, ifOn, type Target } from "../../resources/target.ts";
-import { Memo } from "../../sources/memo.ts";
 import type { NamedObject } from "../../terraform/model.ts";
 import { toJson } from "../../value/tree.ts";
 import { objectsOf, openAlone } from "./installers.ts";

@@ -1,7 +1,7 @@
 import { minorOf } from "../../built-in-apis.ts";
 import { stepsOf } from "../../edits/journey.ts";
 import { OLDEST_MINOR } from "../../kubernetes/served/served.ts";
-import { once } from "../../once.ts";
+import { once } from "../../memo.ts";
 import { type Phrase, say } from "../../report/phrase.ts";
 import type { Context, KubeVersion } from "../../resources/target.ts";
 import type { ClusterFacts, ClusterVersion } from "../../terraform/clusters/model.ts";

@@ -1,6 +1,6 @@
 import type { Block } from "../../hcl/syntax.ts";
 import { attributeOf } from "../../hcl/walk.ts";
-import { once } from "../../once.ts";
+import { once } from "../../memo.ts";
 import type { Target } from "../../resources/target.ts";
 import { findRoots } from "../../terraform/roots.ts";
 import { isRemote } from "../../workspace/mount.ts";

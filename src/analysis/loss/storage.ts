@@ -1,6 +1,6 @@
 import { textOf } from "../../kubernetes/schema/schema.ts";
 import { unlessPastLimit } from "../../limits.ts";
-import { oncePer } from "../../once.ts";
+import { oncePer } from "../../memo.ts";
 import { CLAIM, dataIn, type Loss, ownNamespaceOf } from "../../resources/losses.ts";
 import type { KubeObject } from "../../resources/model.ts";
 import { openResource } from "../../resources/registry.ts";

@@ -2,6 +2,7 @@ import { runInNewContext } from "node:vm";
 import type { AnySchema, ValidateFunction } from "ajv";
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../../limits.ts";
+import { Memo } from "../../memo.ts";
 import type { ProviderMajor } from "../../terraform/model.ts";
 import type { Json, JsonObject } from "../../value/value.ts";
 import type { SchemaProblem } from "../model.ts";
@@ -12,17 +13,14 @@ import { problemsOf } from "./problems.ts";
 /** Why a schema cannot be used, such as "is not JSON". */
 type Unusable = string;
 
-const compiled = new LRUCache<string, Promise<ValidateFunction | Unusable>>({ max: 64 });
+const compiled = new Memo<Promise<ValidateFunction | Unusable>>(new LRUCache({ max: 64 }));
 
 export async function validate(
   text: string,
   values: JsonObject,
   major: ProviderMajor,
 ): Promise<SchemaProblem[] | Unusable> {
-  const key = `${major}${text}`;
-  const compiling = compiled.get(key) ?? compile(text, major);
-  compiled.set(key, compiling);
-  const check = await compiling;
+  const check = await compiled.get(`${major}${text}`, () => compile(text, major));
   if (typeof check === "string") return check;
   return guarded(() => (check(values) ? [] : problemsOf(check.errors ?? [], check.schema as Json, values)));
 }

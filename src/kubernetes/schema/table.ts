@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { minorOf } from "../../built-in-apis.ts";
+import { Memo } from "../../memo.ts";
 import { packageFile } from "../../package-root.ts";
 import type { JsonObject } from "../../value/value.ts";
 import { type KindSchema, readSchema, type Schema } from "./schema.ts";
@@ -12,7 +13,7 @@ interface Table {
 }
 
 let loaded: Table | undefined;
-const types = new Map<string, Schema>();
+const types = new Memo<Schema>();
 
 export function builtInKind(apiVersion: string, kind: string): KindSchema | undefined {
   const entry = table().kinds[`${apiVersion}/${kind}`];
@@ -28,9 +29,7 @@ export function isNewerThanTable(kubeVersion: string): boolean {
 }
 
 function builtInType(name: string): Schema {
-  const schema = types.get(name) ?? Object.assign(readSchema(table().types[name], builtInType), { name });
-  types.set(name, schema);
-  return schema;
+  return types.get(name, () => Object.assign(readSchema(table().types[name], builtInType), { name }));
 }
 
 function table(): Table {

@@ -1,4 +1,4 @@
-import { oncePer } from "../../once.ts";
+import { oncePer } from "../../memo.ts";
 import type { Value } from "../../value/value.ts";
 import { HelmRelease } from "../helm-release/release.ts";
 import type { ResourceKind, Sequel, Subject } from "../model.ts";

@@ -1,6 +1,6 @@
 import type { Chart } from "../../helm/chart.ts";
 import type { ComputedValues, ValuesInput } from "../../helm/model.ts";
-import { once } from "../../once.ts";
+import { once } from "../../memo.ts";
 import { say } from "../../report/phrase.ts";
 import { excerpt } from "../../value/excerpt.ts";
 import { formatPath, jsonAt } from "../../value/path.ts";

@@ -3,7 +3,7 @@ import { CRD, type ObjectType } from "../../kubernetes/names.ts";
 import { doesHarm, isGap, type Problem } from "../../kubernetes/problem.ts";
 import { Schemas } from "../../kubernetes/schemas.ts";
 import { isCustom } from "../../kubernetes/served/served.ts";
-import { Memo } from "../../sources/memo.ts";
+import { Memo } from "../../memo.ts";
 import type { Value } from "../../value/value.ts";
 import { uncheckedRules } from "../admission.ts";
 import { type Admission, admitted, type Definition, definitionIn, outsideKindOf, shippedFor } from "../definitions.ts";

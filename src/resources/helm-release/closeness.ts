@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Chart } from "../../helm/chart.ts";
 import type { RenderFailure } from "../../helm/model.ts";
+import { oncePer } from "../../memo.ts";
 import { isJsonObject, jsonAt, keysOf } from "../../value/path.ts";
 import { shapeOf, shapeOfJson } from "../../value/shape.ts";
 import { scalarText } from "../../value/text.ts";
@@ -14,11 +15,8 @@ type Closeness = NonNullable<Failure["closeness"]>;
 export function closenessToField(body: JsonObject, path: Path): Closeness {
   const [found, parent] = [jsonAt(body, path), jsonAt(body, path.slice(0, -1))];
   const neighbours = isJsonObject(parent) ? Object.values(parent) : [];
-  const parents = new Map<Value, boolean>();
-  const isTheParent = ({ value }: TreeNode): boolean => {
-    if (!parents.has(value)) parents.set(value, isDeepStrictEqual(toJson(value), parent));
-    return parents.get(value) === true;
-  };
+  const equalsParent = oncePer((value: Value) => isDeepStrictEqual(toJson(value), parent));
+  const isTheParent = ({ value }: TreeNode): boolean => equalsParent(value);
   return (node) => {
     const isSame = found !== undefined && arrivesAs(node, found);
     const sameParent = isSame && node.parent && isTheParent(node.parent);

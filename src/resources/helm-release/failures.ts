@@ -3,7 +3,7 @@ import type { RenderedObject, RenderFailure, SchemaProblem } from "../../helm/mo
 import { dependsOnValues } from "../../helm/render-failure.ts";
 import { codeOfField, codeOfStop, valuesReadBy } from "../../helm/template-code.ts";
 import type { Problem, ProblemCode } from "../../kubernetes/problem.ts";
-import { once } from "../../once.ts";
+import { once } from "../../memo.ts";
 import { code, say } from "../../report/phrase.ts";
 import { isSecretPlace } from "../../secrets/markers.ts";
 import { excerpt } from "../../value/excerpt.ts";

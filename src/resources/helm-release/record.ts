@@ -1,7 +1,7 @@
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import type { Chart } from "../../helm/chart.ts";
-import { once, oncePer } from "../../once.ts";
+import { once, oncePer } from "../../memo.ts";
 import { say } from "../../report/phrase.ts";
 import { argumentFailure } from "../arguments.ts";
 import type { Failure, KubeObject } from "../model.ts";

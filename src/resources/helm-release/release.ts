@@ -2,7 +2,7 @@ import type { Chart } from "../../helm/chart.ts";
 import { ChartYamlError } from "../../helm/chart-node.ts";
 import type { ValuesInput } from "../../helm/model.ts";
 import { computeValues } from "../../helm/values.ts";
-import { once } from "../../once.ts";
+import { once } from "../../memo.ts";
 import type { Phrase } from "../../report/phrase.ts";
 import { object, written } from "../../value/build.ts";
 import type { Path, Value } from "../../value/value.ts";

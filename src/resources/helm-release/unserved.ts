@@ -5,7 +5,7 @@ import type { RenderedObject } from "../../helm/model.ts";
 import { codeOfField, valuesReadBy } from "../../helm/template-code.ts";
 import { CRD } from "../../kubernetes/names.ts";
 import { builtInKind } from "../../kubernetes/schema/table.ts";
-import { once } from "../../once.ts";
+import { once } from "../../memo.ts";
 import { say } from "../../report/phrase.ts";
 import type { EmbeddedHelm } from "../../terraform/provider-table.ts";
 import { canonical } from "../../value/canonical.ts";

@@ -1,5 +1,5 @@
 import { tellsUpgrades } from "../../helm/revision.ts";
-import { once } from "../../once.ts";
+import { once } from "../../memo.ts";
 import { canonical } from "../../value/canonical.ts";
 import type { Value } from "../../value/value.ts";
 import type { Failure } from "../model.ts";

@@ -1,6 +1,6 @@
 import type { Chart } from "../../helm/chart.ts";
 import type { ComputedValues } from "../../helm/model.ts";
-import { once } from "../../once.ts";
+import { once } from "../../memo.ts";
 import { type Phrase, say } from "../../report/phrase.ts";
 import { argumentFailure, writtenAt } from "../arguments.ts";
 import type { Installed } from "../helm-release/install.ts";

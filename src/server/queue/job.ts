@@ -25,7 +25,7 @@ export type Task =
   | { readonly kind: "installation" };
 
 /** The head that an event named, and GitHub's time for it. */
-export interface Push {
+interface Push {
   readonly sha: string;
   readonly at: number;
 }

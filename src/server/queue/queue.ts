@@ -38,7 +38,7 @@ export interface Attempt {
   confirm(): Promise<void>;
 }
 
-export type StopCause = "superseded" | "shutdown" | "rate-limit" | "lock-lost";
+type StopCause = "superseded" | "shutdown" | "rate-limit" | "lock-lost";
 
 /** Named marks that expire. Every process that shares the queue sees the same ones. */
 export interface Marks {

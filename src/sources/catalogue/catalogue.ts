@@ -1,9 +1,8 @@
 import { LIMITS, LimitError } from "../../limits.ts";
-import { once } from "../../once.ts";
+import { Memo, once } from "../../memo.ts";
 import type { JsonObject } from "../../value/value.ts";
 import { sha256 } from "../digest.ts";
 import { isSourceFailure, mebibytes, messageOf, UnreachableError } from "../error.ts";
-import { Memo } from "../memo.ts";
 import type { Reply } from "../network/reply.ts";
 import type { Remote } from "../remote.ts";
 import { crdOfSchema, schemaIn } from "./conversion.ts";

@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import { ChartError } from "../../helm/chart-tree.ts";
 import type { ChartFiles } from "../../helm/model.ts";
-import { once } from "../../once.ts";
+import { Memo, once } from "../../memo.ts";
 import { sha256 } from "../digest.ts";
 import { isSourceFailure } from "../error.ts";
-import { Memo } from "../memo.ts";
 import { Budget } from "../quota.ts";
 import { bytesOnDisk } from "../shelf.ts";
 import type { Store } from "../store.ts";

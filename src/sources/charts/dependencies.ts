@@ -1,3 +1,4 @@
+import { distinctBy } from "../../collections.ts";
 import { messageOf, SourceError } from "../error.ts";
 import { itemsAt, loadYaml, textAt } from "../untyped.ts";
 import { checkPackage } from "./package.ts";
@@ -23,7 +24,7 @@ export async function missingDependencies(files: Files): Promise<Dependency[]> {
   const present = await subchartNames(files);
   const missing = declared.filter(({ name }) => !present.has(name));
   // A chart may be declared several times, under aliases.
-  return [...new Map(missing.map((item) => [JSON.stringify(item), item])).values()];
+  return distinctBy(missing, (item) => JSON.stringify(item));
 }
 
 async function subchartNames(files: Files): Promise<Set<string>> {

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { Memo } from "../../memo.ts";
 import type { FetchedModule } from "../../terraform/model.ts";
 import { type MemoryFile, memoryWorkspace } from "../../workspace/memory.ts";
 import { childPath, type Workspace } from "../../workspace/workspace.ts";
@@ -6,7 +7,6 @@ import { fetchArchive } from "../archive-url.ts";
 import { sha256 } from "../digest.ts";
 import { SourceError, shown } from "../error.ts";
 import { fetchCommit } from "../git/fetch-commit.ts";
-import { Memo } from "../memo.ts";
 import { filesIn, sifted } from "../private-files.ts";
 import { Budget } from "../quota.ts";
 import type { Remote } from "../remote.ts";

@@ -1,4 +1,5 @@
 import { LIMITS, LimitError } from "../../limits.ts";
+import { Memo } from "../../memo.ts";
 import type { Value } from "../../value/value.ts";
 import { elementsOf } from "../types/type-of.ts";
 
@@ -99,20 +100,18 @@ interface Size {
 }
 
 // Keyed by a collection's contents, which its copies with other origins share.
-const sizes = new WeakMap<object, Size>();
+const sizes = new Memo<Size, object>(new WeakMap());
 
 function measure(value: Value): Size {
   if (value.kind === "string") return { bytes: NODE_BYTES * (1 + value.pieces.length) + value.value.length, depth: 0 };
   if (!("items" in value || "entries" in value)) return { bytes: NODE_BYTES, depth: 0 };
-  const contents = "items" in value ? value.items : value.entries;
-  const known = sizes.get(contents);
-  if (known) return known;
-  const size = { bytes: NODE_BYTES, depth: 1 };
-  for (const part of elementsOf(value).map(measure)) {
-    size.bytes += part.bytes;
-    size.depth = Math.max(size.depth, part.depth + 1);
-  }
-  if ("entries" in value) for (const name of value.entries.keys()) size.bytes += name.length;
-  sizes.set(contents, size);
-  return size;
+  return sizes.get("items" in value ? value.items : value.entries, () => {
+    const size = { bytes: NODE_BYTES, depth: 1 };
+    for (const part of elementsOf(value).map(measure)) {
+      size.bytes += part.bytes;
+      size.depth = Math.max(size.depth, part.depth + 1);
+    }
+    if ("entries" in value) for (const name of value.entries.keys()) size.bytes += name.length;
+    return size;
+  });
 }

@@ -45,7 +45,7 @@ export interface Names {
   call?(name: string, args: readonly Value[], span: Span, scope: Scope): Value | undefined;
 }
 
-export interface Binding {
+interface Binding {
   readonly name: string;
   readonly value: Value;
   readonly outer?: Binding;

@@ -1,6 +1,6 @@
 import type { Block, Body } from "../../hcl/syntax.ts";
 import { attributeOf, childNodes, constantText } from "../../hcl/walk.ts";
-import { once } from "../../once.ts";
+import { once } from "../../memo.ts";
 import type { Span } from "../../workspace/span.ts";
 import { DOUBTS } from "../doubts.ts";
 import type { ProviderMajor } from "../model.ts";

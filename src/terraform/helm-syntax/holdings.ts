@@ -1,7 +1,7 @@
 import type { Block, Expression, ExpressionOf, Loop } from "../../hcl/syntax.ts";
 import { attributeOf, constantText } from "../../hcl/walk.ts";
 import { LIMITS } from "../../limits.ts";
-import { oncePer } from "../../once.ts";
+import { oncePer } from "../../memo.ts";
 import type { ModuleNode } from "../modules/tree.ts";
 
 /** What an expression holds of a release, whatever the inputs are. */

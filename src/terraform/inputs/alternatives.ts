@@ -1,3 +1,4 @@
+import { Memo } from "../../memo.ts";
 import { spanKey } from "../../workspace/span.ts";
 import type { ResourceInstance } from "../model.ts";
 import { type Chain, instancesAlong, wayKey } from "../modules/instances.ts";
@@ -22,7 +23,7 @@ export class Alternatives {
   // Apart, so that many branches cannot leave a finding untested.
   readonly #forOpening: Trials;
   readonly #forBranches: Trials;
-  readonly #outcomes = new Map<string, Outcome | undefined>();
+  readonly #outcomes = new Memo<Outcome | undefined>();
 
   constructor(
     instantiate: Instantiate,
@@ -61,9 +62,9 @@ export class Alternatives {
       assumptionsKey(terms.assumptions),
       opens,
     ]);
-    if (!this.#outcomes.has(key))
-      this.#outcomes.set(key, outcomeOf(resource, terms, opens ? this.#forOpening : this.#forBranches));
-    const outcome = this.#outcomes.get(key);
+    const outcome = this.#outcomes.get(key, () =>
+      outcomeOf(resource, terms, opens ? this.#forOpening : this.#forBranches),
+    );
     const asResource = (each: Evaluated): ResourceInstance => ({
       ...resource,
       ...each,

@@ -1,6 +1,6 @@
 import type { Block, SyntaxNode } from "../../hcl/syntax.ts";
 import { attributeOf, childNodes, constantText } from "../../hcl/walk.ts";
-import { oncePer } from "../../once.ts";
+import { oncePer } from "../../memo.ts";
 import { written } from "../../value/build.ts";
 import { fromJson, withValueAt } from "../../value/tree.ts";
 import { ANY, type Type } from "../../value/type.ts";

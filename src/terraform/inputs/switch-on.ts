@@ -1,4 +1,5 @@
 import { LIMITS } from "../../limits.ts";
+import { Memo } from "../../memo.ts";
 import type { ResourceInstance } from "../model.ts";
 import { type Chain, instancesAlong } from "../modules/instances.ts";
 import type { Reading } from "./journal.ts";
@@ -27,7 +28,7 @@ export function switchFor(chain: Chain, trials: Trials): ResourceInstance["switc
 
 class SwitchSearch {
   isCutShort = false;
-  readonly #outcomes = new Map<string, Outcome | undefined>();
+  readonly #outcomes = new Memo<Outcome | undefined>();
 
   constructor(
     readonly chain: Chain,
@@ -68,9 +69,7 @@ class SwitchSearch {
   }
 
   #outcomeOf(assumptions: readonly Assumption[]): Outcome | undefined {
-    const key = assumptionsKey(assumptions);
-    if (!this.#outcomes.has(key)) this.#outcomes.set(key, this.#evaluate(assumptions) ?? this.#cutShort());
-    return this.#outcomes.get(key);
+    return this.#outcomes.get(assumptionsKey(assumptions), () => this.#evaluate(assumptions) ?? this.#cutShort());
   }
 
   #evaluate(assumptions: readonly Assumption[]): Outcome | undefined {

@@ -1,6 +1,6 @@
 import type { Block } from "../../hcl/syntax.ts";
 import { unlessPastLimit } from "../../limits.ts";
-import { oncePer } from "../../once.ts";
+import { oncePer } from "../../memo.ts";
 import { Budget } from "../expressions/budget.ts";
 import type { ModuleInstance } from "../modules/instance.ts";
 import { type Chain, placesAlong, wayKey } from "../modules/instances.ts";

@@ -1,7 +1,7 @@
 import type { Block } from "../../hcl/syntax.ts";
 import { attributeOf } from "../../hcl/walk.ts";
 import { unlessPastLimit } from "../../limits.ts";
-import { oncePer } from "../../once.ts";
+import { Memo, oncePer } from "../../memo.ts";
 import { object, passed, string, withSensitivity, written } from "../../value/build.ts";
 import { joinTexts, scalarText, sliceText } from "../../value/text.ts";
 import { valueAt } from "../../value/tree.ts";
@@ -124,9 +124,7 @@ function documentSource(
     const origin = written(block.header);
     const taken = new Set<string>();
     const entries = split(block, scope)?.map((value, index) => {
-      const paths = apiPathsIn(scope.run.files);
-      if (!paths.has(value.value)) paths.set(value.value, apiPathOf(value));
-      const path = paths.get(value.value);
+      const path = apiPathsIn(scope.run.files).get(value.value, () => apiPathOf(value));
       const own = path === undefined || taken.has(path) ? markerFor(`${scope.identity}:${index}`) : path;
       taken.add(own);
       // A key shows in addresses, and the name in it may be made of the secret.
@@ -138,7 +136,7 @@ function documentSource(
 }
 
 /** By a document's text, which each trial with other inputs would parse again. */
-const apiPathsIn = oncePer((_: Files) => new Map<string, string | undefined>());
+const apiPathsIn = oncePer((_: Files) => new Memo<string | undefined>());
 
 /** The key that the provider gives a document, with its guess at the plural. */
 function apiPathOf(document: StringValue): string | undefined {

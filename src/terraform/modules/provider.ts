@@ -1,6 +1,6 @@
 import type { Block, Body, Expression } from "../../hcl/syntax.ts";
 import { attributeOf, constantText, dottedName } from "../../hcl/walk.ts";
-import { oncePer } from "../../once.ts";
+import { oncePer } from "../../memo.ts";
 import { scalarText } from "../../value/text.ts";
 import { valueAt } from "../../value/tree.ts";
 import type { Connection, EvaluatedBody } from "../model.ts";

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { LIMITS, LimitError } from "../../limits.ts";
+import { Memo } from "../../memo.ts";
 import { string } from "../../value/build.ts";
 import { scalarText } from "../../value/text.ts";
 import { markerFor } from "../../value/unknown.ts";
@@ -95,15 +96,14 @@ interface Switched {
 function switcherFor(root: ModuleInstance, instantiate: Instantiate): (off: BlockInstance) => Switched {
   const { budget, files } = root.deployment.run;
   const [trials, common] = [new Trials(instantiate), new Common()];
-  const switches = new Map<string, Switched["by"]>();
+  const switches = new Memo<Switched["by"]>();
   const done = new Set<string>();
   return ({ block, calls, module }) => {
     const chain = { block, calls, prefix: lastOn(module).prefix };
     const span = repetitionExpression(block)?.span;
     // The blocks of a module mostly share a few conditions.
     const key = wayKey(chain) + (span ? files.text(span.file)?.slice(span.start, span.end) : "");
-    if (!switches.has(key)) switches.set(key, switchFor(chain, trials));
-    const by = switches.get(key);
+    const by = switches.get(key, () => switchFor(chain, trials));
     if (typeof by !== "object") return { by };
     if (done.has(key + spanKey(block.header))) return { by, instances: [] };
     done.add(key + spanKey(block.header));

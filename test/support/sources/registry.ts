@@ -10,7 +10,7 @@ import { packaged } from "./charts.ts";
 import { listen } from "./http.ts";
 import { basic, certificate, helm, writeFiles } from "./setup.ts";
 
-export const REGISTRY_LOGIN = "robot:right-password";
+const REGISTRY_LOGIN = "robot:right-password";
 export const REFRESH_TOKEN = "right-refresh-token";
 const INDEX_TYPE = "application/vnd.oci.image.index.v1+json";
 

@@ -1,5 +1,5 @@
 import { LIMITS } from "../../../limits.ts";
-import { oncePer } from "../../../once.ts";
+import { oncePer } from "../../../memo.ts";
 import type { Path } from "../../../value/value.ts";
 import { comprehend, entriesOf, isComprehension } from "./comprehensions.ts";
 import { callFunction, isFunction } from "./functions/call.ts";

@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import type { CelInput, CelResult, parse } from "@bufbuild/cel";
 import { LRUCache } from "lru-cache";
-import { once } from "../../../once.ts";
+import { once } from "../../../memo.ts";
 import { type RuleBudget, Stop } from "./outcome.ts";
 import type { Scalar } from "./value.ts";
 

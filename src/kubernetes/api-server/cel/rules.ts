@@ -1,6 +1,6 @@
 // A CRD's `x-kubernetes-validations`, as k8s.io/apiextensions-apiserver runs them.
 import { LimitError } from "../../../limits.ts";
-import { once, oncePer } from "../../../once.ts";
+import { once, oncePer } from "../../../memo.ts";
 import { formatPath, isJsonObject, keysOf } from "../../../value/path.ts";
 import type { Json } from "../../../value/value.ts";
 import type { Problem } from "../../problem.ts";

@@ -1,4 +1,4 @@
-import { once } from "../../../once.ts";
+import { once } from "../../../memo.ts";
 import { isJsonObject } from "../../../value/path.ts";
 import { hasMarker } from "../../../value/unknown.ts";
 import type { Json, JsonObject, Path } from "../../../value/value.ts";
