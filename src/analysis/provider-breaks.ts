@@ -1,8 +1,8 @@
 import { groupBy } from "../collections.ts";
 import type { Diagnosis } from "../diagnose/diagnosis.ts";
 import { say } from "../report/phrase.ts";
-import { argumentFailure } from "../resources/arguments.ts";
 import { openResource } from "../resources/registry.ts";
+import { argumentFailure } from "../resources/stages/arguments.ts";
 import type { Target } from "../resources/target.ts";
 import { hypothesesForFailure } from "../rules/registry.ts";
 import { DOUBTS } from "../terraform/doubts.ts";

@@ -1,8 +1,8 @@
 import { LIMITS } from "../limits.ts";
-import { shippedBy } from "../resources/definitions.ts";
 import { type Subject, sidesOf, type Unchecked } from "../resources/model.ts";
-import { holdingsOf, holdingsOfShipped, markOf } from "../resources/owners.ts";
-import { deployedBase, uncheckedUpdate } from "../resources/update.ts";
+import { shippedBy } from "../resources/stages/definitions.ts";
+import { holdingsOf, holdingsOfShipped, markOf } from "../resources/stages/owners.ts";
+import { deployedBase, uncheckedUpdate } from "../resources/stages/update.ts";
 import type { Value } from "../value/value.ts";
 import type { Diagnosed, Diagnosis } from "./diagnosis.ts";
 import { explainFailures } from "./explain.ts";

@@ -1,7 +1,7 @@
 import { type Phrase, plainText } from "../report/phrase.ts";
 import type { JourneyRow } from "../report/report.ts";
-import type { Loss } from "../resources/losses.ts";
 import type { Failure, Simulation } from "../resources/model.ts";
+import type { Loss } from "../resources/stages/losses.ts";
 import type { Hypothesis } from "../rules/rule.ts";
 import { unmarked } from "../value/canonical.ts";
 import type { Value } from "../value/value.ts";

@@ -1,9 +1,9 @@
 import type { RenderFailure, ValuesInput } from "../helm/model.ts";
 import { dependsOnValues } from "../helm/render-failure.ts";
 import { once } from "../memo.ts";
-import { isAboutRule } from "../resources/admission.ts";
 import { CLOSE, type Failure } from "../resources/model.ts";
 import { replaceWith } from "../resources/patch.ts";
+import { isAboutRule } from "../resources/stages/admission.ts";
 import {
   hypothesesForFailure,
   hypothesesForMismatch,

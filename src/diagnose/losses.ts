@@ -1,8 +1,8 @@
 import { type Phrase, say } from "../report/phrase.ts";
-import { type Loss, lossFailure, lostByDestroying, lostByUpdating, type Route } from "../resources/losses.ts";
 import { countOf, type Simulation } from "../resources/model.ts";
 import { type Patch, replaceWith } from "../resources/patch.ts";
-import { IGNORED, planOf, preventedReplacement } from "../resources/update.ts";
+import { type Loss, lossFailure, lostByDestroying, lostByUpdating, type Route } from "../resources/stages/losses.ts";
+import { IGNORED, planOf, preventedReplacement } from "../resources/stages/update.ts";
 import { hypothesesForCause } from "../rules/registry.ts";
 import type { Cause, RuleContext } from "../rules/rule.ts";
 import { isKnown, isMarker } from "../value/unknown.ts";

@@ -1,6 +1,6 @@
 import type { Subject, Unchecked } from "../resources/model.ts";
+import { uncheckedAfter } from "../resources/model.ts";
 import type { Target } from "../resources/target.ts";
-import { uncheckedAfter } from "../resources/unchecked.ts";
 import type { Diagnosed, Diagnosis } from "./diagnosis.ts";
 
 /** What the search gave for one sequel. */

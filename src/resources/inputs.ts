@@ -8,8 +8,8 @@ import { nestedType } from "../terraform/modules/module.ts";
 import { canonical } from "../value/canonical.ts";
 import { walk } from "../value/tree.ts";
 import { replaceMarkers } from "../value/unknown.ts";
-import { missingPath } from "./missing-path.ts";
 import { asWritten } from "./spelling.ts";
+import { missingPath } from "./stages/missing-path.ts";
 import { isOnlyAsIfOn, type Target } from "./target.ts";
 
 const digests = new Memo<string, ResourceInstance>(new WeakMap());

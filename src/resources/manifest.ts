@@ -12,9 +12,6 @@ import { scalarText } from "../value/text.ts";
 import { nearestNode, toJson, valueAt } from "../value/tree.ts";
 import { hasMarker, isKnown } from "../value/unknown.ts";
 import type { Path, Value } from "../value/value.ts";
-import { admissionOf, breaksRule, uncheckedRules } from "./admission.ts";
-import { admitted, outsideKindOf } from "./definitions.ts";
-import { doubtAboutEvaluation, evaluationOf } from "./evaluation.ts";
 import {
   CLOSE,
   type Failure,
@@ -25,13 +22,16 @@ import {
   UNKNOWN_NAME,
   type Unchecked,
 } from "./model.ts";
-import { conflictFailures, type Owner } from "./owners.ts";
 import { type Patch, patchedValues } from "./patch.ts";
-import { planOfArguments } from "./planned-change.ts";
-import { StoredObjects } from "./stored-objects.ts";
+import { admissionOf, breaksRule, uncheckedRules } from "./stages/admission.ts";
+import { admitted, outsideKindOf } from "./stages/definitions.ts";
+import { doubtAboutEvaluation, evaluationOf } from "./stages/evaluation.ts";
+import { conflictFailures, type Owner } from "./stages/owners.ts";
+import { planOfArguments } from "./stages/planned-change.ts";
+import { StoredObjects } from "./stages/stored-objects.ts";
+import { unservedAdmission, unservedManifest, withoutBuiltInSchema } from "./stages/unserved.ts";
+import { IGNORED, preventedReplacement, updateFailures } from "./stages/update.ts";
 import { type Context, knownText, type Target } from "./target.ts";
-import { unservedAdmission, unservedManifest, withoutBuiltInSchema } from "./unserved.ts";
-import { IGNORED, preventedReplacement, updateFailures } from "./update.ts";
 
 const UNKNOWN: Unchecked = { code: "manifest-unknown", reason: "The manifest, or its kind, is known only at apply." };
 const UNKNOWN_LINES: Unchecked = {

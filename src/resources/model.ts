@@ -1,7 +1,9 @@
 import type { Chart } from "../helm/chart.ts";
+import { ChartError } from "../helm/chart-tree.ts";
 import type { RenderFailure, ValuesFailure, ValuesInput } from "../helm/model.ts";
 import type { ObjectType } from "../kubernetes/names.ts";
 import type { ProblemCode } from "../kubernetes/problem.ts";
+import { LimitError } from "../limits.ts";
 import { oncePer } from "../memo.ts";
 import type { Phrase } from "../report/phrase.ts";
 import type { JourneyRow, ReasonCode, ResourceType } from "../report/report.ts";
@@ -12,14 +14,14 @@ import type { Shape } from "../value/shape.ts";
 import type { TreeNode } from "../value/tree.ts";
 import type { Json, JsonObject, Path, StringValue, Value } from "../value/value.ts";
 import type { Span } from "../workspace/span.ts";
-import type { Arrival } from "./definitions.ts";
-import type { Loss, Route } from "./losses.ts";
-import type { Owner } from "./owners.ts";
 import type { Patch } from "./patch.ts";
+import type { Arrival } from "./stages/definitions.ts";
+import type { Loss, Route } from "./stages/losses.ts";
+import type { Owner } from "./stages/owners.ts";
+import type { UnservedObject } from "./stages/unserved.ts";
 import type { Context, Target } from "./target.ts";
-import type { UnservedObject } from "./unserved.ts";
 
-/** One kind of resource. Each has a folder here, and a line in registry.ts. */
+/** One kind of resource. Each has a folder here and a line in registry.ts. What they share is in stages/. */
 export interface ResourceKind {
   readonly type: ResourceType;
   /** Costs nothing until the subject is asked. `base` is the same resource before the change. */
@@ -124,6 +126,14 @@ export const UNKNOWN_NAME = "(known after apply)";
 export interface Unchecked {
   readonly code: ReasonCode;
   readonly reason: string;
+}
+
+/** One resource that cannot be checked does not stop the others. A bug's message could hold a value, so it is not passed on. */
+export function uncheckedAfter(error: unknown): Unchecked {
+  if (error instanceof LimitError) return { code: "limit", reason: error.message.replace(/\.?$/, ".") };
+  if (error instanceof ChartError) return { code: "chart-unavailable", reason: error.message };
+  if (process.env.HELMPROOF_DEBUG) throw error;
+  return { code: "internal-error", reason: "helmproof failed on this resource. HELMPROOF_DEBUG=1 shows why." };
 }
 
 /** What `apply` does, in its order. `plan` is the provider's check of the arguments, and of the chart that they name. */

@@ -8,8 +8,8 @@ import type { ResourceInstance } from "../terraform/model.ts";
 import type { Value } from "../value/value.ts";
 import type { Span } from "../workspace/span.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { Definitions } from "./definitions.ts";
-import type { Conflict } from "./owners.ts";
+import type { Definitions } from "./stages/definitions.ts";
+import type { Conflict } from "./stages/owners.ts";
 
 /** One resource instance in one environment. */
 export interface Target {

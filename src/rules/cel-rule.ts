@@ -1,7 +1,7 @@
 import { type Phrase, say } from "../report/phrase.ts";
-import { isAboutRule } from "../resources/admission.ts";
 import type { Expected } from "../resources/model.ts";
 import { replaceWith } from "../resources/patch.ts";
+import { isAboutRule } from "../resources/stages/admission.ts";
 import { keysOf } from "../value/path.ts";
 import { markerFor } from "../value/unknown.ts";
 import type { Rule } from "./rule.ts";

@@ -1,5 +1,5 @@
 import { code, type Phrase, say } from "../report/phrase.ts";
-import { lossesInWords, type Route } from "../resources/losses.ts";
+import { lossesInWords, type Route } from "../resources/stages/losses.ts";
 import type { Rule } from "./rule.ts";
 import { aboutCause, aboutSpan } from "./support/causes.ts";
 

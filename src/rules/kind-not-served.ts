@@ -6,7 +6,7 @@ import type { ObjectType } from "../kubernetes/names.ts";
 import { builtInKind } from "../kubernetes/schema/table.ts";
 import { code, type Phrase, say } from "../report/phrase.ts";
 import { replaceWith } from "../resources/patch.ts";
-import type { UnservedObject } from "../resources/unserved.ts";
+import type { UnservedObject } from "../resources/stages/unserved.ts";
 import { excerpt } from "../value/excerpt.ts";
 import { nodeAt, type TreeNode, valueAt } from "../value/tree.ts";
 import type { StringValue, Value } from "../value/value.ts";

@@ -2,7 +2,7 @@ import { type Candidate, offer } from "../edits/candidate.ts";
 import { removeNode } from "../edits/hcl-edits.ts";
 import { isLiteral } from "../edits/journey.ts";
 import { code, say } from "../report/phrase.ts";
-import { emptyFallbackOf } from "../resources/arguments.ts";
+import { emptyFallbackOf } from "../resources/stages/arguments.ts";
 import { sameSpan } from "../workspace/span.ts";
 import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { aboutArgument, aboutSpan } from "./support/causes.ts";

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { withJsonAt } from "../../scripts/kubernetes-table/mutations.ts";
 import { immutableChanges } from "../../src/kubernetes/immutable.ts";
 import { lostInReplacement } from "../../src/kubernetes/update/replacement.ts";
-import { refusedUpdates } from "../../src/resources/refused-updates.ts";
+import { refusedUpdates } from "../../src/resources/stages/refused-updates.ts";
 import { formatPath } from "../../src/value/path.ts";
 import { markerFor } from "../../src/value/unknown.ts";
 import { readFixture } from "../support/kubernetes.ts";

@@ -5,7 +5,7 @@ import type { ObjectType } from "../../kubernetes/names.ts";
 import { isCustom } from "../../kubernetes/served/served.ts";
 import { unlessPastLimit } from "../../limits.ts";
 import { Memo, once } from "../../memo.ts";
-import { DEFINES_A_KIND, definedBy } from "../../resources/definitions.ts";
+import { DEFINES_A_KIND, definedBy } from "../../resources/stages/definitions.ts";
 import type { Target } from "../../resources/target.ts";
 import { readText } from "../../workspace/workspace.ts";
 import { installedBy, kindsNamedIn, openAlone, typesMadeBy, upgradedBy } from "../cluster/installers.ts";

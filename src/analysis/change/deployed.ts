@@ -1,11 +1,11 @@
 import { plainText } from "../../report/phrase.ts";
 import type { KubeObject, Unchecked } from "../../resources/model.ts";
+import { uncheckedAfter } from "../../resources/model.ts";
 import { replaceWith } from "../../resources/patch.ts";
 import { openResource } from "../../resources/registry.ts";
 import { maskedValuesOf } from "../../resources/secrets.ts";
+import { dependsOnBase } from "../../resources/stages/update.ts";
 import type { Context, Target } from "../../resources/target.ts";
-import { uncheckedAfter } from "../../resources/unchecked.ts";
-import { dependsOnBase } from "../../resources/update.ts";
 import type { JsonObject } from "../../value/value.ts";
 
 export type Deployed =

@@ -1,9 +1,9 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { groupBy } from "../../collections.ts";
-import { markOf, namespaceOf } from "../../resources/owners.ts";
+import { uncheckedAfter } from "../../resources/model.ts";
+import { markOf, namespaceOf } from "../../resources/stages/owners.ts";
 import type { Target } from "../../resources/target.ts";
-import { uncheckedAfter } from "../../resources/unchecked.ts";
 import type { Checked } from "../occurrence.ts";
 import type { Deployment, Revision } from "../revision.ts";
 import { openAlone } from "./installers.ts";

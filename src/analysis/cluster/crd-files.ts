@@ -3,7 +3,7 @@ import type { ObjectType } from "../../kubernetes/names.ts";
 import { LimitError } from "../../limits.ts";
 import { Memo, once } from "../../memo.ts";
 import type { Notice } from "../../report/report.ts";
-import { DEFINES_A_KIND, defines, namesKind, serves } from "../../resources/definitions.ts";
+import { DEFINES_A_KIND, defines, namesKind, serves } from "../../resources/stages/definitions.ts";
 import { foldersAbove } from "../../terraform/files.ts";
 import { isJsonObject } from "../../value/path.ts";
 import type { Json, JsonObject } from "../../value/value.ts";

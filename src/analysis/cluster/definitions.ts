@@ -3,6 +3,7 @@ import { digestOf } from "../../digest.ts";
 import type { ObjectType } from "../../kubernetes/names.ts";
 import { Memo } from "../../memo.ts";
 import { code, type Phrase, say } from "../../report/phrase.ts";
+import type { OutsideKind } from "../../resources/model.ts";
 import {
   type Arrival,
   type Definition,
@@ -10,8 +11,7 @@ import {
   type Installed,
   outsideKindOf,
   serves,
-} from "../../resources/definitions.ts";
-import type { OutsideKind } from "../../resources/model.ts";
+} from "../../resources/stages/definitions.ts";
 import type { Context, Target } from "../../resources/target.ts";
 import { SWITCHED_OFF } from "../../sources/catalogue/catalogue.ts";
 import { areOtherStages } from "../../terraform/layout/stages.ts";

@@ -5,6 +5,8 @@ import { subtree, textOf } from "../../helm/chart-tree.ts";
 import type { ObjectType } from "../../kubernetes/names.ts";
 import { LimitError } from "../../limits.ts";
 import { oncePer } from "../../memo.ts";
+import type { KubeObject, Subject } from "../../resources/model.ts";
+import { openResource } from "../../resources/registry.ts";
 import {
   DEFINES_A_KIND,
   type Definitions,
@@ -13,9 +15,7 @@ import {
   definitionIn,
   type Installed,
   shippedFor,
-} from "../../resources/definitions.ts";
-import type { KubeObject, Subject } from "../../resources/model.ts";
-import { openResource } from "../../resources/registry.ts";
+} from "../../resources/stages/definitions.ts";
 import type { Context, Target } from "../../resources/target.ts";
 import { canonical } from "../../value/canonical.ts";
 import { isJsonObject } from "../../value/path.ts";

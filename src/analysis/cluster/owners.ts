@@ -3,7 +3,7 @@ import { Schemas } from "../../kubernetes/schemas.ts";
 import { oncePer } from "../../memo.ts";
 import { type Phrase, plainText, say } from "../../report/phrase.ts";
 import type { Unchecked } from "../../resources/model.ts";
-import { type Conflict, type Holding, holdingOf, labelOf, type Owner, RELEASE } from "../../resources/owners.ts";
+import { type Conflict, type Holding, holdingOf, labelOf, type Owner, RELEASE } from "../../resources/stages/owners.ts";
 import type { Context, Target } from "../../resources/target.ts";
 import type { NamedObject, Placement } from "../../terraform/model.ts";
 import { jsonAt } from "../../value/path.ts";

@@ -2,8 +2,8 @@ import type { Chart } from "../../helm/chart.ts";
 import { allNodes } from "../../helm/chart-node.ts";
 import { textOf } from "../../helm/chart-tree.ts";
 import { Memo, once, oncePer } from "../../memo.ts";
-import { shippedBy } from "../../resources/definitions.ts";
 import type { Subject } from "../../resources/model.ts";
+import { shippedBy } from "../../resources/stages/definitions.ts";
 import {
   type Holding,
   holdingOf,
@@ -12,7 +12,7 @@ import {
   markOf,
   namespaceOf,
   RELEASE,
-} from "../../resources/owners.ts";
+} from "../../resources/stages/owners.ts";
 import { type Context, ifOn, type Target } from "../../resources/target.ts";
 import type { NamedObject } from "../../terraform/model.ts";
 import { toJson } from "../../value/tree.ts";

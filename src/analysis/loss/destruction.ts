@@ -1,7 +1,7 @@
 import { diagnosesOfLoss } from "../../diagnose/losses.ts";
 import { code, say } from "../../report/phrase.ts";
-import { type Loss, lossesInWords, lostByDestroying, type Route } from "../../resources/losses.ts";
 import { openResource } from "../../resources/registry.ts";
+import { type Loss, lossesInWords, lostByDestroying, type Route } from "../../resources/stages/losses.ts";
 import { isSet, type Target } from "../../resources/target.ts";
 import { object, written } from "../../value/build.ts";
 import { excerpt } from "../../value/excerpt.ts";

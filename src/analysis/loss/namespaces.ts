@@ -1,6 +1,6 @@
 import { placeOf } from "../../edits/journey.ts";
-import type { Loss, Route } from "../../resources/losses.ts";
-import { holdingOf } from "../../resources/owners.ts";
+import type { Loss, Route } from "../../resources/stages/losses.ts";
+import { holdingOf } from "../../resources/stages/owners.ts";
 import type { Target } from "../../resources/target.ts";
 import { lifecycleOf } from "../../terraform/modules/lifecycle.ts";
 import { hasMarker } from "../../value/unknown.ts";

@@ -1,7 +1,7 @@
 import { code, say } from "../../report/phrase.ts";
 import type { Failure } from "../../resources/model.ts";
-import { RELEASE } from "../../resources/owners.ts";
 import { openResource } from "../../resources/registry.ts";
+import { RELEASE } from "../../resources/stages/owners.ts";
 import type { Target } from "../../resources/target.ts";
 import { hypothesesForFailure } from "../../rules/registry.ts";
 import { object, written } from "../../value/build.ts";

@@ -1,11 +1,11 @@
 import { textOf } from "../../kubernetes/schema/schema.ts";
 import { unlessPastLimit } from "../../limits.ts";
 import { oncePer } from "../../memo.ts";
-import { CLAIM, dataIn, type Loss, ownNamespaceOf } from "../../resources/losses.ts";
 import type { KubeObject } from "../../resources/model.ts";
+import { uncheckedAfter } from "../../resources/model.ts";
 import { openResource } from "../../resources/registry.ts";
+import { CLAIM, dataIn, type Loss, ownNamespaceOf } from "../../resources/stages/losses.ts";
 import type { Target } from "../../resources/target.ts";
-import { uncheckedAfter } from "../../resources/unchecked.ts";
 import { canonical, unmarked } from "../../value/canonical.ts";
 import { jsonAt } from "../../value/path.ts";
 import { hasMarker } from "../../value/unknown.ts";

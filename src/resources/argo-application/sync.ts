@@ -6,15 +6,15 @@ import { excerpt } from "../../value/excerpt.ts";
 import { formatPath, jsonAt } from "../../value/path.ts";
 import { scalarText } from "../../value/text.ts";
 import { isKnown } from "../../value/unknown.ts";
-import { refusedArgument } from "../arguments.ts";
 import { readRelease } from "../helm-release/arguments.ts";
 import type { Installed } from "../helm-release/install.ts";
 import { RELEASE_NAME } from "../helm-release/plan.ts";
 import { capabilitiesOf, flagText, type Templater } from "../helm-release/templater.ts";
 import { unseenPart } from "../helm-release/unseen.ts";
 import type { Failure, KubeObject, Subject, Unchecked } from "../model.ts";
+import { refusedArgument } from "../stages/arguments.ts";
+import { updateFailures } from "../stages/update.ts";
 import type { Target } from "../target.ts";
-import { updateFailures } from "../update.ts";
 import type { HelmSource } from "./sources.ts";
 import { inlineValuesOf, parametersOf, valueFilesOf, valueFileText } from "./values.ts";
 

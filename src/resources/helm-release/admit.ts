@@ -5,10 +5,17 @@ import { Schemas } from "../../kubernetes/schemas.ts";
 import { isCustom } from "../../kubernetes/served/served.ts";
 import { Memo } from "../../memo.ts";
 import type { Value } from "../../value/value.ts";
-import { uncheckedRules } from "../admission.ts";
-import { type Admission, admitted, type Definition, definitionIn, outsideKindOf, shippedFor } from "../definitions.ts";
 import type { OutsideKind, Simulation, Unchecked } from "../model.ts";
-import { conflictFailures } from "../owners.ts";
+import { uncheckedRules } from "../stages/admission.ts";
+import {
+  type Admission,
+  admitted,
+  type Definition,
+  definitionIn,
+  outsideKindOf,
+  shippedFor,
+} from "../stages/definitions.ts";
+import { conflictFailures } from "../stages/owners.ts";
 import type { Context } from "../target.ts";
 import { objectChecker } from "./cel-rules.ts";
 import { fieldFailure } from "./failures.ts";

@@ -10,8 +10,8 @@ import { holdsSensitive, toJson, valueAt } from "../../value/tree.ts";
 import { hasMarker, isMarker } from "../../value/unknown.ts";
 import type { SetArgument, SetEntry, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
+import { isUpdate } from "../stages/update.ts";
 import { isSet, type Target } from "../target.ts";
-import { isUpdate } from "../update.ts";
 import type { Templating } from "./templater.ts";
 
 const SET_ARGUMENTS: readonly SetArgument[] = ["set", "set_list", "set_sensitive", "set_wo"];

@@ -9,7 +9,7 @@ import { formatPath, jsonAt, keysOf } from "../../value/path.ts";
 import { replaceMarkers } from "../../value/unknown.ts";
 import type { Path, Value } from "../../value/value.ts";
 import type { KubeObject, Subject } from "../model.ts";
-import { StoredObjects } from "../stored-objects.ts";
+import { StoredObjects } from "../stages/stored-objects.ts";
 import type { Target } from "../target.ts";
 import { unknownsOf } from "./stand-ins.ts";
 

@@ -6,9 +6,9 @@ import type { ChartRefusal, FetchedChart } from "../../sources/sources.ts";
 import { holdsSensitive } from "../../value/tree.ts";
 import { isKnown } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
-import { argumentFailure, refusedArgument, writtenAt } from "../arguments.ts";
-import { doubtAboutPath, missingPath } from "../missing-path.ts";
 import type { Failure } from "../model.ts";
+import { argumentFailure, refusedArgument, writtenAt } from "../stages/arguments.ts";
+import { doubtAboutPath, missingPath } from "../stages/missing-path.ts";
 import { isSet, knownText, type Target } from "../target.ts";
 import type { Release } from "./arguments.ts";
 

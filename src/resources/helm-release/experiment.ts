@@ -8,9 +8,9 @@ import { scalarText } from "../../value/text.ts";
 import { valueAt } from "../../value/tree.ts";
 import { isKnown } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
-import { argumentFailure, writtenAt } from "../arguments.ts";
 import { objectDifferences } from "../differences.ts";
 import type { Failure, KubeObject, Simulation } from "../model.ts";
+import { argumentFailure, writtenAt } from "../stages/arguments.ts";
 import type { Target } from "../target.ts";
 import type { Release } from "./arguments.ts";
 

@@ -10,8 +10,8 @@ import { excerpt } from "../../value/excerpt.ts";
 import { formatPath, keysOf, samePath } from "../../value/path.ts";
 import type { Shape } from "../../value/shape.ts";
 import type { Json } from "../../value/value.ts";
-import { admissionOf } from "../admission.ts";
 import { CLOSE, type Expected, type Failure, LONGEST_REFUSAL } from "../model.ts";
+import { admissionOf } from "../stages/admission.ts";
 import { lineOfField, lineOfRender, type OwnChart, valueAskedFor } from "./chart-lines.ts";
 import { closenessToField, closenessToTemplate } from "./closeness.ts";
 

@@ -5,8 +5,8 @@ import type { FoundChart } from "../../sources/charts/local.ts";
 import type { FetchedChart } from "../../sources/sources.ts";
 import { isKnown } from "../../value/unknown.ts";
 import type { Unchecked } from "../model.ts";
+import { uncheckedAfter } from "../model.ts";
 import { type Context, isSet, knownText, type Target } from "../target.ts";
-import { uncheckedAfter } from "../unchecked.ts";
 
 export type Found<Thing> =
   | { readonly found: Thing; readonly unchecked?: undefined }

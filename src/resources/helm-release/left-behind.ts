@@ -1,10 +1,10 @@
 import { jsonAt } from "../../value/path.ts";
-import { writtenAt } from "../arguments.ts";
 import type { KubeObject } from "../model.ts";
-import { type Conflict, holdingsOf, labelOf, markOf } from "../owners.ts";
-import { planOfArguments } from "../planned-change.ts";
+import { writtenAt } from "../stages/arguments.ts";
+import { type Conflict, holdingsOf, labelOf, markOf } from "../stages/owners.ts";
+import { planOfArguments } from "../stages/planned-change.ts";
+import { deployedBase, doubtAboutBase } from "../stages/update.ts";
 import { isSet } from "../target.ts";
-import { deployedBase, doubtAboutBase } from "../update.ts";
 import type { Installer } from "./install.ts";
 
 /**

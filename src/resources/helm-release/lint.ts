@@ -8,9 +8,9 @@ import { string } from "../../value/build.ts";
 import { mapLeaves, walk } from "../../value/tree.ts";
 import { isKnown } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
-import { argumentFailure } from "../arguments.ts";
 import type { Failure } from "../model.ts";
 import { type Patch, patchedValues } from "../patch.ts";
+import { argumentFailure } from "../stages/arguments.ts";
 import { isSet, type Target } from "../target.ts";
 import type { Installer } from "./install.ts";
 

@@ -7,6 +7,7 @@ import { string, written } from "../../value/build.ts";
 import { canonical } from "../../value/canonical.ts";
 import { isEmpty } from "../../value/shape.ts";
 import { contains, type Span } from "../../workspace/span.ts";
+import type { Failure } from "../model.ts";
 import {
   argumentFailure,
   argumentFailures,
@@ -16,8 +17,7 @@ import {
   refusedArgument,
   type Validator,
   writtenAt,
-} from "../arguments.ts";
-import type { Failure } from "../model.ts";
+} from "../stages/arguments.ts";
 import { isSet, knownText, type Target } from "../target.ts";
 import type { Release } from "./arguments.ts";
 

@@ -3,8 +3,8 @@ import { gzip } from "node:zlib";
 import type { Chart } from "../../helm/chart.ts";
 import { once, oncePer } from "../../memo.ts";
 import { say } from "../../report/phrase.ts";
-import { argumentFailure } from "../arguments.ts";
 import type { Failure, KubeObject } from "../model.ts";
+import { argumentFailure } from "../stages/arguments.ts";
 import type { Target } from "../target.ts";
 
 /** A Secret holds 1 MiB, and Helm writes the gzipped record in base64. Go's gzip differs a little from zlib's. */

@@ -10,12 +10,12 @@ import { formatPath, isJsonObject, jsonAt } from "../../value/path.ts";
 import { isEmpty } from "../../value/shape.ts";
 import { fromJson, valueAt, withValueAt } from "../../value/tree.ts";
 import type { Json, JsonObject, Path, Value } from "../../value/value.ts";
-import { argumentFailure, writtenAt } from "../arguments.ts";
 import { effectOf } from "../differences.ts";
 import { countOf, type Failure } from "../model.ts";
 import { maskedValuesOf } from "../secrets.ts";
+import { argumentFailure, writtenAt } from "../stages/arguments.ts";
+import { deployedBase, doubtAboutBase } from "../stages/update.ts";
 import { isSet } from "../target.ts";
-import { deployedBase, doubtAboutBase } from "../update.ts";
 import { hasOpenValues } from "./arguments.ts";
 import type { Installed, Installer } from "./install.ts";
 

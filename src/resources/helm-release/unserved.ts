@@ -11,11 +11,11 @@ import type { EmbeddedHelm } from "../../terraform/provider-table.ts";
 import { canonical } from "../../value/canonical.ts";
 import { jsonAt } from "../../value/path.ts";
 import type { Value } from "../../value/value.ts";
-import type { Definition } from "../definitions.ts";
 import type { Failure, Simulation, Subject, Unchecked } from "../model.ts";
+import type { Definition } from "../stages/definitions.ts";
+import { unservedAdmission, withoutBuiltInSchema } from "../stages/unserved.ts";
+import { deployedBase, isUpdate } from "../stages/update.ts";
 import { type Context, knownText, type Target } from "../target.ts";
-import { unservedAdmission, withoutBuiltInSchema } from "../unserved.ts";
-import { deployedBase, isUpdate } from "../update.ts";
 import { lineOfType, type OwnChart } from "./chart-lines.ts";
 import { closenessToField } from "./closeness.ts";
 

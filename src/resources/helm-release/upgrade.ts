@@ -3,7 +3,7 @@ import { once } from "../../memo.ts";
 import { canonical } from "../../value/canonical.ts";
 import type { Value } from "../../value/value.ts";
 import type { Failure } from "../model.ts";
-import { planOf } from "../update.ts";
+import { planOf } from "../stages/update.ts";
 import type { Assumptions, Installed, Installer } from "./install.ts";
 import { refusedUpgrade } from "./refused-upgrade.ts";
 import { carryOf, reuseFailures } from "./reused-values.ts";

@@ -1,8 +1,8 @@
 import { providerSchema } from "../../terraform/provider-table.ts";
-import { argumentFailure, argumentFailures, GO_DURATION, refusedArgument } from "../arguments.ts";
 import type { Release } from "../helm-release/arguments.ts";
 import { formFailures, JUDGED_LATER, RELEASE_NAME } from "../helm-release/plan.ts";
 import type { Failure } from "../model.ts";
+import { argumentFailure, argumentFailures, GO_DURATION, refusedArgument } from "../stages/arguments.ts";
 import type { Target } from "../target.ts";
 import { KUBE_VERSION } from "./arguments.ts";
 

@@ -6,9 +6,9 @@ import { say } from "../../report/phrase.ts";
 import type { ResourceInstance } from "../../terraform/model.ts";
 import { isKnown } from "../../value/unknown.ts";
 import type { StringValue } from "../../value/value.ts";
-import { refusedArgument } from "../arguments.ts";
 import type { Release } from "../helm-release/arguments.ts";
 import type { Failure, KubeObject } from "../model.ts";
+import { refusedArgument } from "../stages/arguments.ts";
 import type { Target } from "../target.ts";
 
 /** A document of comments alone counts for the provider, and so does a test. Neither is among a render's objects. */

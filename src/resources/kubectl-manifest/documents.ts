@@ -4,8 +4,8 @@ import { replaceMarkers } from "../../value/unknown.ts";
 import type { StringValue, Value } from "../../value/value.ts";
 import { locate } from "../../yaml/locate.ts";
 import { readYaml } from "../../yaml/read.ts";
-import { argumentFailure } from "../arguments.ts";
 import type { Failure } from "../model.ts";
+import { argumentFailure } from "../stages/arguments.ts";
 
 interface Document {
   /** Where its `---` is, or the `...` that ends the one before. */

@@ -14,10 +14,10 @@ import { toJson } from "../../value/tree.ts";
 import type { Path, Value } from "../../value/value.ts";
 import { ManifestSubject, type ReadManifest } from "../manifest.ts";
 import type { Failure, KubeObject, ResourceKind } from "../model.ts";
-import type { Owner } from "../owners.ts";
 import { type Patch, patchedText } from "../patch.ts";
+import type { Owner } from "../stages/owners.ts";
+import { readText } from "../stages/unreadable.ts";
 import { isSet, knownText } from "../target.ts";
-import { readText } from "../unreadable.ts";
 import { documentFailures, withoutEmptyStart } from "./documents.ts";
 import { planFailures } from "./plan.ts";
 

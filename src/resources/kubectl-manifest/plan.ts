@@ -5,6 +5,7 @@ import { say } from "../../report/phrase.ts";
 import type { EvaluatedBody } from "../../terraform/model.ts";
 import { providerSchema } from "../../terraform/provider-table.ts";
 import { isKnown } from "../../value/unknown.ts";
+import type { Failure, KubeObject } from "../model.ts";
 import {
   argumentFailure,
   argumentFailures,
@@ -13,8 +14,7 @@ import {
   GO_DURATION,
   oneOf,
   refusedArgument,
-} from "../arguments.ts";
-import type { Failure, KubeObject } from "../model.ts";
+} from "../stages/arguments.ts";
 import { isSet, knownText, type Target } from "../target.ts";
 
 /** The `plan` stage: the arguments beside the body. `object` is the body, if it can be read. */

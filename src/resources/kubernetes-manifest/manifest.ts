@@ -7,8 +7,8 @@ import type { Value } from "../../value/value.ts";
 import { ManifestSubject, type ReadManifest } from "../manifest.ts";
 import type { Failure, KubeObject, ResourceKind } from "../model.ts";
 import { type Patch, patchedText } from "../patch.ts";
+import { readText } from "../stages/unreadable.ts";
 import { knownText } from "../target.ts";
-import { readText } from "../unreadable.ts";
 import { planFailures } from "./plan.ts";
 
 export const kubernetesManifest: ResourceKind = {

@@ -5,6 +5,7 @@ import { scalarText } from "../../value/text.ts";
 import { valueAt } from "../../value/tree.ts";
 import { isKnown } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
+import type { Failure } from "../model.ts";
 import {
   argumentFailure,
   argumentFailures,
@@ -13,8 +14,7 @@ import {
   GO_DURATION,
   refusedArgument,
   type Validator,
-} from "../arguments.ts";
-import type { Failure } from "../model.ts";
+} from "../stages/arguments.ts";
 import type { Target } from "../target.ts";
 
 const FIELD_PATH = /^\s*[\p{L}_][\p{L}\d_-]*(\.[\p{L}_][\p{L}\d_-]*|\[\s*(\d+|"(?:[^"\\]|\\.)*")\s*\])*\s*$/u;

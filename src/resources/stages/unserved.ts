@@ -1,16 +1,16 @@
-import { builtInApis } from "../built-in-apis.ts";
-import type { ObjectType } from "../kubernetes/names.ts";
-import { builtInKind } from "../kubernetes/schema/table.ts";
-import { changeOfMeaning } from "../kubernetes/served/meaning.ts";
-import { builtInApi, isCustom, type Unserved, whyNotServed } from "../kubernetes/served/served.ts";
-import { type Phrase, say } from "../report/phrase.ts";
-import { excerpt } from "../value/excerpt.ts";
-import { samePath } from "../value/path.ts";
-import { hasMarker } from "../value/unknown.ts";
-import type { Path } from "../value/value.ts";
+import { builtInApis } from "../../built-in-apis.ts";
+import type { ObjectType } from "../../kubernetes/names.ts";
+import { builtInKind } from "../../kubernetes/schema/table.ts";
+import { changeOfMeaning } from "../../kubernetes/served/meaning.ts";
+import { builtInApi, isCustom, type Unserved, whyNotServed } from "../../kubernetes/served/served.ts";
+import { type Phrase, say } from "../../report/phrase.ts";
+import { excerpt } from "../../value/excerpt.ts";
+import { samePath } from "../../value/path.ts";
+import { hasMarker } from "../../value/unknown.ts";
+import type { Path } from "../../value/value.ts";
+import { CLOSE, type Expected, type Failure, type KubeObject, type Unchecked } from "../model.ts";
+import type { Context, Target } from "../target.ts";
 import { type Definition, doubtAboutServing } from "./definitions.ts";
-import { CLOSE, type Expected, type Failure, type KubeObject, type Unchecked } from "./model.ts";
-import type { Context, Target } from "./target.ts";
 
 /** An object whose type the cluster does not serve. */
 export interface UnservedObject extends Unserved {

@@ -1,15 +1,15 @@
-import { groupBy } from "../collections.ts";
-import { CRD } from "../kubernetes/names.ts";
-import { namespaceOf } from "../kubernetes/object-keys.ts";
-import { listOf, textOf } from "../kubernetes/schema/schema.ts";
-import { type Phrase, say } from "../report/phrase.ts";
-import { excerpt } from "../value/excerpt.ts";
-import { jsonAt } from "../value/path.ts";
-import { scalarText } from "../value/text.ts";
-import { hasMarker } from "../value/unknown.ts";
-import type { Json } from "../value/value.ts";
-import type { Failure, KubeObject } from "./model.ts";
-import { isSet, type Target } from "./target.ts";
+import { groupBy } from "../../collections.ts";
+import { CRD } from "../../kubernetes/names.ts";
+import { namespaceOf } from "../../kubernetes/object-keys.ts";
+import { listOf, textOf } from "../../kubernetes/schema/schema.ts";
+import { type Phrase, say } from "../../report/phrase.ts";
+import { excerpt } from "../../value/excerpt.ts";
+import { jsonAt } from "../../value/path.ts";
+import { scalarText } from "../../value/text.ts";
+import { hasMarker } from "../../value/unknown.ts";
+import type { Json } from "../../value/value.ts";
+import type { Failure, KubeObject } from "../model.ts";
+import { isSet, type Target } from "../target.ts";
 
 export const CLAIM = "PersistentVolumeClaim";
 const HOLDERS = [CLAIM, "StatefulSet", CRD, "Namespace"] as const;

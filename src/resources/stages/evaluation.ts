@@ -1,14 +1,14 @@
-import type { Phrase } from "../report/phrase.ts";
-import { DOUBTS } from "../terraform/doubts.ts";
-import type { EvaluationFailure } from "../terraform/model.ts";
-import { failuresOf } from "../terraform/modules/body.ts";
-import { excerpt } from "../value/excerpt.ts";
-import type { Path } from "../value/value.ts";
-import { spanKey } from "../workspace/span.ts";
+import type { Phrase } from "../../report/phrase.ts";
+import { DOUBTS } from "../../terraform/doubts.ts";
+import type { EvaluationFailure } from "../../terraform/model.ts";
+import { failuresOf } from "../../terraform/modules/body.ts";
+import { excerpt } from "../../value/excerpt.ts";
+import type { Path } from "../../value/value.ts";
+import { spanKey } from "../../workspace/span.ts";
+import { type Failure, LONGEST_REFUSAL, type Unchecked } from "../model.ts";
+import { type Patch, patchedText } from "../patch.ts";
+import type { Target } from "../target.ts";
 import { doubtAboutPath, missingPath } from "./missing-path.ts";
-import { type Failure, LONGEST_REFUSAL, type Unchecked } from "./model.ts";
-import { type Patch, patchedText } from "./patch.ts";
-import type { Target } from "./target.ts";
 import { readText } from "./unreadable.ts";
 
 export interface Evaluated {

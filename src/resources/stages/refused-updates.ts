@@ -1,14 +1,14 @@
-import { immutableChanges } from "../kubernetes/immutable.ts";
-import { CRD } from "../kubernetes/names.ts";
-import { nameOf } from "../kubernetes/object-keys.ts";
-import { builtInKind } from "../kubernetes/schema/table.ts";
-import { unpatchableEntries } from "../kubernetes/update/repeated-entries.ts";
-import { leftoverStrategy } from "../kubernetes/update/workloads.ts";
-import { say } from "../report/phrase.ts";
-import { jsonAt } from "../value/path.ts";
-import { hasMarker } from "../value/unknown.ts";
-import type { Path } from "../value/value.ts";
-import type { Failure, KubeObject } from "./model.ts";
+import { immutableChanges } from "../../kubernetes/immutable.ts";
+import { CRD } from "../../kubernetes/names.ts";
+import { nameOf } from "../../kubernetes/object-keys.ts";
+import { builtInKind } from "../../kubernetes/schema/table.ts";
+import { unpatchableEntries } from "../../kubernetes/update/repeated-entries.ts";
+import { leftoverStrategy } from "../../kubernetes/update/workloads.ts";
+import { say } from "../../report/phrase.ts";
+import { jsonAt } from "../../value/path.ts";
+import { hasMarker } from "../../value/unknown.ts";
+import type { Path } from "../../value/value.ts";
+import type { Failure, KubeObject } from "../model.ts";
 
 /** How a kind of resource sends an update, and what it knows of where a field comes from. */
 export interface Sending {

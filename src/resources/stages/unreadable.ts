@@ -1,9 +1,9 @@
-import type { ValuesFailure, ValuesInput } from "../helm/model.ts";
-import type { StringValue, Value } from "../value/value.ts";
-import { positionAt } from "../workspace/span.ts";
-import { readYaml } from "../yaml/read.ts";
-import type { Dialect } from "../yaml/scalar.ts";
-import type { Failure, Stage } from "./model.ts";
+import type { ValuesFailure, ValuesInput } from "../../helm/model.ts";
+import type { StringValue, Value } from "../../value/value.ts";
+import { positionAt } from "../../workspace/span.ts";
+import { readYaml } from "../../yaml/read.ts";
+import type { Dialect } from "../../yaml/scalar.ts";
+import type { Failure, Stage } from "../model.ts";
 
 /** A reader stops at its first failure, so the next one shows only once this one is patched. */
 export function unreadableFailure(stage: Stage, key: string, unreadable: ValuesFailure, input: ValuesInput): Failure {

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { nearNames } from "../report/near-names.ts";
-import { type Phrase, say } from "../report/phrase.ts";
-import type { MissingPath } from "./model.ts";
-import type { Target } from "./target.ts";
+import { nearNames } from "../../report/near-names.ts";
+import { type Phrase, say } from "../../report/phrase.ts";
+import type { MissingPath } from "../model.ts";
+import type { Target } from "../target.ts";
 
 /** Looks for what shows a missing file or folder to be a slip. `moduleFolder` is where its path is written. */
 export function missingPath(path: string, moduleFolder: string, { charts, resource, base }: Target): MissingPath {

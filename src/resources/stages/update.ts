@@ -1,13 +1,13 @@
-import { tellsUpgrades } from "../helm/revision.ts";
-import { LimitError } from "../limits.ts";
-import { type Phrase, say } from "../report/phrase.ts";
-import { lifecycleOf } from "../terraform/modules/lifecycle.ts";
-import { isEmpty } from "../value/shape.ts";
+import { tellsUpgrades } from "../../helm/revision.ts";
+import { LimitError } from "../../limits.ts";
+import { type Phrase, say } from "../../report/phrase.ts";
+import { lifecycleOf } from "../../terraform/modules/lifecycle.ts";
+import { isEmpty } from "../../value/shape.ts";
+import type { Failure, Simulation, Subject, Unchecked } from "../model.ts";
+import { isSet, type Target } from "../target.ts";
 import { argumentFailure, writtenAt } from "./arguments.ts";
-import type { Failure, Simulation, Subject, Unchecked } from "./model.ts";
 import { type Plan, planOfArguments } from "./planned-change.ts";
 import { refusedUpdates, type Sending } from "./refused-updates.ts";
-import { isSet, type Target } from "./target.ts";
 import { readText } from "./unreadable.ts";
 
 /** The base as it is written. Undefined if it deploys nothing, or passes a limit. */

@@ -1,20 +1,20 @@
-import { digestOf } from "../digest.ts";
-import type { Chart } from "../helm/chart.ts";
-import { allNodes, unlessInvalid } from "../helm/chart-node.ts";
-import { enabledPart, USUAL_HELM } from "../helm/coalesce.ts";
-import type { CrdDocument } from "../helm/crd-files.ts";
-import { CRD, groupOf, type ObjectType } from "../kubernetes/names.ts";
-import { type Problem, problemKey } from "../kubernetes/problem.ts";
-import { crdOfConstraintTemplate } from "../kubernetes/schema/gatekeeper.ts";
-import { Schemas } from "../kubernetes/schemas.ts";
-import { oncePer } from "../memo.ts";
-import { type Phrase, say } from "../report/phrase.ts";
-import type { CatalogueAnswer } from "../sources/sources.ts";
-import { isJsonObject, jsonAt } from "../value/path.ts";
-import type { Json, JsonObject, Path, Value } from "../value/value.ts";
+import { digestOf } from "../../digest.ts";
+import type { Chart } from "../../helm/chart.ts";
+import { allNodes, unlessInvalid } from "../../helm/chart-node.ts";
+import { enabledPart, USUAL_HELM } from "../../helm/coalesce.ts";
+import type { CrdDocument } from "../../helm/crd-files.ts";
+import { CRD, groupOf, type ObjectType } from "../../kubernetes/names.ts";
+import { type Problem, problemKey } from "../../kubernetes/problem.ts";
+import { crdOfConstraintTemplate } from "../../kubernetes/schema/gatekeeper.ts";
+import { Schemas } from "../../kubernetes/schemas.ts";
+import { oncePer } from "../../memo.ts";
+import { type Phrase, say } from "../../report/phrase.ts";
+import type { CatalogueAnswer } from "../../sources/sources.ts";
+import { isJsonObject, jsonAt } from "../../value/path.ts";
+import type { Json, JsonObject, Path, Value } from "../../value/value.ts";
+import type { Failure, KubeObject, OutsideKind } from "../model.ts";
+import { isSet, type Target } from "../target.ts";
 import { judgedByCatalogue, type Weighed, withoutCrd } from "./catalogue.ts";
-import type { Failure, KubeObject, OutsideKind } from "./model.ts";
-import { isSet, type Target } from "./target.ts";
 
 export const DEFINES_A_KIND = /\b(CustomResourceDefinition|ConstraintTemplate)\b/;
 

@@ -1,15 +1,15 @@
-import { digestOf } from "../digest.ts";
-import type { CrdDocument } from "../helm/crd-files.ts";
-import { CRD, groupOf } from "../kubernetes/names.ts";
-import { builtInKind } from "../kubernetes/schema/table.ts";
-import { code, type Phrase, say } from "../report/phrase.ts";
-import type { NamedObject } from "../terraform/model.ts";
-import { unmarked } from "../value/canonical.ts";
-import { excerpt } from "../value/excerpt.ts";
-import { scalarText } from "../value/text.ts";
-import type { Span } from "../workspace/span.ts";
-import { type Failure, type KubeObject, UNKNOWN_NAME } from "./model.ts";
-import type { Target } from "./target.ts";
+import { digestOf } from "../../digest.ts";
+import type { CrdDocument } from "../../helm/crd-files.ts";
+import { CRD, groupOf } from "../../kubernetes/names.ts";
+import { builtInKind } from "../../kubernetes/schema/table.ts";
+import { code, type Phrase, say } from "../../report/phrase.ts";
+import type { NamedObject } from "../../terraform/model.ts";
+import { unmarked } from "../../value/canonical.ts";
+import { excerpt } from "../../value/excerpt.ts";
+import { scalarText } from "../../value/text.ts";
+import type { Span } from "../../workspace/span.ts";
+import { type Failure, type KubeObject, UNKNOWN_NAME } from "../model.ts";
+import type { Target } from "../target.ts";
 
 /** How a resource comes to own what it makes in the cluster. */
 export interface Owner {

@@ -1,13 +1,13 @@
 // What may be concluded from the public catalogue's copy of a CRD, whose version may not be the cluster's.
-import type { ObjectType } from "../kubernetes/names.ts";
-import type { Problem } from "../kubernetes/problem.ts";
-import { Schemas } from "../kubernetes/schemas.ts";
-import { isSlipOfField, isSlipOfMember } from "../kubernetes/slips.ts";
-import { type Phrase, say } from "../report/phrase.ts";
-import type { CatalogueAnswer } from "../sources/sources.ts";
-import { formatPath, jsonAt, samePath } from "../value/path.ts";
-import type { JsonObject } from "../value/value.ts";
-import type { KubeObject, Unchecked } from "./model.ts";
+import type { ObjectType } from "../../kubernetes/names.ts";
+import type { Problem } from "../../kubernetes/problem.ts";
+import { Schemas } from "../../kubernetes/schemas.ts";
+import { isSlipOfField, isSlipOfMember } from "../../kubernetes/slips.ts";
+import { type Phrase, say } from "../../report/phrase.ts";
+import type { CatalogueAnswer } from "../../sources/sources.ts";
+import { formatPath, jsonAt, samePath } from "../../value/path.ts";
+import type { JsonObject } from "../../value/value.ts";
+import type { KubeObject, Unchecked } from "../model.ts";
 
 const DOUBT = say`the schema is the public CRD catalogue's, and the cluster may have another version`;
 

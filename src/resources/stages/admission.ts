@@ -1,11 +1,11 @@
-import { isGap, type Problem } from "../kubernetes/problem.ts";
-import { type Phrase, say } from "../report/phrase.ts";
-import type { JourneyRow } from "../report/report.ts";
-import { excerpt } from "../value/excerpt.ts";
-import { formatPath } from "../value/path.ts";
-import type { Shape } from "../value/shape.ts";
+import { isGap, type Problem } from "../../kubernetes/problem.ts";
+import { type Phrase, say } from "../../report/phrase.ts";
+import type { JourneyRow } from "../../report/report.ts";
+import { excerpt } from "../../value/excerpt.ts";
+import { formatPath } from "../../value/path.ts";
+import type { Shape } from "../../value/shape.ts";
+import { type Expected, type Failure, type KubeObject, LONGEST_REFUSAL, type Unchecked } from "../model.ts";
 import type { WeighedProblem } from "./catalogue.ts";
-import { type Expected, type Failure, type KubeObject, LONGEST_REFUSAL, type Unchecked } from "./model.ts";
 
 /** What the failures for what the server refuses share, whoever sends the object. */
 export function admissionOf(

@@ -1,19 +1,19 @@
-import { placeOf, stopsOf } from "../edits/journey.ts";
-import { isJsonFile } from "../edits/source-files.ts";
-import { constantText } from "../hcl/walk.ts";
-import { nearNames } from "../report/near-names.ts";
-import { say } from "../report/phrase.ts";
-import { EvaluationError } from "../terraform/error.ts";
-import type { EvaluatedBody } from "../terraform/model.ts";
-import { nestedType } from "../terraform/modules/module.ts";
-import type { ArgumentSchema, BodySchema } from "../terraform/provider-table.ts";
-import { convert } from "../terraform/types/convert.ts";
-import { scalarText } from "../value/text.ts";
-import { isKnown } from "../value/unknown.ts";
-import type { Value } from "../value/value.ts";
-import type { Span } from "../workspace/span.ts";
-import type { ArgumentProblem, Failure } from "./model.ts";
-import type { Target } from "./target.ts";
+import { placeOf, stopsOf } from "../../edits/journey.ts";
+import { isJsonFile } from "../../edits/source-files.ts";
+import { constantText } from "../../hcl/walk.ts";
+import { nearNames } from "../../report/near-names.ts";
+import { say } from "../../report/phrase.ts";
+import { EvaluationError } from "../../terraform/error.ts";
+import type { EvaluatedBody } from "../../terraform/model.ts";
+import { nestedType } from "../../terraform/modules/module.ts";
+import type { ArgumentSchema, BodySchema } from "../../terraform/provider-table.ts";
+import { convert } from "../../terraform/types/convert.ts";
+import { scalarText } from "../../value/text.ts";
+import { isKnown } from "../../value/unknown.ts";
+import type { Value } from "../../value/value.ts";
+import type { Span } from "../../workspace/span.ts";
+import type { ArgumentProblem, Failure } from "../model.ts";
+import type { Target } from "../target.ts";
 
 /** What the provider needs of an argument's text, if it does not have that. It completes "It needs ...". */
 export type Validator = (text: string) => string | false;

@@ -1,10 +1,10 @@
-import { minorOf } from "../built-in-apis.ts";
-import type { StoredObject } from "../kubernetes/api-server/custom-resource.ts";
-import { CRD, groupOf } from "../kubernetes/names.ts";
-import { jsonAt } from "../value/path.ts";
-import type { JsonObject } from "../value/value.ts";
-import type { KubeObject, Simulation, Subject } from "./model.ts";
-import type { Target } from "./target.ts";
+import { minorOf } from "../../built-in-apis.ts";
+import type { StoredObject } from "../../kubernetes/api-server/custom-resource.ts";
+import { CRD, groupOf } from "../../kubernetes/names.ts";
+import { jsonAt } from "../../value/path.ts";
+import type { JsonObject } from "../../value/value.ts";
+import type { KubeObject, Simulation, Subject } from "../model.ts";
+import type { Target } from "../target.ts";
 import { deployedBase, isUpdate } from "./update.ts";
 
 const FIRST_MINOR_THAT_RATCHETS = 30;

@@ -1,15 +1,15 @@
-import { builtInKind } from "../kubernetes/schema/table.ts";
-import { oncePer } from "../memo.ts";
-import { type Phrase, say } from "../report/phrase.ts";
-import type { EvaluatedBody, ResourceInstance } from "../terraform/model.ts";
-import { lifecycleOf } from "../terraform/modules/lifecycle.ts";
-import { object, string, tuple, written } from "../value/build.ts";
-import { canonical, unmarked } from "../value/canonical.ts";
-import { scalarText } from "../value/text.ts";
-import { valueAt, walk, withValueAt } from "../value/tree.ts";
-import { hasMarker } from "../value/unknown.ts";
-import type { Value } from "../value/value.ts";
-import { isSet, type Target } from "./target.ts";
+import { builtInKind } from "../../kubernetes/schema/table.ts";
+import { oncePer } from "../../memo.ts";
+import { type Phrase, say } from "../../report/phrase.ts";
+import type { EvaluatedBody, ResourceInstance } from "../../terraform/model.ts";
+import { lifecycleOf } from "../../terraform/modules/lifecycle.ts";
+import { object, string, tuple, written } from "../../value/build.ts";
+import { canonical, unmarked } from "../../value/canonical.ts";
+import { scalarText } from "../../value/text.ts";
+import { valueAt, walk, withValueAt } from "../../value/tree.ts";
+import { hasMarker } from "../../value/unknown.ts";
+import type { Value } from "../../value/value.ts";
+import { isSet, type Target } from "../target.ts";
 import { readText } from "./unreadable.ts";
 
 /** What Terraform plans for one resource instance, against its base. */
