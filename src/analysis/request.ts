@@ -1,4 +1,5 @@
 import type { Config } from "../config/config.ts";
+import type { Root } from "../terraform/model.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 export interface AnalysisRequest {
@@ -13,6 +14,8 @@ export interface AnalysisRequest {
   readonly variables?: Readonly<Record<string, string>>;
   /** `TF_VAR_` variables, without that prefix. They count in every environment. Never for a report that is posted. */
   readonly exported?: Readonly<Record<string, string>>;
+  /** `--plan`: the one root module and environment that a plan was made of. Nothing is then written to the cache. */
+  readonly plan?: Root;
   /** Also compare the objects that the base and the change deploy. */
   readonly withChanges?: boolean;
   /** Leaves out the last check of a fix, by HashiCorp's parser, which is slow to load. For fixes that are only shown. */
