@@ -1,4 +1,4 @@
-import { readMarker } from "../../src/github/marker.ts";
+import { readMarker } from "../../src/github/comments/marker.ts";
 import type { Story } from "./authors.ts";
 
 /** How what is on GitHub departs from what a flawless App would have left there. */

@@ -1,7 +1,6 @@
-import { crashSummary } from "../github/summary.ts";
-import { type AnalyseChange, reviewWithToken, type TokenReview } from "../github/token-review.ts";
-import { sourcesFor } from "../github/token-sources.ts";
-import { NotChecked } from "../github/unchecked.ts";
+import { crashSummary } from "../github/check/summary.ts";
+import { NotChecked } from "../github/read/examine.ts";
+import { type AnalyseChange, reviewWithToken, sourcesFor, type TokenReview } from "../github/token-review.ts";
 import { ensureHelm } from "../helm/binary.ts";
 import { workflowCommands } from "../output/annotations.ts";
 import { type Conclusion, couldNotRun } from "../output/verdict.ts";

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { isIgnored } from "../config/ignore.ts";
+import { isIgnored } from "../config/exclusions.ts";
 import type { Report } from "../report/report.ts";
 import { checkBranches } from "./branches.ts";
 import { clusterChanges } from "./change/cluster-change.ts";

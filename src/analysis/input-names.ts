@@ -1,5 +1,5 @@
 import { hclLiteral } from "../edits/hcl-text.ts";
-import { code, type Phrase, say } from "../report/phrase.ts";
+import { code, listed, type Phrase, say } from "../report/phrase.ts";
 import type { Assumption, Input } from "../terraform/inputs/model.ts";
 import { written } from "../value/build.ts";
 import { excerpt } from "../value/excerpt.ts";
@@ -12,12 +12,12 @@ const MOST_NAMED = 3;
 
 /** Such as "`var.domain` and `var.tls.issuer`". */
 export function inputsInWords(inputs: readonly Input[]): Phrase {
-  return listed(inputs.map((input) => inModule([code(nameOf(input))], input)));
+  return firstFew(inputs.map((input) => inModule([code(nameOf(input))], input)));
 }
 
 /** Completes "With ...", as in "`var.mode = "token"` and a value for `var.domain`". */
 export function assumptionsInWords(assumptions: readonly Assumption[]): Phrase {
-  return listed(assumptions.map((each) => inModule(assumptionInWords(each), each.input)));
+  return firstFew(assumptions.map((each) => inModule(assumptionInWords(each), each.input)));
 }
 
 function assumptionInWords({ input, is }: Assumption): Phrase {
@@ -41,7 +41,6 @@ function inModule(words: Phrase, { module }: Input): Phrase {
   return module === "" ? words : say`${words} in ${code(withoutKeys(module).slice(0, -1))}`;
 }
 
-function listed(items: readonly Phrase[]): Phrase {
-  const named = items.length > MOST_NAMED ? [...items.slice(0, MOST_NAMED), say`others`] : items;
-  return named.flatMap((item, at) => (at === 0 ? item : say`${at === named.length - 1 ? " and " : ", "}${item}`));
+function firstFew(items: readonly Phrase[]): Phrase {
+  return listed(items.length > MOST_NAMED ? [...items.slice(0, MOST_NAMED), say`others`] : items, ", ", " and ");
 }

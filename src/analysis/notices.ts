@@ -1,4 +1,4 @@
-import { isSkipped } from "../config/skip.ts";
+import { isSkipped } from "../config/exclusions.ts";
 import type { Notice } from "../report/report.ts";
 import { argumentsOf } from "../resources/inputs.ts";
 import { Gate } from "../secrets/gate.ts";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isSkipped } from "../config/skip.ts";
+import { isSkipped } from "../config/exclusions.ts";
 import type { Target } from "../resources/target.ts";
 import { spanKey } from "../workspace/span.ts";
 import { isWithin } from "../workspace/workspace.ts";

@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
 import { FORMATS } from "../output/formats.ts";
-import { packageVersion } from "../output/version.ts";
+import { packageVersion } from "../package-root.ts";
 import { EXAMPLES } from "./examples.ts";
 import type { ExitCode } from "./options.ts";
 import { tell } from "./terminal.ts";

@@ -1,8 +1,7 @@
 import type { AnalysisRequest, Base } from "../analysis/request.ts";
 import type { Config } from "../config/config.ts";
-import { withKubeVersion } from "../config/kube-version.ts";
-import { loadConfig } from "../config/load.ts";
-import { CONFIG_FILE } from "../config/parse.ts";
+import { withKubeVersion } from "../config/config.ts";
+import { CONFIG_FILE, loadConfig } from "../config/load.ts";
 import type { Notice } from "../report/report.ts";
 import { filesBelow, type Workspace } from "../workspace/workspace.ts";
 import type { Checkout } from "./checkout.ts";

@@ -41,3 +41,7 @@ export const DEFAULT_CONFIG: Config = {
   crds: [],
   crdCatalogue: true,
 };
+
+export function withKubeVersion(config: Config, version: string | undefined): Config {
+  return { ...config, kubernetes: { ...config.kubernetes, version } };
+}

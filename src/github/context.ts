@@ -1,7 +1,7 @@
 import type { Octokit } from "@octokit/rest";
 import type { Conclusion } from "../output/verdict.ts";
 import type { Report } from "../report/report.ts";
-import type { AnalysisJob, LoadBlobs } from "./job.ts";
+import type { AnalysisJob, LoadBlobs } from "./read/job.ts";
 
 /** The part of an Octokit that a review uses. It is expected to retry failed reads, and to obey rate limits. */
 export type GitHub = Pick<Octokit, "request" | "paginate" | "graphql">;

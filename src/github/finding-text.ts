@@ -1,7 +1,6 @@
 import { lineDiff } from "../output/line-diff.ts";
 import { printable } from "../output/printable.ts";
-import { counted } from "../output/words.ts";
-import { code } from "../report/phrase.ts";
+import { code, counted, listed } from "../report/phrase.ts";
 import type { Finding, Fix, Lines } from "../report/report.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { cell, fenced, fitting, inline, paragraphs, shorten, table } from "./markdown.ts";
@@ -22,7 +21,15 @@ export function findingMarkdown(finding: Finding, links: Links, extra: { where?:
   const { journey, environments } = finding;
   const rows = journey.slice(0, MOST_JOURNEY_ROWS).map(({ label, text }) => [cell([label]), cell(text)]);
   if (environments.length > 0) {
-    rows.push(["Environments", cell(environments.flatMap((name) => [", ", code(name)]).slice(1))]);
+    rows.push([
+      "Environments",
+      cell(
+        listed(
+          environments.map((name) => [code(name)]),
+          ", ",
+        ),
+      ),
+    ]);
   }
   return paragraphs(
     `**${inline(finding.title)}**`,

@@ -1,15 +1,14 @@
 import type { Conclusion } from "../output/verdict.ts";
-import { type Change, readTarget } from "./change.ts";
-import { CheckRun, SUPERSEDED } from "./check-run.ts";
+import { isRateLimit, statusOf } from "./api/requests.ts";
+import { CheckRun, SUPERSEDED } from "./check/check-run.ts";
+import { isHeldForDraft, materialOf, resultOf, takesComments } from "./check/result.ts";
+import { crashSummary } from "./check/summary.ts";
+import { carryOut, prepareTurn } from "./comments/conversation.ts";
+import { Superseded } from "./comments/post-review.ts";
 import type { ReviewContext, ReviewOutcome, Target } from "./context.ts";
-import { carryOut, prepareTurn } from "./conversation.ts";
-import { type Examination, examine } from "./examine.ts";
-import { Superseded } from "./post-review.ts";
-import { isRateLimit, statusOf } from "./requests.ts";
-import { isHeldForDraft, resultOf, settingOf, takesComments } from "./result.ts";
-import { readSettings } from "./settings.ts";
-import { crashSummary } from "./summary.ts";
-import { conclusionUnchecked, NotChecked } from "./unchecked.ts";
+import { type Change, readTarget } from "./read/change.ts";
+import { conclusionUnchecked, type Examination, examine, NotChecked } from "./read/examine.ts";
+import { readRepositoryConfig } from "./read/settings.ts";
 
 /** Writes leave a second apart, so a quick review does better without first saying that it has begun. */
 const SHOW_PROGRESS_AFTER_MS = 3000;
@@ -53,7 +52,7 @@ export async function reportFailure(target: Target, context: ReviewContext, reas
   const change = await readTarget(context.octokit, target);
   const check = await CheckRun.find(change, context);
   if (check.isDone) return;
-  const settings = await readSettings(context, change.repository).catch((error: unknown) => {
+  const settings = await readRepositoryConfig(context, change.repository).catch((error: unknown) => {
     if (context.signal?.aborted || isRateLimit(error)) throw error;
     return undefined;
   });
@@ -84,11 +83,16 @@ async function publish(
   check: CheckRun,
   context: ReviewContext,
 ): Promise<ReviewOutcome> {
-  const setting = settingOf(change, examination, context);
+  const material = materialOf(change, examination, context);
   const turn = takesComments(change, examination)
-    ? await carryOut(await prepareTurn(change, `${context.app.slug}[bot]`, setting, context), change, setting, context)
+    ? await carryOut(
+        await prepareTurn(change, `${context.app.slug}[bot]`, material, context),
+        change,
+        material,
+        context,
+      )
     : undefined;
-  const result = resultOf(examination, turn, setting);
+  const result = resultOf(examination, turn, material);
   await check.complete({ ...result, heldForDraft: isHeldForDraft(change, examination) });
   const { status, report } = examination;
   const comments = turn?.plan.comments.length ?? 0;

@@ -1,19 +1,22 @@
 import type { Config } from "../config/config.ts";
 import type { Conclusion } from "../output/verdict.ts";
 import type { Report } from "../report/report.ts";
-import { type Change, type PullChange, readTarget } from "./change.ts";
-import type { Setting } from "./comments.ts";
+import type { SourceSettings } from "../sources/settings.ts";
+import { SILENT_LOG } from "./api/connection.ts";
+import { isRateLimit, statusOf } from "./api/requests.ts";
+import { type TokenAccess, tokenClient } from "./api/token-client.ts";
+import { materialOf, resultOf, takesComments, toAnnotate } from "./check/result.ts";
+import type { Material } from "./comments/comments.ts";
+import { carryOut, prepareTurn, type Turn } from "./comments/conversation.ts";
+import { listThreads } from "./comments/history.ts";
+import { readMarker } from "./comments/marker.ts";
+import { Superseded } from "./comments/post-review.ts";
 import type { Analyse, GitHub, Logger, Session, Target } from "./context.ts";
-import { carryOut, prepareTurn, type Turn } from "./conversation.ts";
-import { examine } from "./examine.ts";
-import { listThreads } from "./history.ts";
-import type { AnalysisJob, LoadBlobs } from "./job.ts";
 import { paragraphs } from "./markdown.ts";
-import { readMarker } from "./marker.ts";
-import { Superseded } from "./post-review.ts";
-import { isRateLimit, statusOf } from "./requests.ts";
-import { resultOf, settingOf, takesComments, toAnnotate } from "./result.ts";
-import { type TokenAccess, tokenClient } from "./token-client.ts";
+import type { Change } from "./read/change.ts";
+import { type PullChange, readTarget } from "./read/change.ts";
+import { examine } from "./read/examine.ts";
+import type { AnalysisJob, LoadBlobs } from "./read/job.ts";
 
 /** The change decides which logins the analysis may use. */
 export type AnalyseChange = (job: AnalysisJob, loadBlobs: LoadBlobs, change: Change) => Promise<Report>;
@@ -46,22 +49,20 @@ export interface TokenReview {
   readonly superseded: boolean;
 }
 
-const SILENT: Logger = { info: () => {}, warn: () => {} };
-
 /** The App's review without an App. There is no check run, since only Apps can create one. */
 export async function reviewWithToken(options: Target & Options): Promise<TokenReview> {
-  const { advisory, docsUrl, log = SILENT } = options;
+  const { advisory, docsUrl, log = SILENT_LOG } = options;
   const octokit = await tokenClient(options);
   const change = await readOrExplain(octokit, options);
   const analyse: Analyse = (job, loadBlobs) => options.analyse(job, loadBlobs, change);
   const session: Session = { octokit, analyse, advisory, docsUrl, log };
   const examination = await examine(change, session);
-  const setting = settingOf(change, examination, session);
+  const material = materialOf(change, examination, session);
   const { turn, ending } = takesComments(change, examination)
-    ? await converse(change, setting, session, options.dryRun)
+    ? await converse(change, material, session, options.dryRun)
     : { turn: undefined, ending: undefined };
 
-  const { conclusion, title, summary, text } = resultOf(examination, turn, setting);
+  const { conclusion, title, summary, text } = resultOf(examination, turn, material);
   const { report, config } = examination;
   return {
     headSha: change.headSha,
@@ -81,14 +82,14 @@ export async function reviewWithToken(options: Target & Options): Promise<TokenR
 
 async function converse(
   change: PullChange,
-  setting: Setting,
+  material: Material,
   session: Session,
   dryRun: boolean,
 ): Promise<{ turn?: Turn; ending?: "posted" | "refused" | "superseded" }> {
-  const prepared = await prepareTurn(change, await ownLogin(session.octokit, change), setting, session);
+  const prepared = await prepareTurn(change, await ownLogin(session.octokit, change), material, session);
   if (dryRun) return { turn: prepared };
   try {
-    const turn = await carryOut(prepared, change, setting, session);
+    const turn = await carryOut(prepared, change, material, session);
     return turn.plan.comments.length + turn.plan.unplaced.length > 0 ? { turn, ending: "posted" } : { turn };
   } catch (error) {
     if (error instanceof Superseded) return { ending: "superseded" };
@@ -123,4 +124,20 @@ async function ownLogin(octokit: GitHub, change: PullChange): Promise<string> {
     const own = threads.flatMap(({ comments }) => comments.nodes).find(({ viewerDidAuthor }) => viewerDidAuthor);
     return `${own?.author?.login ?? "github-actions"}[bot]`;
   }
+}
+
+/**
+ * How a review with a token gets charts and modules. The change's author chooses the addresses, and this machine may
+ * stand inside a private network. Its logins serve the change, as in `check`, unless grants say which do. But anyone
+ * can send a public repository a change from a fork, and read the review, so that needs a grant.
+ */
+export function sourcesFor({ repository, isPrivate, pull }: Change, settings: SourceSettings): SourceSettings {
+  const isOpenToAnyone = !isPrivate && pull?.isFromFork;
+  const grantsAll = !settings.credentials?.grants?.length && !isOpenToAnyone;
+  return {
+    ...settings,
+    publicOnly: true,
+    owner: repository.owner,
+    credentials: { ...settings.credentials, grantsAll },
+  };
 }

@@ -1,7 +1,7 @@
 import { groupBy } from "../collections.ts";
-import { partsOfImage } from "../report/image.ts";
 import { code, type Phrase, plainText, say } from "../report/phrase.ts";
 import type { ChartVersion, ImageChange, ResourceChange, Risk } from "../report/report.ts";
+import { partsOfImage } from "../report/report.ts";
 import { printable } from "./printable.ts";
 
 /** With its heading, a brief fits a screen of 24 lines by 120 columns. */
@@ -32,12 +32,12 @@ export function briefLines(
 ): BriefLine[] {
   const section = (label: string, textsOf: (change: ResourceChange) => Phrase[], isPlaced = true): BriefLine[] => {
     const told = changes.flatMap((change) => textsOf(change).map((text) => ({ text, change })));
-    return [...groupBy(told, ({ text }) => JSON.stringify(text)).values()].flatMap((group) => {
+    return [...groupBy(told, ({ text }) => JSON.stringify(text)).values()].map((group) => {
       const holders = [...new Set(group.map(({ change }) => change))];
-      const [first] = holders;
-      const where = holders.length > 1 ? [`${holders.length} resources`] : first ? [code(nameOf(first))] : [];
+      const [{ text, change }] = group;
+      const where = holders.length > 1 ? `${holders.length} resources` : code(nameOf(change));
       const place = changes.length > 1 && (isPlaced || holders.length > 1) ? say` · ${where}` : [];
-      return { label, text: fitted(group[0]?.text ?? [], place) };
+      return { label, text: fitted(text, place) };
     });
   };
   const sections = [

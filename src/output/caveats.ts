@@ -1,6 +1,6 @@
+import { counted } from "../report/phrase.ts";
 import type { Notice, ReasonCode, Report } from "../report/report.ts";
 import { isOwnFailure } from "./verdict.ts";
-import { counted } from "./words.ts";
 
 // What keeps a check from success, in a few fixed words. A title is made of these, so they quote no input.
 

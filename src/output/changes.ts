@@ -1,7 +1,7 @@
+import { counted } from "../report/phrase.ts";
 import type { FieldChange, ObjectChange, ResourceChange } from "../report/report.ts";
 import { lineDiff } from "./line-diff.ts";
 import { printable, printableLines } from "./printable.ts";
-import { counted } from "./words.ts";
 
 /** What a change does to one resource's objects, as text for a `diff` block. It has no final newline. */
 export function changesAsDiff({ objects, folded, reason }: ResourceChange): string {

@@ -1,4 +1,5 @@
 import type { Finding, Fix } from "../report/report.ts";
+import { overlap } from "../report/report.ts";
 import { printableJson } from "./printable.ts";
 import { type CheckResult, showableFix, sourceLines, type View } from "./view.ts";
 import { findingText, shortfalls } from "./words.ts";
@@ -36,9 +37,7 @@ function suggestionDiagnostics(finding: Finding, { edits }: Fix, view: View): ob
     };
   });
   // reviewdog drops what lies outside the diff, which must not take the finding with it.
-  const coversFault = edits.some(
-    ({ file, line, endLine }) => file === finding.file && line <= finding.endLine && finding.line <= endLine,
-  );
+  const coversFault = edits.some((edit) => overlap(edit, finding));
   return coversFault ? parts : [plainDiagnostic(finding, view), ...parts];
 }
 

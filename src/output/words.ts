@@ -1,10 +1,13 @@
-import { plainText } from "../report/phrase.ts";
+import { counted, plainText } from "../report/phrase.ts";
 import type { Finding } from "../report/report.ts";
 import type { CheckResult } from "./view.ts";
 
-/** Such as "1 error" or "2 errors". */
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+/** Such as "2 errors" and "1 note", the gravest first. */
+export function countsBySeverity(findings: readonly Finding[]): string[] {
+  return (["error", "warning", "note"] as const).flatMap((severity) => {
+    const count = findings.filter((finding) => finding.severity === severity).length;
+    return count > 0 ? counted(count, severity) : [];
+  });
 }
 
 /** A finding as plain lines, for formats that have one text field. */
@@ -40,4 +43,8 @@ export function shortfalls({ notices, resources, fixed = [] }: CheckResult): Sho
       }),
     ),
   ];
+}
+
+export function inEnvironments(environments: readonly string[]): string {
+  return environments.length > 0 ? ` (${environments.join(", ")})` : "";
 }

@@ -17,3 +17,13 @@ export function say(words: TemplateStringsArray, ...parts: readonly (string | Co
 export function plainText(phrase: Phrase): string {
   return phrase.map((part) => (typeof part === "string" ? part : `\`${part.code}\``)).join("");
 }
+
+/** One after the other, with `last` before the last, as in "a, b or c". */
+export function listed(items: readonly Phrase[], separator: string, last = separator): Phrase {
+  return items.flatMap((item, at) => (at === 0 ? item : [at === items.length - 1 ? last : separator, ...item]));
+}
+
+/** Such as "1 error" or "2 errors". */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

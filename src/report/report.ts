@@ -1,3 +1,4 @@
+import { digestOf } from "../digest.ts";
 import type { Phrase } from "./phrase.ts";
 import type { RuleName } from "./rule-names.ts";
 
@@ -27,6 +28,10 @@ export interface Lines {
   readonly file: string;
   readonly line: number;
   readonly endLine: number;
+}
+
+export function overlap(a: Lines, b: Lines): boolean {
+  return a.file === b.file && a.line <= b.endLine && b.line <= a.endLine;
 }
 
 export interface Finding extends Lines {
@@ -59,6 +64,11 @@ export interface Finding extends Lines {
   readonly fingerprint: string;
   /** Names the fault once for each root module and environment in which it is new. Comments are remembered by these. */
   readonly sites: readonly string[];
+}
+
+/** The fingerprint of a finding whose own is taken by an earlier one. Open comments carry it, so it never changes. */
+export function laterTwinOf(fingerprint: string, { file, resource }: Pick<Finding, "file" | "resource">): string {
+  return digestOf([fingerprint, file, resource]).slice(0, 16);
 }
 
 export interface JourneyRow {
@@ -144,6 +154,14 @@ export interface ChartVersion {
 export interface ImageChange {
   readonly before: string | null;
   readonly after: string | null;
+}
+
+/** Of a reference such as `registry:5000/app:1.2@sha256:...`. A part that it lacks is empty. */
+export function partsOfImage(image: string): { repository: string; tag: string; digest: string } {
+  const [name = "", digest = ""] = image.split("@");
+  const colon = name.lastIndexOf(":");
+  if (colon <= name.lastIndexOf("/")) return { repository: name, tag: "", digest };
+  return { repository: name.slice(0, colon), tag: name.slice(colon + 1), digest };
 }
 
 export interface Risk {

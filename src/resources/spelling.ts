@@ -1,3 +1,4 @@
+import { sortedEntries } from "../collections.ts";
 import { digestOf } from "../digest.ts";
 import { numberLiteral, stepsOf, yamlStep } from "../edits/journey.ts";
 import type { SourceFiles } from "../edits/source-files.ts";
@@ -28,7 +29,7 @@ export function asWritten(value: Value, files: SourceFiles): string {
   const head = `${value.kind}${value.sensitive ? "!" : ""}${making}`;
   if ("items" in value) return `${head}[${value.items.map((item) => asWritten(item, files))}]`;
   if ("entries" in value) {
-    const entries = [...value.entries].sort(([a], [b]) => (a < b ? -1 : 1));
+    const entries = sortedEntries(value.entries);
     return `${head}{${entries.map(([, entry]) => `${asWritten(entry.key, files)}:${asWritten(entry.value, files)}`)}}`;
   }
   if (value.kind === "null") return head + JSON.stringify(value.type.kind);

@@ -1,3 +1,4 @@
+import { sortedEntries } from "../collections.ts";
 import type { Candidate } from "../edits/candidate.ts";
 import { hclLiteral } from "../edits/hcl-text.ts";
 import { isLiteral, stopsOf } from "../edits/journey.ts";
@@ -84,7 +85,7 @@ function splitItem(node: TreeNode, context: RuleContext): Hypothesis | undefined
 function keysIgnored(node: TreeNode, context: RuleContext): Hypothesis[] {
   const { value } = node;
   if (!("entries" in value)) return [];
-  const items = [...value.entries].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, entry]) => entry.value);
+  const items = sortedEntries(value.entries).map(([, entry]) => entry.value);
   // Maps of objects are often keyed on purpose, so that several values files can merge them.
   if (items.some((item) => "entries" in item)) return [];
   const texts = items.flatMap((item) => (item.kind === "string" ? [item.value] : []));

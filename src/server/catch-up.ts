@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Clients } from "./client/clients.ts";
 import { newJob } from "./queue/job.ts";
-import type { Marks, Queue } from "./queue/queue.ts";
+import type { Marks } from "./queue/marks.ts";
+import type { Queue } from "./queue/queue.ts";
 
 /** Catching up is due whenever this mark is absent. So it is also due when the queue has lost its data. */
 const MARK = "caught-up";

@@ -1,8 +1,9 @@
 import { accessSync, constants, mkdirSync } from "node:fs";
+import { messageOf } from "../errors.ts";
 import { ensureHelm } from "../helm/binary.ts";
 import { type SourceSettings, sourceSettingsFromEnv } from "../sources/settings.ts";
 import { checkApp } from "./doctor/app.ts";
-import { type Check, messageOf, ok, problem } from "./doctor/check.ts";
+import { type Check, ok, problem } from "./doctor/check.ts";
 import { checkRedis } from "./doctor/redis.ts";
 import { loadEnvFile, readSettings, SettingsError } from "./settings.ts";
 

@@ -1,5 +1,5 @@
 import type { Context, Probot } from "probot";
-import { targetOfCheckRun } from "../github/check-run.ts";
+import { targetOfCheckRun } from "../github/check/check-run.ts";
 import type { Repository } from "../github/context.ts";
 import { type Job, newJob, type Task, taskFor } from "./queue/job.ts";
 

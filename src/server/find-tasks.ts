@@ -1,7 +1,7 @@
 import type { ProbotOctokit } from "probot";
-import { CHECK_NAME, targetOfCheckRun } from "../github/check-run.ts";
+import { statusOf, unlessMissing } from "../github/api/requests.ts";
+import { CHECK_NAME, targetOfCheckRun } from "../github/check/check-run.ts";
 import type { Repository } from "../github/context.ts";
-import { statusOf, unlessMissing } from "../github/requests.ts";
 import { type Task, taskFor } from "./queue/job.ts";
 
 /** Older pull requests are left alone, so that a first start does not comment on everything that is open. */

@@ -1,10 +1,8 @@
 import { type DestinationStream, type Logger, pino } from "pino";
-import { statusOf } from "../github/requests.ts";
+import { statusOf } from "../github/api/requests.ts";
+import { printable } from "../output/printable.ts";
 import { processGate } from "../secrets/gate.ts";
 import { mapTexts } from "../secrets/markers.ts";
-
-/** JSON escapes the controls below a space. These, which can steer a terminal or reorder a line, it leaves. */
-const UNESCAPED_CONTROLS = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
 
 /** One JSON object for each line, on standard output. */
 export function createLog(level: string, destination?: DestinationStream): Logger {
@@ -28,5 +26,6 @@ function describeError(error: unknown): object {
 
 function harmless(line: string): string {
   const hidden = JSON.stringify(mapTexts(JSON.parse(line), (text) => processGate().quote(text)));
-  return `${hidden.replace(UNESCAPED_CONTROLS, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`;
+  // JSON escapes only the controls below a space, and others can steer a terminal or reorder a line too.
+  return `${printable(hidden)}\n`;
 }

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import { blobCacheCounts } from "../github/blobs.ts";
 import type { ReviewOutcome } from "../github/context.ts";
+import { blobCacheCounts } from "../github/read/blobs.ts";
 import type { Queue } from "./queue/queue.ts";
 
 const SECONDS = [0.25, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 900];

@@ -1,9 +1,10 @@
 import type { Logger } from "pino";
-import { statusOf } from "../github/requests.ts";
+import { statusOf } from "../github/api/requests.ts";
 import { pauseMark } from "./client/rate-limit.ts";
 import type { Metrics } from "./metrics.ts";
 import { type Job, logFields } from "./queue/job.ts";
-import type { Attempt, Handler, Marks, Retry } from "./queue/queue.ts";
+import type { Marks } from "./queue/marks.ts";
+import type { Attempt, Handler, Retry } from "./queue/queue.ts";
 
 /** A refusal is final, but for the brief 404 after a push. An outage is waited out for about two minutes. */
 const FAILURES_BEFORE_GIVING_UP = { refused: 3, other: 8 };

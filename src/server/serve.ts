@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Logger } from "pino";
 import type { Probot } from "probot";
-import type { Fetch } from "../github/connection.ts";
+import type { Fetch } from "../github/api/connection.ts";
 import { ensureHelm } from "../helm/binary.ts";
 import { type SourceSettings, sourceSettingsFromEnv } from "../sources/settings.ts";
 import { Analysts } from "./analysis/analysts.ts";

@@ -1,7 +1,7 @@
 import { createPrivateKey } from "node:crypto";
 import { existsSync } from "node:fs";
 import { getPrivateKey } from "@probot/get-private-key";
-import { addressOf, type GitHubAddress } from "../github/connection.ts";
+import { type GitHubAddress, githubAddress } from "../github/api/connection.ts";
 import { defaultAnalystLimits } from "./analysis/analysts.ts";
 
 export const WEBHOOK_PATH = "/api/github/webhooks";
@@ -131,9 +131,9 @@ class Reader {
   github(): GitHubAddress {
     const protocol = this.choice("GHE_PROTOCOL", ["https", "http"], "https");
     const host = this.env.GHE_HOST?.replace(/\/+$/, "");
-    if (!host || (!/[/@?#]/.test(host) && URL.canParse(`https://${host}`))) return addressOf(host, protocol);
+    if (!host || (!/[/@?#]/.test(host) && URL.canParse(`https://${host}`))) return githubAddress(host, protocol);
     this.refuse("GHE_HOST", "is not valid", "Give the host alone, such as github.example.com or example.ghe.com");
-    return addressOf();
+    return githubAddress();
   }
 
   listener(): { host: string; port: number } {

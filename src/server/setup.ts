@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { appendFileSync, chmodSync, existsSync, readFileSync } from "node:fs";
 import { parse } from "yaml";
-import { githubFetch } from "../github/connection.ts";
+import { githubFetch } from "../github/api/connection.ts";
 import { packageFile } from "../package-root.ts";
 import { proxyFromEnv } from "../sources/settings.ts";
 import { loadEnvFile, readSetupSettings } from "./settings.ts";

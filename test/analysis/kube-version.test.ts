@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Revision } from "../../src/analysis/revision.ts";
-import { DEFAULT_CONFIG } from "../../src/config/config.ts";
-import { withKubeVersion } from "../../src/config/kube-version.ts";
+import { DEFAULT_CONFIG, withKubeVersion } from "../../src/config/config.ts";
 import { memoryWorkspace } from "../../src/workspace/memory.ts";
 
 const block = (header, ...lines) => `${header} {\n${lines.map((line) => `  ${line}\n`).join("")}}\n`;

@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { DEFAULT_CONFIG } from "../../src/config/config.ts";
-import { loadConfig } from "../../src/config/load.ts";
-import { CONFIG_FILE, decodeConfig } from "../../src/config/parse.ts";
+import { CONFIG_FILE, decodeConfig, loadConfig } from "../../src/config/load.ts";
 import { LIMITS } from "../../src/limits.ts";
 import { conclusionOf } from "../../src/output/verdict.ts";
 import { memoryWorkspace } from "../../src/workspace/memory.ts";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import { expect, it } from "vitest";
 import schema from "../../schema/helmproof.schema.json" with { type: "json" };
-import { CONFIG_FILE, parseConfig } from "../../src/config/parse.ts";
+import { CONFIG_FILE, parseConfig } from "../../src/config/load.ts";
 import { RULE_NAMES } from "../../src/report/rule-names.ts";
 
 const page = readFileSync("docs/configuration.md", "utf8");

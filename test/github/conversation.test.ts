@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { keyOf } from "../../src/github/marker.ts";
+import { shortKey } from "../../src/github/comments/marker.ts";
 import { suggestionIn } from "../../stand-in/pull.ts";
 import { aFinding, anEdit, aReport, aResource } from "../support/reports.ts";
 import { lines, useStandIn } from "../support/reviewer.ts";
@@ -58,7 +58,7 @@ describe("over a pull request's life", () => {
   it("knows a comment whose marker has only the fingerprint's key", async () => {
     const pull = await reviewed();
     const [comment] = pull.comments;
-    comment.body = comment.body.replace(/findings=\w+/, `findings=${keyOf("the fault")}`);
+    comment.body = comment.body.replace(/findings=\w+/, `findings=${shortKey("the fault")}`);
     await pushAndReview(pull, reportOf(at(5)));
     expect(pull.comments).toMatchObject([{ isMinimized: false }]);
   });

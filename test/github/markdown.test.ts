@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { marked } from "marked";
 import { describe, expect, it } from "vitest";
-import { clusterDiff } from "../../src/github/cluster-diff.ts";
+import { clusterDiff } from "../../src/github/check/cluster-diff.ts";
+import { readMarker } from "../../src/github/comments/marker.ts";
 import { inline } from "../../src/github/markdown.ts";
-import { readMarker } from "../../src/github/marker.ts";
 import { code } from "../../src/report/phrase.ts";
 import { aFinding, anEdit, aReport, aResource } from "../support/reports.ts";
 import { lines, useStandIn } from "../support/reviewer.ts";

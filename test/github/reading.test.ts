@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { requestFor } from "../../src/github/job.ts";
+import { requestFor } from "../../src/github/read/job.ts";
 import { LIMITS } from "../../src/limits.ts";
 import { readText } from "../../src/workspace/workspace.ts";
 import { aReport } from "../support/reports.ts";

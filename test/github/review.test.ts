@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { targetOfCheckRun } from "../../src/github/check-run.ts";
+import { targetOfCheckRun } from "../../src/github/check/check-run.ts";
 import { reportFailure, reviewTarget } from "../../src/github/review.ts";
 import { Refusal } from "../../stand-in/records.ts";
 import { aFinding, anEdit, aReport, aResource } from "../support/reports.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { Diff } from "../../src/github/diff.ts";
-import { planReview } from "../../src/github/plan.ts";
+import { planReview } from "../../src/github/comments/plan.ts";
+import { Diff } from "../../src/github/read/diff.ts";
 import { patchText } from "../../stand-in/diff.ts";
 import { suggestionIn } from "../../stand-in/pull.ts";
 import { Repository } from "../../stand-in/repository.ts";

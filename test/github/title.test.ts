@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { DEFAULT_CONFIG } from "../../src/config/config.ts";
-import { titleOf } from "../../src/github/summary.ts";
+import { titleOf } from "../../src/github/check/summary.ts";
 import { aFinding, aReport, aResource } from "../support/reports.ts";
 
 const partial = (...codes) => ({

@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
 import { expect, test } from "vitest";
 import { DEFAULT_CONFIG } from "../../src/config/config.ts";
-import { summaryOf } from "../../src/github/summary.ts";
+import { summaryOf } from "../../src/github/check/summary.ts";
 import { formatJson } from "../../src/output/json.ts";
 import { changesText } from "../../src/output/text/changes.ts";
 import { code, say } from "../../src/report/phrase.ts";

@@ -2,7 +2,7 @@ import schema from "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json" wi
 import Ajv from "ajv-draft-04";
 import addFormats from "ajv-formats";
 import { describe, expect, it } from "vitest";
-import { formatSarif } from "../../src/output/sarif.ts";
+import { formatSarif } from "../../src/output/sarif/log.ts";
 import { RULE_NAMES } from "../../src/report/rule-names.ts";
 import { EDIT, finding, PARTIAL, report, SOURCE, view } from "./samples.ts";
 

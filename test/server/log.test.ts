@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { errorOf, failureOf } from "../../src/server/analysis/messages.ts";
+import { errorOf, safeErrorOf } from "../../src/server/analysis/messages.ts";
 import { createLog } from "../../src/server/log.ts";
 
 process.env.LOG_TEST_SECRET = "Zq7xKw9vRt";
@@ -33,7 +33,7 @@ test("a repository's text stays one line of inert text", () => {
 });
 
 test("a crash of the analysis is logged with its place, and without its message", () => {
-  const line = lineFor({ err: errorOf(failureOf(new TypeError("cannot read hunter2\n    at hunter2"))) });
+  const line = lineFor({ err: errorOf(safeErrorOf(new TypeError("cannot read hunter2\n    at hunter2"))) });
   expect(line).toContain("The analysis crashed (TypeError).");
   expect(line).toContain("log.test.ts");
   expect(line).not.toContain("hunter2");

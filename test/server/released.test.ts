@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { Redis } from "ioredis";
 import { describe, expect, onTestFailed, onTestFinished, test } from "vitest";
-import { CONFIG_FILE, parseConfig } from "../../src/config/parse.ts";
-import { readMarker } from "../../src/github/marker.ts";
+import { CONFIG_FILE, parseConfig } from "../../src/config/load.ts";
+import { readMarker } from "../../src/github/comments/marker.ts";
 import { APP_LOGIN, nextId, Refusal } from "../../stand-in/records.ts";
 import { until } from "../support/processes.ts";
 import { redisProgram } from "../support/redis.ts";

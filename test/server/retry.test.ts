@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { createLog } from "../../src/server/log.ts";
 import { Metrics } from "../../src/server/metrics.ts";
 import { type Job, newJob } from "../../src/server/queue/job.ts";
-import { MemoryMarks } from "../../src/server/queue/memory-marks.ts";
+import { MemoryMarks } from "../../src/server/queue/marks.ts";
 import { withRetries } from "../../src/server/retry.ts";
 
 const outage = () => Promise.reject(Object.assign(new Error("Bad gateway"), { status: 502 }));

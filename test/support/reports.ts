@@ -1,4 +1,4 @@
-import { keyOf } from "../../src/github/marker.ts";
+import { shortKey } from "../../src/github/comments/marker.ts";
 import { code, say } from "../../src/report/phrase.ts";
 
 export function aFinding(fields = {}) {
@@ -26,7 +26,7 @@ export function aFinding(fields = {}) {
     sensitiveSource: false,
     secretLines: [],
     fingerprint: `${file}:${line}`,
-    sites: [keyOf(`${fields.fingerprint ?? `${file}:${line}`} ${fields.environments ?? ""}`)],
+    sites: [shortKey(`${fields.fingerprint ?? `${file}:${line}`} ${fields.environments ?? ""}`)],
     ...fields,
   };
 }

@@ -1,7 +1,7 @@
 import { distinctBy } from "../../collections.ts";
 import { textOf } from "../../kubernetes/schema/schema.ts";
-import { partsOfImage } from "../../report/image.ts";
 import type { ImageChange } from "../../report/report.ts";
+import { partsOfImage } from "../../report/report.ts";
 import { isJsonObject } from "../../value/path.ts";
 import type { Json, JsonObject } from "../../value/value.ts";
 import { type Counterparts, type Item, nameIn } from "./objects.ts";

@@ -1,7 +1,7 @@
 import type { Inspection } from "../../analysis/engine.ts";
 import { printableJson } from "../../output/printable.ts";
 import { objectsText, valuesText } from "../../output/text/inspection.ts";
-import { instanceName } from "../../output/text/place.ts";
+import { instanceName } from "../../output/text/layout.ts";
 import { isOwnFailure } from "../../output/verdict.ts";
 import type { View } from "../../output/view.ts";
 import { Checkout } from "../checkout.ts";

@@ -1,10 +1,9 @@
-import { addressOf } from "../../github/connection.ts";
-import { reviewWithToken, type TokenReview } from "../../github/token-review.ts";
-import { sourcesFor } from "../../github/token-sources.ts";
+import { githubAddress } from "../../github/api/connection.ts";
+import { reviewWithToken, sourcesFor, type TokenReview } from "../../github/token-review.ts";
 import { ensureHelm } from "../../helm/binary.ts";
 import { printableLines } from "../../output/printable.ts";
 import { asText, paragraphs } from "../../output/text/layout.ts";
-import { counted } from "../../output/words.ts";
+import { counted } from "../../report/phrase.ts";
 import { Analysts } from "../../server/analysis/analysts.ts";
 import { exitCodeOf } from "../exit-code.ts";
 import type { ExitCode, SourceOptions } from "../options.ts";
@@ -26,7 +25,7 @@ export async function review(name: string, { dryRun = false, ...options }: Revie
   try {
     const result = await reviewWithToken({
       ...{ owner, repo, number: Number(number), token, dryRun },
-      apiUrl: process.env.GITHUB_API_URL || addressOf().apiUrl,
+      apiUrl: process.env.GITHUB_API_URL || githubAddress().apiUrl,
       proxy: sources.proxy,
       analyse: (job, loadBlobs, change) => analysts.analyse(job, loadBlobs, { sources: sourcesFor(change, sources) }),
     });

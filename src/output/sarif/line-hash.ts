@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
-import { overlap } from "../../report/lines.ts";
+import { sha256 } from "../../digest.ts";
 import type { Finding } from "../../report/report.ts";
+import { overlap } from "../../report/report.ts";
 import { readText, type Workspace } from "../../workspace/workspace.ts";
 
 // Code scanning follows an alert from commit to commit by `primaryLocationLineHash`: a hash of the first 100 characters
@@ -22,7 +22,7 @@ export function lineHash(finding: Finding, findings: readonly Finding[], workspa
   const neighbours = findings.filter(({ file }) => file === finding.file);
   if (window === undefined || reachesSecret(finding, window)) {
     const place = neighbours.filter(({ fingerprint }) => fingerprint === finding.fingerprint).indexOf(finding) + 1;
-    return `${createHash("sha256").update(finding.fingerprint).digest("hex").slice(0, 16)}:${place}`;
+    return `${sha256(finding.fingerprint).slice(0, 16)}:${place}`;
   }
   return `${hashOf(window)}:${windows.filter((other) => other === window).length}`;
 }

@@ -1,11 +1,10 @@
+import { counted } from "../../report/phrase.ts";
 import type { Report } from "../../report/report.ts";
 import { briefLines, LABEL_COLUMNS } from "../brief.ts";
 import { changeCount, changesAsDiff } from "../changes.ts";
 import type { View } from "../view.ts";
-import { counted } from "../words.ts";
 import { findingLines, phraseText } from "./finding.ts";
-import { asText, paintDiffLine, paragraphs } from "./layout.ts";
-import { instanceName } from "./place.ts";
+import { asText, instanceName, paintDiffLine, paragraphs } from "./layout.ts";
 import { noticeLines } from "./report.ts";
 
 const ABOUT_THE_UPDATE = new Set(["immutable-field", "data-loss"]);

@@ -1,10 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Phrase } from "../../report/phrase.ts";
 import type { Finding, LineEdit } from "../../report/report.ts";
 import { lineDiff } from "../line-diff.ts";
 import { printable } from "../printable.ts";
 import { showableFix, type View } from "../view.ts";
-import { indented, paintDiffLine, paragraphs } from "./layout.ts";
-import { inEnvironments, placeName } from "./place.ts";
+import { inEnvironments } from "../words.ts";
+import { indented, paintDiffLine, paragraphs, placeName } from "./layout.ts";
 import { snippet } from "./snippet.ts";
 
 export function findingLines(finding: Finding, all: readonly Finding[], view: View): string[] {
@@ -45,17 +46,13 @@ function fixLines(finding: Finding, all: readonly Finding[], view: View): string
   const { fix } = finding;
   if (!fix) return [];
   // An id may come again in a later round of fixing, for another change.
-  const first = all.find((other) => other.fix?.id === fix.id && sameEdits(other.fix.edits, fix.edits)) ?? finding;
+  const first = all.find((other) => isDeepStrictEqual(other.fix, fix)) ?? finding;
   if (first !== finding) return [dim(`This is the same change as for ${placeName(first, view)}.`)];
   const isShowable = showableFix(finding, all) !== null;
   return fix.edits.flatMap((edit) => [
     paintDiffLine(`@@ ${placeName(edit, view)} @@`, view.colors),
     ...(isShowable ? editLines(edit, view) : [dim("The change is not shown, because it holds a sensitive value.")]),
   ]);
-}
-
-function sameEdits(a: readonly LineEdit[], b: readonly LineEdit[]): boolean {
-  return JSON.stringify(a) === JSON.stringify(b);
 }
 
 function editLines({ before, after }: LineEdit, view: View): string[] {

@@ -1,8 +1,7 @@
 import type { Inspection } from "../../analysis/engine.ts";
 import { printable, printableLines } from "../printable.ts";
 import type { View } from "../view.ts";
-import { asText, indented, paragraphs } from "./layout.ts";
-import { instanceName, placeName } from "./place.ts";
+import { asText, indented, instanceName, paragraphs, placeName } from "./layout.ts";
 
 const WIDEST_COLUMN = 60;
 

@@ -1,12 +1,13 @@
+import { groupBy } from "../../collections.ts";
+import { counted } from "../../report/phrase.ts";
 import type { Report, ResourceResult } from "../../report/report.ts";
 import { briefReasons, standingErrors, unreadInputs } from "../caveats.ts";
 import { printable } from "../printable.ts";
 import { isWeighty } from "../verdict.ts";
 import type { CheckResult, View } from "../view.ts";
-import { counted } from "../words.ts";
+import { countsBySeverity, inEnvironments } from "../words.ts";
 import { findingLines, fixedLines } from "./finding.ts";
-import { asText, indented, paragraphs } from "./layout.ts";
-import { inEnvironments, placeName } from "./place.ts";
+import { asText, indented, paragraphs, placeName } from "./layout.ts";
 
 const MOST_RESOURCES_FOR_A_REASON = 5;
 
@@ -30,12 +31,8 @@ export function noticeLines({ notices }: Report, view: View): string[] {
 }
 
 function uncheckedLines({ resources }: Report, view: View): string[] {
-  const byReason = new Map<string, ResourceResult[]>();
-  for (const resource of resources.filter(({ checked }) => checked !== "full")) {
-    const reason = resource.reason ?? "";
-    byReason.set(reason, [...(byReason.get(reason) ?? []), resource]);
-  }
-  const groups = [...byReason].flatMap(([reason, group]) => [
+  const unchecked = resources.filter(({ checked }) => checked !== "full");
+  const groups = [...groupBy(unchecked, ({ reason }) => reason ?? "")].flatMap(([reason, group]) => [
     printable(reason),
     ...indented(resourceLines(group, view)),
   ]);
@@ -52,11 +49,7 @@ function resourceLines(resources: readonly ResourceResult[], view: View): string
 }
 
 function findingCount({ findings, fixed, oldFindings, ignoredFindings }: CheckResult): string {
-  const bySeverity = (["error", "warning", "note"] as const).flatMap((severity) => {
-    const count = findings.filter((finding) => finding.severity === severity).length;
-    return count > 0 ? counted(count, severity) : [];
-  });
-  const left = bySeverity.join(", ") || "No findings";
+  const left = countsBySeverity(findings).join(", ") || "No findings";
   return [
     fixed?.length ? `Fixed ${counted(fixed.length, "finding")}. ${left} left.` : `${left}.`,
     oldFindings > 0 ? ` The base had ${counted(oldFindings, "other finding")} already.` : "",

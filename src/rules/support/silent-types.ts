@@ -1,3 +1,4 @@
+import { sortedEntries } from "../../collections.ts";
 import { numberLiteral, yamlStep } from "../../edits/journey.ts";
 import { interpolationsIn, textOf } from "../../edits/yaml-scalar-edits.ts";
 import type { Expected } from "../../resources/model.ts";
@@ -109,6 +110,6 @@ function goPrints({ value, path, parent }: TreeNode): SilentType[] {
 function goText(value: Value): string {
   if ("items" in value) return `[${value.items.map(goText).join(" ")}]`;
   if (!("entries" in value)) return goExponent(value) ?? scalarText(value) ?? "<nil>";
-  const entries = [...value.entries].sort(([a], [b]) => (a < b ? -1 : 1));
+  const entries = sortedEntries(value.entries);
   return `map[${entries.map(([name, entry]) => `${name}:${goText(entry.value)}`).join(" ")}]`;
 }

@@ -1,12 +1,12 @@
 // The thread that analyses. It blocks while it waits for a file, so it cannot be its process's main one.
 import { parentPort } from "node:worker_threads";
 import { Engine } from "../../analysis/engine.ts";
-import { type BlobChannel, blockingLoader } from "../../github/blob-channel.ts";
-import { requestFor } from "../../github/job.ts";
-import { type Ending, failureOf, type Order } from "./messages.ts";
+import { type BlobChannel, blockingLoader } from "../../github/read/blob-channel.ts";
+import { requestFor } from "../../github/read/job.ts";
+import { type Ending, type Order, safeErrorOf } from "./messages.ts";
 
 parentPort?.on("message", async ({ order, channel }: { order: Order; channel: BlobChannel }) => {
-  parentPort?.postMessage(await analyse(order, channel).catch((error) => ({ failure: failureOf(error) })));
+  parentPort?.postMessage(await analyse(order, channel).catch((error) => ({ failure: safeErrorOf(error) })));
 });
 
 /** Each review gets its own Engine, so that one owner's credentials and charts never serve another. */

@@ -4,10 +4,10 @@ import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { Worker } from "node:worker_threads";
-import { serveBlobs } from "../../github/blob-channel.ts";
-import type { Blobs } from "../../github/job.ts";
+import { serveBlobs } from "../../github/read/blob-channel.ts";
+import type { Blobs } from "../../github/read/job.ts";
 import { packageFile } from "../../package-root.ts";
-import { type Ending, type FromAnalyst, failureOf, type Order, OUT_OF_MEMORY, type ToAnalyst } from "./messages.ts";
+import { type Ending, type FromAnalyst, type Order, OUT_OF_MEMORY, safeErrorOf, type ToAnalyst } from "./messages.ts";
 
 const WATCH_MS = 200;
 const heapMegabytes = Number(process.argv[2]);
@@ -23,7 +23,7 @@ const thread = new Worker(packageFile("dist/analyst-thread.js"), {
 
 thread.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code === "ERR_WORKER_OUT_OF_MEMORY") process.exit(OUT_OF_MEMORY);
-  send({ crash: failureOf(error) });
+  send({ crash: safeErrorOf(error) });
 });
 process.on("message", (message: ToAnalyst) => "order" in message && analyse(message.order));
 process.on("disconnect", followServer);

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { LoadBlobs } from "../../github/job.ts";
+import type { LoadBlobs } from "../../github/read/job.ts";
 import { LimitError } from "../../limits.ts";
 import { packageFile } from "../../package-root.ts";
 import type { Report } from "../../report/report.ts";

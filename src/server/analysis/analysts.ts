@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import PQueue from "p-queue";
-import type { AnalysisJob, LoadBlobs } from "../../github/job.ts";
+import type { AnalysisJob, LoadBlobs } from "../../github/read/job.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Report } from "../../report/report.ts";
 import type { SourceSettings } from "../../sources/settings.ts";

@@ -1,4 +1,4 @@
-import type { AnalysisJob, Blobs } from "../../github/job.ts";
+import type { AnalysisJob, Blobs } from "../../github/read/job.ts";
 import { LimitError } from "../../limits.ts";
 import type { Report } from "../../report/report.ts";
 import type { SourceSettings } from "../../sources/settings.ts";
@@ -8,25 +8,25 @@ export interface Order {
   readonly settings: { readonly helmBinary: string; readonly sources: SourceSettings };
 }
 
-export type Ending = { readonly report: Report } | { readonly failure: Failure };
+export type Ending = { readonly report: Report } | { readonly failure: SafeError };
 
 /** `blobs` answers `shas`, and is undefined if GitHub failed. */
 export type ToAnalyst = { readonly order: Order } | { readonly blobs: Blobs | undefined };
 
 /** After a `crash`, the thread is gone. */
 export type FromAnalyst =
-  { readonly shas: readonly string[] } | { readonly crash: Failure } | (Ending & { readonly residentBytes: number });
+  { readonly shas: readonly string[] } | { readonly crash: SafeError } | (Ending & { readonly residentBytes: number });
 
 /** An analyst's exit code. */
 export const OUT_OF_MEMORY = 99;
 
-export interface Failure {
+export interface SafeError {
   readonly message: string;
   readonly frames: string;
 }
 
 /** An unforeseen error's message can quote a sensitive value, so only its kind and its place are kept. */
-export function failureOf(error: unknown): Failure {
+export function safeErrorOf(error: unknown): SafeError {
   if (!(error instanceof Error)) return { message: "The analysis crashed.", frames: "" };
   const trace = error.stack ?? "";
   const frames = trace.slice(trace.indexOf(error.message) + error.message.length).match(/\n {4}at .*/g) ?? [];
@@ -34,6 +34,6 @@ export function failureOf(error: unknown): Failure {
   return { message, frames: frames.join("") };
 }
 
-export function errorOf({ message, frames }: Failure): Error {
+export function errorOf({ message, frames }: SafeError): Error {
   return Object.assign(new Error(message), { stack: `${message}${frames}` });
 }

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Probot, ProbotOctokit } from "probot";
-import type { Fetch } from "../../github/connection.ts";
+import type { Fetch } from "../../github/api/connection.ts";
 import type { ReviewContext } from "../../github/context.ts";
 import type { Metrics } from "../metrics.ts";
-import type { Attempt, Marks } from "../queue/queue.ts";
+import type { Marks } from "../queue/marks.ts";
+import type { Attempt } from "../queue/queue.ts";
 import { pauseMark, waitAfter } from "./rate-limit.ts";
 
 /** GitHub asks for a second between writes. Probot's throttle keeps that only within one process. */

@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import { Probot, ProbotOctokit } from "probot";
-import { type Fetch, githubFetch } from "../../github/connection.ts";
+import { type Fetch, githubFetch } from "../../github/api/connection.ts";
 import { proxyFromEnv } from "../../sources/settings.ts";
 import type { Settings } from "../settings.ts";
 

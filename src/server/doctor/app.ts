@@ -1,12 +1,13 @@
 import { readFileSync } from "node:fs";
 import type { ProbotOctokit } from "probot";
 import { parse } from "yaml";
-import { NO_RETRY, statusOf } from "../../github/requests.ts";
+import { messageOf } from "../../errors.ts";
+import { NO_RETRY, statusOf } from "../../github/api/requests.ts";
 import { packageFile } from "../../package-root.ts";
 import { configureProbot, fetchFor } from "../client/probot.ts";
 import { createLog } from "../log.ts";
 import { type Settings, WEBHOOK_PATH } from "../settings.ts";
-import { type Check, messageOf, ok, problem, warning } from "./check.ts";
+import { type Check, ok, problem, warning } from "./check.ts";
 
 const LEVELS = ["read", "write", "admin"];
 

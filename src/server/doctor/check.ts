@@ -16,7 +16,3 @@ export function warning(name: string, detail: string, remedy: string): Check {
 export function problem(name: string, detail: string, remedy?: string): Check {
   return { name, status: "problem", detail, remedy };
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

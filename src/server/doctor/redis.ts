@@ -1,6 +1,7 @@
 import semver from "semver";
+import { messageOf } from "../../errors.ts";
 import { connectToRedis } from "../queue/redis-connection.ts";
-import { type Check, messageOf, ok, problem } from "./check.ts";
+import { type Check, ok, problem } from "./check.ts";
 
 const NAME = "Queue";
 /** BullMQ's recommended minimum. */

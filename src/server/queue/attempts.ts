@@ -1,5 +1,5 @@
 import { atMost } from "../at-most.ts";
-import { type Job, keyOf, supersedes } from "./job.ts";
+import { type Job, jobKey, supersedes } from "./job.ts";
 import type { Attempt, Handler, Retry } from "./queue.ts";
 
 /** How long a stopped job may take to notice. A write that is on its way is never cut off. */
@@ -23,7 +23,7 @@ export class Attempts {
   /** Stops the job, if any, that this one makes pointless. */
   supersede(later: Job): void {
     for (const [attempt, job] of this.#running) {
-      if (keyOf(job) === keyOf(later) && supersedes(later, job)) attempt.stop("superseded");
+      if (jobKey(job) === jobKey(later) && supersedes(later, job)) attempt.stop("superseded");
     }
   }
 

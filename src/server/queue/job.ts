@@ -39,7 +39,7 @@ export function taskFor(target: Target): Task {
 }
 
 /** Jobs with one key never run at the same time, and those that wait are merged. */
-export function keyOf({ installation, task }: Job): string {
+export function jobKey({ installation, task }: Job): string {
   if (task.kind === "installation") return `installation/${installation}`;
   const { owner, repo } = task.target;
   const subject = task.kind === "pull" ? task.target.number : task.target.headSha;

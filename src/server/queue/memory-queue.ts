@@ -1,7 +1,7 @@
 import PQueue from "p-queue";
 import { Attempts } from "./attempts.ts";
-import { type Job, keyOf, mergeJobs } from "./job.ts";
-import { MemoryMarks } from "./memory-marks.ts";
+import { type Job, jobKey, mergeJobs } from "./job.ts";
+import { MemoryMarks } from "./marks.ts";
 import { type Depth, type Handler, JOBS_AT_ONCE, placeInLine, type Queue } from "./queue.ts";
 
 /** The queue of a single process. What it holds at a crash is found again by catching up. */
@@ -18,7 +18,7 @@ export class MemoryQueue implements Queue {
   #closed = false;
 
   async add(job: Job): Promise<void> {
-    const key = keyOf(job);
+    const key = jobKey(job);
     const waiting = this.#next.get(key);
     this.#next.set(key, waiting ? mergeJobs(waiting, job) : job);
     this.#attempts.supersede(job);
@@ -47,7 +47,7 @@ export class MemoryQueue implements Queue {
 
   async #enterLine(job: Job): Promise<void> {
     const priority = -(await placeInLine(job, this.marks));
-    if (!this.#closed) void this.#line.add(() => this.#run(keyOf(job)), { priority });
+    if (!this.#closed) void this.#line.add(() => this.#run(jobKey(job)), { priority });
   }
 
   async #run(key: string): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Job } from "./job.ts";
+import type { Marks } from "./marks.ts";
 
 /** Most of a job is waiting for GitHub. The analyses among them also wait for a thread. */
 export const JOBS_AT_ONCE = 16;
@@ -39,18 +40,6 @@ export interface Attempt {
 }
 
 type StopCause = "superseded" | "shutdown" | "rate-limit" | "lock-lost";
-
-/** Named marks that expire. Every process that shares the queue sees the same ones. */
-export interface Marks {
-  set(name: string, ms: number): Promise<void>;
-  /** Sets a mark that is absent, and says whether it was. */
-  claim(name: string, ms: number): Promise<boolean>;
-  /** Sets a mark, and says how often that was done since it was last absent. */
-  count(name: string, ms: number): Promise<number>;
-  /** In milliseconds, and 0 if the mark is absent. */
-  remaining(name: string): Promise<number>;
-  clear(name: string): Promise<void>;
-}
 
 /** Lower places run first. So one installation's first job passes another's hundredth. */
 export async function placeInLine(job: Job, marks: Marks): Promise<number> {

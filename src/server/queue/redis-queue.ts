@@ -3,9 +3,9 @@ import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import { atMost } from "../at-most.ts";
 import { Attempts } from "./attempts.ts";
-import { JOB_VERSION, type Job, keyOf, mergeJobs } from "./job.ts";
+import { JOB_VERSION, type Job, jobKey, mergeJobs } from "./job.ts";
+import { RedisMarks } from "./marks.ts";
 import { type Depth, type Handler, JOBS_AT_ONCE, placeInLine, type Queue, type Retry } from "./queue.ts";
-import { RedisMarks } from "./redis-marks.ts";
 
 const NAME = "reviews";
 const PREFIX = "helmproof";
@@ -84,7 +84,7 @@ export class RedisQueue implements Queue {
   }
 
   async #add(job: Job): Promise<void> {
-    const key = keyOf(job);
+    const key = jobKey(job);
     const [priority] = await Promise.all([
       placeInLine(job, this.marks),
       this.redis.rpush(inboxOf(key), JSON.stringify(job)),
@@ -120,7 +120,7 @@ export class RedisQueue implements Queue {
 
   async #attempt(job: Job, ticket: BullJob<Ticket>, token: string, handler: Handler): Promise<Retry | undefined> {
     const confirm = async (): Promise<void> => {
-      const [held, arrived] = await Promise.all([ticket.extendLock(token, LOCK_MS), this.#readInbox(keyOf(job))]);
+      const [held, arrived] = await Promise.all([ticket.extendLock(token, LOCK_MS), this.#readInbox(jobKey(job))]);
       if (!held) this.#attempts.disown(job);
       for (const later of arrived) if (later.version === JOB_VERSION) this.#attempts.supersede(later);
     };

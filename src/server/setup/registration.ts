@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import { Octokit } from "@octokit/rest";
-import type { Fetch, GitHubAddress } from "../../github/connection.ts";
+import { messageOf } from "../../errors.ts";
+import type { Fetch, GitHubAddress } from "../../github/api/connection.ts";
+import { SILENT_LOG } from "../../github/api/connection.ts";
 
 export interface Keys {
   readonly id: number;
@@ -36,10 +38,9 @@ export function registrationServer(registration: Registration): Server {
         .writeHead(302, { location: `${app.html_url}/installations/new` })
         .end(() => server.close().closeAllConnections());
     } catch (error) {
-      const reason = error instanceof Error ? error.message : String(error);
       response
         .writeHead(500, { "content-type": "text/plain; charset=utf-8" })
-        .end(`The App's keys were not saved: ${reason}\nLoad this page again to retry.\n`);
+        .end(`The App's keys were not saved: ${messageOf(error)}\nLoad this page again to retry.\n`);
     }
   });
   return server;
@@ -47,9 +48,7 @@ export function registrationServer(registration: Registration): Server {
 
 async function redeem(code: string, { apiUrl, fetch }: Registration): Promise<Keys & { readonly html_url: string }> {
   // The default logger would print a failed request's URL, and the code in it is as good as the keys.
-  const silent = (): void => {};
-  const log = { debug: silent, info: silent, warn: silent, error: silent };
-  const octokit = new Octokit({ baseUrl: apiUrl, userAgent: "helmproof", request: { fetch }, log });
+  const octokit = new Octokit({ baseUrl: apiUrl, userAgent: "helmproof", request: { fetch }, log: SILENT_LOG });
   return (await octokit.request("POST /app-manifests/{code}/conversions", { code })).data;
 }
 

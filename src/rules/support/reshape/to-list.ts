@@ -1,3 +1,4 @@
+import { sortedEntries } from "../../../collections.ts";
 import { type Candidate, offer } from "../../../edits/candidate.ts";
 import { yamlStep } from "../../../edits/journey.ts";
 import { moveKey } from "../../../edits/key-edits.ts";
@@ -65,9 +66,8 @@ function asNamedItem({ value, path }: TreeNode, { files }: RuleContext): Reshapi
 function namesAndValues({ path }: TreeNode, map: Mapping, { files }: RuleContext): Reshaping[] {
   const isEnvironment = /env/i.test(String(path.at(-1))) && !map.entries.has("name");
   const isPassedOn = map.origin.step !== "written" && !yamlStep(map);
-  const entries = [...map.entries];
   // A `for` goes through a map by its sorted keys.
-  if (isPassedOn) entries.sort(([a], [b]) => (a < b ? -1 : 1));
+  const entries = isPassedOn ? sortedEntries(map.entries) : [...map.entries];
   const items = entries.map(([name, { value }]) =>
     mapping(map, [
       ["name", textLike(map, name)],
