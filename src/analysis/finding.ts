@@ -1,6 +1,6 @@
 import { distinctBy } from "../collections.ts";
 import type { Config } from "../config/config.ts";
-import { keyOf } from "../diagnose/diagnosis.ts";
+import { hypothesisKey } from "../diagnose/diagnosis.ts";
 import { sequelWith } from "../diagnose/sequels.ts";
 import { digestOf } from "../digest.ts";
 import { stepsOf } from "../edits/journey.ts";
@@ -106,7 +106,7 @@ type Keys = Pick<Finding, "fingerprint" | "sites">;
 function keysOf(occurrences: Occurrences, deployments: readonly Deployment[], { context }: Revision): Keys {
   const keys = occurrences.map(({ target, diagnosed, diagnosis, isOld }) => {
     // A digest can be searched for, so none is made of a secret.
-    const fault = new Gate(secretsOf(openResource(target, context))).withoutCopies(keyOf(diagnosis.hypothesis));
+    const fault = new Gate(secretsOf(openResource(target, context))).withoutCopies(hypothesisKey(diagnosis.hypothesis));
     const fingerprint = digestOf([diagnosed.identity, fault]).slice(0, 16);
     // An environment is known by its files, since its name depends on the others'.
     const { varFiles, terragrunt, workspace } =

@@ -1,6 +1,6 @@
 import { isSkipped } from "../config/exclusions.ts";
 import type { Notice } from "../report/report.ts";
-import { argumentsOf } from "../resources/inputs.ts";
+import { argumentsOf } from "../resources/same-arguments.ts";
 import { Gate } from "../secrets/gate.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { type Span, sameSpan } from "../workspace/span.ts";

@@ -1,4 +1,4 @@
-import { type Diagnosed, type Diagnosis, keyOf } from "../diagnose/diagnosis.ts";
+import { type Diagnosed, type Diagnosis, hypothesisKey } from "../diagnose/diagnosis.ts";
 import { LIMITS } from "../limits.ts";
 import { type Phrase, plainText, say } from "../report/phrase.ts";
 import { codeDigestOf } from "../resources/inputs.ts";
@@ -54,7 +54,7 @@ export function withOpenDefaults(
 }
 
 export function isSameFault({ hypothesis: a }: Diagnosis, { hypothesis: b }: Diagnosis): boolean {
-  return keyOf(a) === keyOf(b) && sameSpan(a.span, b.span);
+  return hypothesisKey(a) === hypothesisKey(b) && sameSpan(a.span, b.span);
 }
 
 /**
@@ -120,7 +120,7 @@ function staysIn({ diagnosed }: Outcome, { hypothesis, failure, doubt }: Diagnos
   const asSure = diagnosed?.diagnoses.filter((each) => doubt || !each.doubt || each.failure?.kind !== "argument");
   const stays = asSure?.some(
     ({ hypothesis: other }) =>
-      keyOf(other) === keyOf(hypothesis) ||
+      hypothesisKey(other) === hypothesisKey(hypothesis) ||
       // With no path, a key quotes the text, which now holds an unknown.
       (other.rule === hypothesis.rule && hypothesis.path.length === 0 && sameSpan(other.span, hypothesis.span)),
   );

@@ -1,4 +1,4 @@
-import { type Edit, editsBetween } from "../edits/changed-lines.ts";
+import { type LineChange, lineChanges } from "../edits/changed-lines.ts";
 import { unlessPastLimit } from "../limits.ts";
 import type { Subject } from "../resources/model.ts";
 import { isRemote } from "../workspace/mount.ts";
@@ -11,9 +11,9 @@ export function editedChartLine({ target, base, chartPlaces = [] }: Subject, tem
   if (!base || folder === undefined || isRemote(folder) || !base.chartPlaces?.includes(folder)) return undefined;
   const textsOf = (path: string) =>
     [base.target.files, files].map((side) => unlessPastLimit(() => side.text(`${folder}/${path}`)) ?? "");
-  const editsOf = (path: string): Edit[] => {
+  const editsOf = (path: string): LineChange[] => {
     const [[before = "", after = ""], file] = [textsOf(path), files.workspace.realPath(`${folder}/${path}`)];
-    return file ? editsBetween(before, after, file) : [];
+    return file ? lineChanges(before, after, file) : [];
   };
   const own = template.slice(template.indexOf("/") + 1);
   const [source = ""] = textsOf(own);
@@ -26,7 +26,7 @@ export function editedChartLine({ target, base, chartPlaces = [] }: Subject, tem
     ...added.filter((line) => isRead(files.slice(line)) && !removed.some((old) => old.trim() === files.slice(line))),
     ...(removed.some(isRead) ? [span] : []),
   ]);
-  const spansOf = (edits: readonly Edit[]) => edits.map(({ span }) => span);
+  const spansOf = (edits: readonly LineChange[]) => edits.map(({ span }) => span);
   const stays = files.workspace.kind(`${folder}/${own}`) === "file";
   return [
     ...spansOf(inTemplate.filter(({ oldStart }) => oldStart < head.split("\n").length)),

@@ -43,11 +43,11 @@ export interface Diagnosed extends Pick<Simulation, "unchecked" | "identity" | "
 }
 
 /** Names a diagnosis within its resource, without its position. Fingerprints are made from it, so it never changes. */
-export function keyOf({ rule, path, wrote }: Hypothesis): string {
+export function hypothesisKey({ rule, path, wrote }: Hypothesis): string {
   return JSON.stringify([rule, path.length > 0 ? path.map(unmarked) : plainText(wrote)]);
 }
 
 /** Tells apart the hypotheses of one rule about one value. */
 export function meaningOf(hypothesis: Hypothesis): string {
-  return `${keyOf(hypothesis)} ${plainText(hypothesis.advice)}`;
+  return `${hypothesisKey(hypothesis)} ${plainText(hypothesis.advice)}`;
 }

@@ -23,15 +23,15 @@ interface Guess {
 export async function explainFailures(search: Search): Promise<Failure[]> {
   const [unexplained, explained, triedTogether] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (;;) {
-    const open = search.current.failures.filter((each) => !explained.has(placeOf(each)));
-    const untried = open.filter((each) => !unexplained.has(placeOf(each)));
+    const open = search.current.failures.filter((each) => !explained.has(idOf(each)));
+    const untried = open.filter((each) => !unexplained.has(idOf(each)));
     const failure = untried.toSorted((a, b) => urgencyOf(a) - urgencyOf(b))[0];
     if (!failure || search.isFull || unexplained.size >= LIMITS.findingsPerResource) return open;
 
     const ranked = hypothesesFor(search.current.input, search.context);
-    const alike = untried.filter((each) => urgencyOf(each) === urgencyOf(failure) && !triedTogether.has(placeOf(each)));
+    const alike = untried.filter((each) => urgencyOf(each) === urgencyOf(failure) && !triedTogether.has(idOf(each)));
     if (alike.length >= FEWEST_TOGETHER && failure.closeness && search.current.chart && search.current.objects) {
-      for (const each of alike) triedTogether.add(placeOf(each));
+      for (const each of alike) triedTogether.add(idOf(each));
       await explainTogether(guessesFor(alike, ranked, search), search);
       continue;
     }
@@ -39,14 +39,14 @@ export async function explainFailures(search: Search): Promise<Failure[]> {
     const ownProof = hypotheses.find(({ patches }) => patches.length === 0);
     if (ownProof) {
       search.diagnoses.push(await diagnosisOf(ownProof, failure, search.current, search));
-      explained.add(placeOf(failure));
+      explained.add(idOf(failure));
     } else if (!(await explain(failure, hypotheses, search)) && !(await skip(failure, search))) {
-      unexplained.add(placeOf(failure));
+      unexplained.add(idOf(failure));
     }
   }
 }
 
-function placeOf(failure: Failure): string {
+function idOf(failure: Failure): string {
   return `${failure.key} ${"path" in failure ? failure.path : "span" in failure ? failure.span?.start : ""}`;
 }
 

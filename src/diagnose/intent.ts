@@ -1,11 +1,12 @@
 // That a patch ends a failure does not show that its author meant it. These are the further tests.
+
 import { chartKeys } from "../helm/chart-keys.ts";
-import { type Phrase, say } from "../report/phrase.ts";
 import { type Difference, effectOf } from "../resources/differences.ts";
 import type { Failure, Simulation } from "../resources/model.ts";
 import { type Patch, replaceWith } from "../resources/patch.ts";
 import type { Hypothesis } from "../rules/rule.ts";
-import { textOf } from "../rules/support/harm.ts";
+import { textOfSide } from "../rules/support/harm.ts";
+import { adviceAmong } from "../rules/support/meaning.ts";
 import { samePath } from "../value/path.ts";
 import { scalarText } from "../value/text.ts";
 import { descend, nodeAt } from "../value/tree.ts";
@@ -67,7 +68,7 @@ async function shows({ from }: Move, after: Simulation, { current, context }: Se
   const texts = values.flatMap((value) =>
     (value.kind === "string" || value.kind === "number") && isKnown(value) ? scalarText(value) || [] : [],
   );
-  const arrived = differences.map((each) => textOf(each, each.patched));
+  const arrived = differences.map((each) => textOfSide(each, each.patched));
   const isIn = (text: string, whole: string): boolean =>
     whole.includes(text) || whole.includes(JSON.stringify(text).slice(1, -1));
   return texts.length === 0 || texts.some((text) => arrived.some((whole) => isIn(text, whole)));
@@ -121,9 +122,5 @@ export async function amongRivals(
   }
   const isUntested = hypothesis.rivals?.length && (hypothesis.harm?.isSpare ? search.hasNoSpares : search.isExhausted);
   if (meanings.length === 1) return isUntested ? { ...hypothesis, fixes: undefined } : hypothesis;
-  const named = meanings.flatMap(({ meaning = [] }, index): Phrase => {
-    const joint = index === 0 ? "" : index === meanings.length - 1 ? " or " : ", ";
-    return say`${joint}${meaning}`;
-  });
-  return { ...hypothesis, fixes: undefined, advice: say`This may mean ${named}. Write the one that you mean.` };
+  return { ...hypothesis, fixes: undefined, advice: adviceAmong(meanings.map(({ meaning = [] }) => meaning)) };
 }

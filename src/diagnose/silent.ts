@@ -1,3 +1,4 @@
+import { distinctBy } from "../collections.ts";
 import { CRD } from "../kubernetes/names.ts";
 import { say } from "../report/phrase.ts";
 import type { JourneyRow } from "../report/report.ts";
@@ -88,7 +89,7 @@ async function assumeKnown(hypotheses: readonly Hypothesis[], search: Search): P
       !each.isAboutKey &&
       each.patches.every(({ kind }) => kind !== "document"),
   );
-  const distinct = [...new Map(known.toReversed().map((each) => [String(each.path), each])).values()].reverse();
+  const distinct = distinctBy(known, ({ path }) => String(path));
   if (distinct.length === 0) return false;
   const patches = distinct.flatMap((each) => each.patches);
   const after = await search.simulate(patches);
@@ -133,7 +134,7 @@ async function comesOut({ patches, outcome }: Control, search: Search): Promise<
 
 async function harmOf(first: Hypothesis, search: Search): Promise<Shown | undefined> {
   const { current, base, subject } = search;
-  const { shownBy, isSpare, matteredInBase, restoresBase } = first.harm ?? {};
+  const { shownBy, isSpare, inBase } = first.harm ?? {};
   if (!shownBy) return first.harm && { hypothesis: first, after: current };
   const outcome = await (isSpare ? search.spare(first.patches) : search.experiment(first.patches));
   const alone = outcome && { hypothesis: first, after: outcome };
@@ -142,8 +143,8 @@ async function harmOf(first: Hypothesis, search: Search): Promise<Shown | undefi
 
   const differences = await effectOf(current, tried.after);
   if (garbles(differences) || !shownBy(differences)) return undefined;
-  if (restoresBase && !areAsInBase(differences, tried.after, base)) return undefined;
-  if (matteredInBase) {
+  if (inBase === "restored" && !areAsInBase(differences, tried.after, base)) return undefined;
+  if (inBase === "mattered") {
     const patchedBase = await subject.base?.simulate(first.patches);
     const [effect] = base && patchedBase?.objects ? await effectOf(base, patchedBase) : [];
     return effect && { ...tried, row: { ...rowOf(effect, false), label: "It used to give" } };

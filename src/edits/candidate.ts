@@ -1,4 +1,4 @@
-import { distinctBy } from "../collections.ts";
+import { distinctBy, groupBy } from "../collections.ts";
 import type { SyntaxNode } from "../hcl/syntax.ts";
 import type { Phrase } from "../report/phrase.ts";
 import type { Path } from "../value/value.ts";
@@ -41,11 +41,13 @@ export function wrap({ file, start, end }: Span, opening: string, closing: strin
 
 /** The edits of several candidates as one change, or undefined if they overlap or reach into a fetched module. */
 export function combine(candidates: readonly Candidate[]): Edit[] | undefined {
-  const joints = new Map<string, Joint[]>();
-  for (const { joint } of candidates) if (joint) joints.set(joint.key, [...(joints.get(joint.key) ?? []), joint]);
+  const joints = groupBy(
+    candidates.flatMap(({ joint }) => joint ?? []),
+    ({ key }) => key,
+  );
   const built = [...joints.values()].flatMap((shares) => {
     const parts = distinctBy(shares, ({ part }) => `${spanKey(part.node.span)} ${part.path} ${part.text}`);
-    return shares[0]?.build(parts.map(({ part }) => part)) ?? [];
+    return shares[0].build(parts.map(({ part }) => part));
   });
   const all = [...candidates.flatMap(({ edits }) => edits), ...built];
   const edits = distinctBy(all, ({ span, text }) => `${spanKey(span)} ${text}`);

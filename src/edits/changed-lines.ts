@@ -5,7 +5,7 @@ import type { Span } from "../workspace/span.ts";
 const MOST_EDITS = 4000;
 
 /** Lines of an old text that give way to lines of a new one. Lines count from 0, and either list may be empty. */
-export interface Edit {
+export interface LineChange {
   readonly oldStart: number;
   readonly removed: readonly string[];
   /** The line of the new text that shows it: the first that it adds, or else the nearest that is not blank. */
@@ -14,7 +14,7 @@ export interface Edit {
   readonly added: readonly Span[];
 }
 
-export function editsBetween(before: string, after: string, file: string): Edit[] {
+export function lineChanges(before: string, after: string, file: string): LineChange[] {
   const [old, now] = [before.split("\n"), after.split("\n")];
   const parts = diffArrays(old, now, { maxEditLength: MOST_EDITS }) ?? [
     { value: old, removed: true, added: false },

@@ -1,4 +1,4 @@
-import type { Attribute, Block, ExpressionOf, ObjectItem, SyntaxNode } from "../hcl/syntax.ts";
+import type { Attribute, Block, Expression, ExpressionOf, ObjectItem, SyntaxNode } from "../hcl/syntax.ts";
 import { constantText } from "../hcl/walk.ts";
 import type { Edit } from "../workspace/edit.ts";
 import { contains, type Span } from "../workspace/span.ts";
@@ -41,6 +41,11 @@ export function itemWithKey(
   return item?.kind === "item" && object?.kind === "object" && contains(item.key.span, key)
     ? { item, object }
     : undefined;
+}
+
+/** The expression's own text, in parentheses if an operator beside it would take it apart. */
+export function asOperand(files: SourceFiles, { kind, span }: Expression): string {
+  return kind === "conditional" || kind === "binary" ? `(${files.slice(span)})` : files.slice(span);
 }
 
 /** Replaces the field's value, or adds the field after the last one, in the holder's own layout. */

@@ -1,3 +1,4 @@
+import { groupBy } from "../collections.ts";
 import type { TextSyntax } from "../hcl/syntax.ts";
 import type { Path, Value } from "../value/value.ts";
 
@@ -36,10 +37,8 @@ export interface Assignment {
 export function nestedObject(assignments: readonly Assignment[], indentation: string): string {
   const whole = assignments.find(({ path }) => path.length === 0);
   if (whole) return whole.text;
-  const items = [...new Set(assignments.map(({ path }) => String(path[0])))].map((name) => {
-    const below = assignments
-      .filter(({ path }) => path[0] === name)
-      .map(({ path, text }) => ({ path: path.slice(1), text }));
+  const items = [...groupBy(assignments, ({ path }) => String(path[0]))].map(([name, group]) => {
+    const below = group.map(({ path, text }) => ({ path: path.slice(1), text }));
     return `${hclKey(name)} = ${nestedObject(below, `${indentation}  `)}`;
   });
   if (assignments.length === 1) return `{ ${items.join("")} }`;

@@ -11,6 +11,11 @@ export function stepsOf({ origin }: Pick<Value, "origin">): Origin[] {
   return steps;
 }
 
+/** Where a value was first made. */
+export function firstStep(value: Pick<Value, "origin">): Origin {
+  return stepsOf(value).at(-1) ?? value.origin;
+}
+
 export function findStep<Step extends Origin["step"]>(
   value: Pick<Value, "origin">,
   step: Step,
@@ -72,8 +77,8 @@ export function isLiteral(expression: Expression): boolean {
 
 /** The number literal that a value began as, also if Terraform has made a string of it since. */
 export function numberLiteral(files: SourceFiles, value: Value): { span: Span; digits: string } | undefined {
-  const first = stepsOf(value).at(-1);
-  if (first?.step !== "written" || first.span.end - first.span.start > 40) return undefined;
+  const first = firstStep(value);
+  if (first.step !== "written" || first.span.end - first.span.start > 40) return undefined;
   const digits = files.slice(first.span);
   return /^\d[\d.e+-]*$/i.test(digits) && isHclFile(first.span.file) ? { span: first.span, digits } : undefined;
 }

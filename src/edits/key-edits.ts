@@ -8,7 +8,7 @@ import type { Edit } from "../workspace/edit.ts";
 import { type Candidate, offer, wrap } from "./candidate.ts";
 import { addAfter, itemWithKey, removeNode, setField } from "./hcl-edits.ts";
 import { hclKey, hclString, nestedObject } from "./hcl-text.ts";
-import { stepsOf, yamlStep } from "./journey.ts";
+import { firstStep, yamlStep } from "./journey.ts";
 import { entryOf } from "./set-entry.ts";
 import type { SourceFiles } from "./source-files.ts";
 import { changeBetween, editWrittenText } from "./string-edits.ts";
@@ -83,7 +83,7 @@ export function filterKey(files: SourceFiles, { key, parent }: TreeNode): Candid
 }
 
 function itemOf(files: SourceFiles, node: TreeNode | undefined): ReturnType<typeof itemWithKey> {
-  const first = node?.key && stepsOf(node.key).at(-1);
+  const first = node?.key && firstStep(node.key);
   return first?.step === "written" ? itemWithKey(files, first.span) : undefined;
 }
 

@@ -28,9 +28,7 @@ export function editedTexts(files: SourceFiles, edits: readonly Edit[]): Map<str
 
 const isFormatted = oncePer((files: SourceFiles) => {
   const answers = new Memo<boolean>();
-  return (file: string): boolean => {
-    return answers.get(file, () => formatHcl(files.text(file)) === files.text(file));
-  };
+  return (file: string): boolean => answers.get(file, () => formatHcl(files.text(file)) === files.text(file));
 });
 
 /** From the first top-level block that the spans lie in to the last, or the whole file if one lies in none. */

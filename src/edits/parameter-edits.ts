@@ -15,7 +15,7 @@ import { interpolationsIn, replaceRange, wrapRange } from "./yaml-scalar-edits.t
 // Edits to a parameter of an Argo CD Application that is written in YAML. One in HCL is edited as a `set` entry is.
 
 export function forceString(files: SourceFiles, { item }: SetEntry, isForced: boolean): Edit[] | undefined {
-  const existing = item && fieldOf(item, "forceString");
+  const existing = item && childNamed(item, "forceString");
   const [flag, whole] = [existing, item].map((node) => node && yamlStep(node.value));
   const block = yamlBlock(files, existing);
   if (existing) return block && !isForced ? removeBlock(files, block) : flag && replaceRange(flag, String(isForced));
@@ -50,12 +50,12 @@ export function moveParameter(files: SourceFiles, entry: SetEntry, path: Path, m
 }
 
 function valuesOf(helm: TreeNode): Value | undefined {
-  const [tree, text] = ["valuesObject", "values"].map((name) => fieldOf(helm, name)?.value);
+  const [tree, text] = ["valuesObject", "values"].map((name) => childNamed(helm, name)?.value);
   const read = !tree && text?.kind === "string" ? readYaml(text, "helm") : undefined;
   return read?.ok ? read.value : (tree ?? text);
 }
 
-function fieldOf(map: TreeNode, name: string): TreeNode | undefined {
+function childNamed(map: TreeNode, name: string): TreeNode | undefined {
   return childrenOf(map).find(({ key }) => key?.value === name);
 }
 

@@ -49,6 +49,11 @@ export function entryOf(value: Value): SetEntry | undefined {
   return value.origin.step === "set" ? value.origin.entry : undefined;
 }
 
+/** What the author gave: a `set` entry's value as it was before Helm parsed it, or else the value itself. */
+export function givenValue(value: Value): Value {
+  return entryOf(value)?.value ?? value;
+}
+
 /** The entry that the provider reads. In a loop, it stands for many. */
 export function ownSyntax(files: SourceFiles, entry: SetEntry): EntrySyntax | undefined {
   const holder = files.around(entry.span).find((node) => isHolder(node) && sameSpan(node.span, entry.span));

@@ -1,15 +1,15 @@
 import { code, say } from "../report/phrase.ts";
 import type { SetEntry } from "../value/value.ts";
 import type { Edit } from "../workspace/edit.ts";
-import { spanKey } from "../workspace/span.ts";
-import { type Candidate, type JointPart, offer } from "./candidate.ts";
+import { contains, spanKey } from "../workspace/span.ts";
+import { type Candidate, insert, type JointPart, offer } from "./candidate.ts";
 import { fieldOf, removeNode, setField } from "./hcl-edits.ts";
 import { hclString } from "./hcl-text.ts";
-import { isInLoop, yamlStep } from "./journey.ts";
-import { setJsonType } from "./json-edits.ts";
+import { isInLoop, stepsOf, yamlStep } from "./journey.ts";
 import { forceString } from "./parameter-edits.ts";
 import { authoredSyntax, callersElement, type EntrySyntax, type EntryTerms, ownSyntax, termsOf } from "./set-entry.ts";
 import type { SourceFiles } from "./source-files.ts";
+import { isJsonFile } from "./source-files.ts";
 
 type SetType = "string" | "auto";
 type Spelling = EntryTerms["type"];
@@ -83,4 +83,11 @@ function typeByName(
       build,
     },
   };
+}
+
+function setJsonType({ span, value, type }: SetEntry, to: string): Edit[] | undefined {
+  if (!isJsonFile(span.file)) return undefined;
+  if (type) return [{ span: type.origin.span, text: `"${to}"` }];
+  const field = stepsOf(value).find((step) => contains(span, step.span))?.span;
+  return field && [insert(span.file, field.end, `, "type": "${to}"`)];
 }

@@ -3,7 +3,7 @@ import type { StringValue } from "../value/value.ts";
 import type { Edit } from "../workspace/edit.ts";
 import { escapeFor } from "./hcl-text.ts";
 import { yamlStep } from "./journey.ts";
-import { replaceRange, textOf } from "./yaml-scalar-edits.ts";
+import { replaceRange, textIn } from "./yaml-scalar-edits.ts";
 
 /** A change to a string's text. An empty range inserts before the character at `start`. */
 export interface TextChange {
@@ -36,7 +36,7 @@ export function changeBetween(from: string, to: string): TextChange {
 export function editWrittenText(value: StringValue, changes: readonly TextChange[]): Edit[] | undefined {
   const yaml = yamlStep(value);
   // YAML's double quotes have escapes of their own.
-  const isEscaped = yaml?.style === "quoted" && textOf(yaml).startsWith('"');
+  const isEscaped = yaml?.style === "quoted" && textIn(yaml).startsWith('"');
   const edits = changes.map((change) =>
     editAt(value, isEscaped ? { ...change, text: JSON.stringify(change.text).slice(1, -1) } : change),
   );

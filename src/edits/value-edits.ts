@@ -1,14 +1,24 @@
 import { code, type Phrase, say } from "../report/phrase.ts";
 import type { TreeNode } from "../value/tree.ts";
+import { toJson } from "../value/tree.ts";
 import { isKnown } from "../value/unknown.ts";
 import type { Value } from "../value/value.ts";
+import type { Edit } from "../workspace/edit.ts";
 import { type Candidate, offer, wrap } from "./candidate.ts";
-import { hclLiteral } from "./hcl-text.ts";
-import { allowsCalls, isLiteral, stopsOf, yamlStep } from "./journey.ts";
-import { respellJson } from "./json-edits.ts";
+import { escapeFor, hclLiteral } from "./hcl-text.ts";
+import { allowsCalls, firstStep, isLiteral, stopsOf, yamlStep } from "./journey.ts";
 import type { SourceFiles } from "./source-files.ts";
-import { replaceBlockValue, yamlBlock, yamlText } from "./yaml-block-edits.ts";
+import { isJsonFile } from "./source-files.ts";
+import { isInline, replaceBlockValue, yamlBlock, yamlText } from "./yaml-block-edits.ts";
 import { interpolationsIn, quoteScalar, replaceRange, unquoteScalar } from "./yaml-scalar-edits.ts";
+
+/** Whether the value is spelt out where it is used, so that taking it away loses no input. */
+export function isSpeltOut(files: SourceFiles, { value }: TreeNode): boolean {
+  const yaml = yamlStep(value);
+  if (yaml) return interpolationsIn(yaml).length === 0;
+  const [latest] = stopsOf(files, value);
+  return latest !== undefined && isLiteral(latest.expression);
+}
 
 /** Wraps each expression that hands the value on, the latest first. */
 export function wrapExpression(
@@ -46,7 +56,7 @@ export function respell(files: SourceFiles, node: TreeNode, to: Value, remedy: P
     );
   }
   const text = yamlText(to);
-  const isScalar = !("entries" in to || "items" in to) || text === "{}" || text === "[]";
+  const isScalar = isInline(to);
   const block = yamlBlock(files, node);
   const inserted = interpolationsIn(yaml);
   const [source] = inserted;
@@ -75,4 +85,13 @@ export function retype(files: SourceFiles, node: TreeNode, to: Value): Candidate
   const [respelt, cast] = [respell(files, node, to, remedy), callWith(files, node.value, CASTS[to.kind] ?? "tostring")];
   const latest = stopsOf(files, node.value)[0];
   return latest && isLiteral(latest.expression) ? [...respelt, ...cast] : [...cast, ...respelt];
+}
+
+/** Writes another value in place of one that a JSON file spells out. Strings are templates there, but not in tfvars. */
+function respellJson(value: Value, to: Value): Edit[] | undefined {
+  const first = firstStep(value);
+  const isTyped = value.kind !== "string" || value.pieces.every(({ kind }) => kind === "written");
+  if (first.step !== "written" || !isJsonFile(first.span.file) || !isTyped) return undefined;
+  const syntax = first.span.file.endsWith(".tfvars.json") ? "plain" : "template";
+  return [{ span: first.span, text: escapeFor(syntax, JSON.stringify(toJson(to))) }];
 }

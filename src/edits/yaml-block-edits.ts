@@ -1,6 +1,7 @@
 import { stringify } from "yaml";
 import type { TextSyntax } from "../hcl/syntax.ts";
 import { startsWith } from "../value/path.ts";
+import { isCollection, isEmpty, shapeOf } from "../value/shape.ts";
 import { childrenOf, nodeAt, type TreeNode, toJson } from "../value/tree.ts";
 import type { Path, Value } from "../value/value.ts";
 import type { Edit } from "../workspace/edit.ts";
@@ -24,6 +25,11 @@ export interface YamlBlock {
 
 export function yamlText(value: Value): string {
   return stringify(toJson(value), { version: "1.1", lineWidth: 0 }).trimEnd();
+}
+
+/** Whether YAML writes it on its key's own line. */
+export function isInline(value: Value): boolean {
+  return !isCollection(shapeOf(value)) || isEmpty(value);
 }
 
 export function yamlKey(name: string): string {
@@ -76,8 +82,7 @@ export function replaceBlockValue(files: SourceFiles, block: YamlBlock, value: V
   const old = files.slice({ ...block.lines, start: block.key.end }).trimEnd();
   if (/[$%]\{|\s#/.test(old)) return undefined;
   const text = yamlText(value);
-  const inline = !("entries" in value || "items" in value) || text === "{}" || text === "[]";
-  const written = inline ? `: ${text}` : `:\n${shiftLines(text, block.depth + 2)}`;
+  const written = isInline(value) ? `: ${text}` : `:\n${shiftLines(text, block.depth + 2)}`;
   return [
     {
       span: { ...block.key, start: block.key.end, end: block.key.end + old.length },

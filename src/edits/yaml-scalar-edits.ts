@@ -10,11 +10,11 @@ import type { SourceFiles } from "./source-files.ts";
 /** A range of a YAML text. */
 export type YamlRange = Pick<YamlSource, "document" | "start" | "end">;
 
-export function textOf({ document, start, end }: YamlRange): string {
+export function textIn({ document, start, end }: YamlRange): string {
   return document.value.slice(start, end);
 }
 
-export function spanOf({ document, start, end }: YamlRange): Span {
+export function spanOfRange({ document, start, end }: YamlRange): Span {
   return locate(document, start, end).span;
 }
 
@@ -26,7 +26,7 @@ export function interpolationsIn({ document, start, end }: YamlRange): ReturnTyp
 export function quoteScalar(files: SourceFiles, range: YamlRange): Candidate[] {
   const { span, syntax, inserted, exact } = locate(range.document, range.start, range.end);
   if (!exact) return [];
-  const text = textOf(range);
+  const text = textIn(range);
   const quoteWith = (mark: string): Edit[] => wrap(span, escapeFor(syntax, mark), escapeFor(syntax, mark));
   const quoted = /["\\\n]/.test(text) ? [] : offer(say`Put the value in quotes.`, quoteWith('"'));
   const singleQuoted = /['\n]/.test(text) ? [] : offer(say`Put the value in single quotes.`, quoteWith("'"));

@@ -1,4 +1,5 @@
-import { type Phrase, say } from "../report/phrase.ts";
+import { distinctBy } from "../collections.ts";
+import { listed, type Phrase, say } from "../report/phrase.ts";
 import { type Difference, effectOf, objectNamed, placeNamed, quoted } from "../resources/differences.ts";
 import { CLOSE, type Failure, type Simulation, type Subject } from "../resources/model.ts";
 import { changedPaths, replaceWith } from "../resources/patch.ts";
@@ -34,7 +35,8 @@ export async function effectOfFix(
   if (isMisfit) return { isIdle: false, isMisfit, words: [] };
   if (was.objects && is.objects) {
     const differences = await effectOf(was, is);
-    const isSame = was.objects.length === is.objects.length && was.objects.every(isAsIn(is));
+    const isSame =
+      was.objects.length === is.objects.length && was.objects.every(({ text }, at) => text === is.objects?.[at]?.text);
     const same = is.chart && isSame ? say`The chart renders the same objects.` : [];
     return {
       isMisfit: garbles(differences),
@@ -68,22 +70,17 @@ function fillsInMisfit(was: Simulation, is: Simulation, path: Path): boolean {
   return wantsScalar || is.failures.some(refusesShape);
 }
 
-function isAsIn({ objects = [] }: Simulation): (object: { text: string }, index: number) => boolean {
-  return ({ text }, index) => text === objects[index]?.text;
-}
-
 function wordsFor(differences: readonly Difference[]): Phrase {
   // What is there afterwards says more than what is gone, and one value often lands in many objects.
   const ordered = differences.toSorted((a, b) => Number(a.patched === undefined) - Number(b.patched === undefined));
-  const distinct = [...new Map(ordered.toReversed().map((each) => [gistOf(each), each])).values()];
-  const shown = ordered.filter((each) => distinct.includes(each)).slice(0, MOST_SHOWN);
+  const shown = distinctBy(ordered, gistOf).slice(0, MOST_SHOWN);
   const more = differences.length - shown.length;
-  const clauses = shown.flatMap((each, index) => {
+  const clauses = shown.map((each, index) => {
     const isSame = index > 0 && each.kind === shown[0]?.kind && each.name === shown[0].name;
-    return say`${index > 0 ? ", and " : ""}${clauseFor(each, isSame ? say`it` : objectNamed(each))}`;
+    return clauseFor(each, isSame ? say`it` : objectNamed(each));
   });
   const rest = more === 0 ? "" : more === 1 ? " One more field changes." : ` ${more} more fields change.`;
-  return shown.length > 0 ? say`Then ${clauses}.${rest}` : [];
+  return shown.length > 0 ? say`Then ${listed(clauses, ", and ")}.${rest}` : [];
 }
 
 function gistOf({ kind, name, path, patched }: Difference): string {

@@ -1,10 +1,10 @@
-import { type Diagnosed, type Diagnosis, keyOf } from "../diagnose/diagnosis.ts";
+import { type Diagnosed, type Diagnosis, hypothesisKey } from "../diagnose/diagnosis.ts";
 import { sequelWith } from "../diagnose/sequels.ts";
 import type { Phrase } from "../report/phrase.ts";
 import { effectOf } from "../resources/differences.ts";
 import type { Sequel, Subject } from "../resources/model.ts";
 import { replaceWith } from "../resources/patch.ts";
-import { differInSettings } from "../resources/settings.ts";
+import { differInSettings } from "../resources/same-arguments.ts";
 import { canonical, type Leniency } from "../value/canonical.ts";
 import { withValueAt } from "../value/tree.ts";
 import type { Path } from "../value/value.ts";
@@ -81,23 +81,23 @@ function sequelsOf(subject: Subject, { patched, sequels = [] }: Diagnosed): (Seq
   });
 }
 
-function keysOf(diagnoses: readonly Diagnosis[]): Set<string> {
-  return new Set(diagnoses.map(({ hypothesis }) => keyOf(hypothesis)));
+function hypothesisKeys(diagnoses: readonly Diagnosis[]): Set<string> {
+  return new Set(diagnoses.map(({ hypothesis }) => hypothesisKey(hypothesis)));
 }
 
 function othersThan(aims: readonly Diagnosis[], { diagnoses }: Diagnosed): Diagnosis[] {
-  const targeted = keysOf(aims);
-  return diagnoses.filter(({ hypothesis }) => !targeted.has(keyOf(hypothesis)));
+  const targeted = hypothesisKeys(aims);
+  return diagnoses.filter(({ hypothesis }) => !targeted.has(hypothesisKey(hypothesis)));
 }
 
 async function holdsIn(
   { subject, edited, before, after, handedOn = [] }: Part,
   aims: readonly Diagnosis[],
 ): Promise<boolean> {
-  const [targeted, others] = [keysOf(aims), othersThan(aims, before)];
-  if ([...keysOf(after.diagnoses)].some((key) => targeted.has(key))) return false;
-  const left = keysOf(others);
-  const added = after.diagnoses.filter(({ hypothesis }) => !left.has(keyOf(hypothesis)));
+  const [targeted, others] = [hypothesisKeys(aims), othersThan(aims, before)];
+  if ([...hypothesisKeys(after.diagnoses)].some((key) => targeted.has(key))) return false;
+  const left = hypothesisKeys(others);
+  const added = after.diagnoses.filter(({ hypothesis }) => !left.has(hypothesisKey(hypothesis)));
   if (added.some(({ failure }) => failure?.stage === "update")) return false;
 
   // What shows once a failure that hid the rest is gone was there before.

@@ -1,12 +1,10 @@
 import { digestOf } from "../digest.ts";
-import { stepsOf, yamlStep } from "../edits/journey.ts";
+import { firstStep, yamlStep } from "../edits/journey.ts";
 import { isJsonFile } from "../edits/source-files.ts";
 import { Memo } from "../memo.ts";
 import type { EvaluatedBody, EvaluationFailure, ResourceInstance } from "../terraform/model.ts";
 import { lifecycleOf } from "../terraform/modules/lifecycle.ts";
 import { nestedType } from "../terraform/modules/module.ts";
-import { canonical } from "../value/canonical.ts";
-import { walk } from "../value/tree.ts";
 import { replaceMarkers } from "../value/unknown.ts";
 import { asWritten } from "./spelling.ts";
 import { missingPath } from "./stages/missing-path.ts";
@@ -68,7 +66,7 @@ function writtenFailure(failure: EvaluationFailure, target: Target): unknown {
   const missing = missingFile && missingPath(missingFile.path, missingFile.moduleFolder, target);
   const refused = interpolation?.value;
   // A null is not held against a template if it is a variable's default.
-  const holder = refused && files.around((stepsOf(refused).at(-1) ?? refused.origin).span).at(-1);
+  const holder = refused && files.around(firstStep(refused).span).at(-1);
   return [
     message,
     doubt,
@@ -86,19 +84,4 @@ function withNumberedUnknowns(text: string): string {
     if (!numbers.has(marker)) numbers.set(marker, numbers.size);
     return `\0${numbers.get(marker)}\0`;
   });
-}
-
-export function argumentsOf(body: EvaluatedBody): string {
-  return digestOf(bodyOf(body));
-}
-
-function bodyOf({ arguments: given, blocks }: EvaluatedBody): unknown {
-  // The kubernetes provider tells a list from a tuple, so the kinds count as well as the content.
-  const values = [...given].map(([name, { value, failure }]) => [
-    name,
-    canonical(value),
-    [...walk(value)].map((node) => node.value.kind).sort(),
-    failure?.message,
-  ]);
-  return [values.sort(), blocks.map((block) => [block.type, bodyOf(block)])];
 }

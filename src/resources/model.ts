@@ -1,3 +1,5 @@
+import { groupBy } from "../collections.ts";
+import { sentenceOf } from "../errors.ts";
 import type { Chart } from "../helm/chart.ts";
 import { ChartError } from "../helm/chart-tree.ts";
 import type { RenderFailure, ValuesFailure, ValuesInput } from "../helm/model.ts";
@@ -130,7 +132,7 @@ export interface Unchecked {
 
 /** One resource that cannot be checked does not stop the others. A bug's message could hold a value, so it is not passed on. */
 export function uncheckedAfter(error: unknown): Unchecked {
-  if (error instanceof LimitError) return { code: "limit", reason: error.message.replace(/\.?$/, ".") };
+  if (error instanceof LimitError) return { code: "limit", reason: sentenceOf(error) };
   if (error instanceof ChartError) return { code: "chart-unavailable", reason: error.message };
   if (process.env.HELMPROOF_DEBUG) throw error;
   return { code: "internal-error", reason: "helmproof failed on this resource. HELMPROOF_DEBUG=1 shows why." };
@@ -262,11 +264,7 @@ export function sidesOf(subject: Subject): Subject[] {
 }
 
 export function countOf({ failures }: Pick<Simulation, "failures">, { key }: Pick<Failure, "key">): number {
-  return countsOf(failures).get(key) ?? 0;
+  return byKey(failures).get(key)?.length ?? 0;
 }
 
-const countsOf = oncePer((failures: readonly Failure[]) => {
-  const counts = new Map<string, number>();
-  for (const { key } of failures) counts.set(key, (counts.get(key) ?? 0) + 1);
-  return counts;
-});
+const byKey = oncePer((failures: readonly Failure[]) => groupBy(failures, ({ key }) => key));

@@ -1,8 +1,8 @@
 import { sortedEntries } from "../collections.ts";
 import { digestOf } from "../digest.ts";
-import { numberLiteral, stepsOf, yamlStep } from "../edits/journey.ts";
+import { firstStep, numberLiteral, yamlStep } from "../edits/journey.ts";
 import type { SourceFiles } from "../edits/source-files.ts";
-import { textOf } from "../edits/yaml-scalar-edits.ts";
+import { textIn } from "../edits/yaml-scalar-edits.ts";
 import { Memo } from "../memo.ts";
 import { unmarked } from "../value/canonical.ts";
 import { scalarText } from "../value/text.ts";
@@ -16,7 +16,7 @@ export function spellingOf(value: Value, files: SourceFiles): string | undefined
   const own = scalarText(value);
   if (own === undefined) return undefined;
   const yaml = yamlStep(value);
-  const typed = yaml?.style === "plain" ? textOf(yaml) : numberLiteral(files, value)?.digits;
+  const typed = yaml?.style === "plain" ? textIn(yaml) : numberLiteral(files, value)?.digits;
   return typed === own ? undefined : typed;
 }
 
@@ -54,7 +54,7 @@ function nameOf(step: Origin): string {
 
 /** Such as `var` or `aws_iam_role`, which tells whether Terraform knows it at plan. */
 function sourceOf(unknown: Value, files: SourceFiles): string | undefined {
-  return /^\w+/.exec(files.slice((stepsOf(unknown).at(-1) ?? unknown.origin).span))?.[0];
+  return /^\w+/.exec(files.slice(firstStep(unknown).span))?.[0];
 }
 
 /** The values that were put into a text, and its directives, each with its place. */

@@ -1,8 +1,8 @@
 import { code, say } from "../report/phrase.ts";
 import { excerpt } from "../value/excerpt.ts";
 import type { Rule } from "./rule.ts";
+import { switchOn } from "./support/arguments.ts";
 import { aboutSpan } from "./support/causes.ts";
-import { switchOn } from "./support/switches.ts";
 
 export const chartDependency: Rule = {
   forFailure(failure, context) {

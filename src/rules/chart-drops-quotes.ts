@@ -2,7 +2,7 @@ import { type Candidate, offer } from "../edits/candidate.ts";
 import { yamlStep } from "../edits/journey.ts";
 import { entryOf } from "../edits/set-entry.ts";
 import { respell, wrapExpression } from "../edits/value-edits.ts";
-import { textOf, wrapRange } from "../edits/yaml-scalar-edits.ts";
+import { textIn, wrapRange } from "../edits/yaml-scalar-edits.ts";
 import { escapeSetValue } from "../helm/set-escape.ts";
 import { code, say } from "../report/phrase.ts";
 import { replaceWith } from "../resources/patch.ts";
@@ -21,7 +21,7 @@ export const chartDropsQuotes: Rule = {
   forMismatch(node, expected, context) {
     const { value } = node;
     const yaml = yamlStep(value);
-    const text = yaml?.style === "plain" ? textOf(yaml) : scalarText(value);
+    const text = yaml?.style === "plain" ? textIn(yaml) : scalarText(value);
     if (!context.traits.isRendered || !wants(expected, "string") || !text || value.kind === "unknown") return [];
     if (text.includes("\n") || (plainScalarKind(text, "helm") === "string" && !IS_SYNTAX.test(text))) return [];
     const quoted = JSON.stringify(text);

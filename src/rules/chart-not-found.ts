@@ -1,9 +1,8 @@
-import { type Phrase, say } from "../report/phrase.ts";
+import { listed, say } from "../report/phrase.ts";
 import type { ArgumentProblem } from "../resources/model.ts";
 import { excerpt } from "../value/excerpt.ts";
 import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
-import { aboutArgument } from "./support/causes.ts";
-import { aboutMissingPath } from "./support/paths.ts";
+import { aboutArgument, aboutMissingPath } from "./support/arguments.ts";
 
 export const chartNotFound: Rule = {
   forFailure(failure, context) {
@@ -27,8 +26,9 @@ function wordsFor(
     };
   }
   const what = refusal.kind === "no-version" ? "version" : "chart";
-  const nearest = refusal.nearest.flatMap(
-    (each, index): Phrase => (index > 0 ? say`, ${excerpt(each)}` : excerpt(each)),
+  const nearest = listed(
+    refusal.nearest.map((each) => excerpt(each)),
+    ", ",
   );
   return {
     cause: say`the repository has no such ${what}${nearest.length > 0 ? say` (the nearest: ${nearest})` : ""}`,

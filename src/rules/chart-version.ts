@@ -1,7 +1,7 @@
 import { code, say } from "../report/phrase.ts";
 import { excerpt } from "../value/excerpt.ts";
 import type { Rule } from "./rule.ts";
-import { aboutArgument } from "./support/causes.ts";
+import { aboutArgument } from "./support/arguments.ts";
 
 export const chartVersion: Rule = {
   forFailure(failure) {

@@ -1,8 +1,8 @@
 import { offer } from "../edits/candidate.ts";
 import { allowsCalls, numberLiteral, yamlStep } from "../edits/journey.ts";
-import { entryOf } from "../edits/set-entry.ts";
+import { givenValue } from "../edits/set-entry.ts";
 import { respell, wrapExpression } from "../edits/value-edits.ts";
-import { textOf } from "../edits/yaml-scalar-edits.ts";
+import { textIn } from "../edits/yaml-scalar-edits.ts";
 import { code, say } from "../report/phrase.ts";
 import { replaceWith } from "../resources/patch.ts";
 import { number } from "../value/build.ts";
@@ -25,7 +25,7 @@ export const hclOctal: Rule = {
   inValue(node, context) {
     if (node.value.kind !== "number" || !namesMode(node)) return [];
     const yaml = yamlStep(node.value);
-    const digits = yaml ? textOf(yaml) : numberLiteral(context.files, node.value)?.digits;
+    const digits = yaml ? textIn(yaml) : numberLiteral(context.files, node.value)?.digits;
     return digits && OCTAL_MODE.test(digits) && !node.value.value.eq(Number.parseInt(digits, 8))
       ? [hypothesis(node, digits, context)]
       : [];
@@ -48,7 +48,7 @@ function hypothesis(node: TreeNode, digits: string, context: RuleContext): Hypot
   const advice = say`Write the mode in decimal, ${code(meant.value.toString())}, or as ${code(`parseint("${digits}", 8)`)}.`;
   const literal = numberLiteral(files, node.value);
   const stop = literal && files.expressionAt(literal.span);
-  const written = entryOf(node.value)?.value ?? node.value;
+  const written = givenValue(node.value);
   return {
     ...about(node, context),
     rule: "hcl-octal",

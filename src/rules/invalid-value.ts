@@ -1,5 +1,5 @@
 import { filterKey, removeKey } from "../edits/key-edits.ts";
-import { entryOf } from "../edits/set-entry.ts";
+import { givenValue } from "../edits/set-entry.ts";
 import { callWith, respell } from "../edits/value-edits.ts";
 import { code, say } from "../report/phrase.ts";
 import type { Expected } from "../resources/model.ts";
@@ -22,7 +22,7 @@ export const invalidValue: Rule = {
       rule: "invalid-value",
       cause: say`${show(value)} is not valid here`,
     } as const;
-    const written = entryOf(value)?.value ?? value;
+    const written = givenValue(value);
     const respelt = spellings(value, expected).map((text): Hypothesis => {
       const meant = textLike(value, text);
       const advice = say`Write ${show(meant)}.`;

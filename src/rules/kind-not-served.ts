@@ -1,6 +1,6 @@
 import { type Candidate, offer } from "../edits/candidate.ts";
 import { stepsOf } from "../edits/journey.ts";
-import { entryOf } from "../edits/set-entry.ts";
+import { givenValue } from "../edits/set-entry.ts";
 import { respell } from "../edits/value-edits.ts";
 import type { ObjectType } from "../kubernetes/names.ts";
 import { builtInKind } from "../kubernetes/schema/table.ts";
@@ -108,7 +108,7 @@ function rewritesFor(
 
 function editsFor(rewrites: readonly Rewrite[], remedy: Phrase, { files }: RuleContext): Candidate[] {
   const [own = [], beside] = rewrites.map(({ node, meant }) =>
-    respell(files, { ...node, value: entryOf(node.value)?.value ?? node.value }, meant, remedy),
+    respell(files, { ...node, value: givenValue(node.value) }, meant, remedy),
   );
   if (!beside) return own;
   return own.flatMap(({ edits }) => offer(remedy, beside[0] && [...edits, ...beside[0].edits]));

@@ -1,11 +1,11 @@
 import { filterNulls, removeKey } from "../edits/key-edits.ts";
+import { isSpeltOut } from "../edits/value-edits.ts";
 import type { ProblemCode } from "../kubernetes/problem.ts";
 import { code, type Phrase, say } from "../report/phrase.ts";
 import { replaceWith } from "../resources/patch.ts";
 import { isEmpty } from "../value/shape.ts";
 import type { Rule } from "./rule.ts";
 import { about } from "./support/describe.ts";
-import { isSpeltOut } from "./wrong-type.ts";
 
 const NULL = code("null");
 
@@ -32,7 +32,9 @@ export const manifestNull: Rule = {
         rule: "manifest-null",
         patches: replaceWith(node.path, undefined),
         fixes: () =>
-          isSpeltOut(node, context) && node.key ? removeKey(context.files, node) : filterNulls(context.files, node),
+          isSpeltOut(context.files, node) && node.key
+            ? removeKey(context.files, node)
+            : filterNulls(context.files, node),
         advice: say`Leave the key out when it has no value.`,
       },
     ];

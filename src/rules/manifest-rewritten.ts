@@ -1,9 +1,9 @@
 import { type Candidate, type JointPart, offer } from "../edits/candidate.ts";
-import { addAfter, fieldOf } from "../edits/hcl-edits.ts";
+import { addAfter, asOperand, fieldOf } from "../edits/hcl-edits.ts";
 import { hclLiteral, hclString } from "../edits/hcl-text.ts";
 import { allowsCalls, placeOf, stopsOf } from "../edits/journey.ts";
 import { removeKey } from "../edits/key-edits.ts";
-import { respell } from "../edits/value-edits.ts";
+import { isSpeltOut, respell } from "../edits/value-edits.ts";
 import { DEFAULT_COMPUTED_FIELDS } from "../kubernetes/manifest/check.ts";
 import { code, say } from "../report/phrase.ts";
 import type { Expected } from "../resources/model.ts";
@@ -18,7 +18,6 @@ import { spanKey } from "../workspace/span.ts";
 import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { about, show } from "./support/describe.ts";
 import { patchedFrom, textLike } from "./support/meaning.ts";
-import { isSpeltOut } from "./wrong-type.ts";
 
 export const manifestRewritten: Rule = {
   forMismatch(node, expected, context) {
@@ -61,7 +60,7 @@ function rewritten(node: TreeNode, { stored }: Expected, context: RuleContext): 
 function dropped(node: TreeNode, context: RuleContext): Hypothesis {
   const cause = say`the API server does not store ${show(node.value)} here, so the result differs from the plan`;
   const base = { ...about(node, context), rule: "manifest-rewritten", cause } as const;
-  const fixes = isSpeltOut(node, context) ? removeKey(context.files, node) : nullWhenZero(node, context);
+  const fixes = isSpeltOut(context.files, node) ? removeKey(context.files, node) : nullWhenZero(node, context);
   if (fixes.length === 0) return { ...base, ...exempt(node.path, context) };
   const advice = say`Leave the key out, or make it ${code("null")}.`;
   return { ...base, advice, patches: replaceWith(node.path, nullValue(patchedFrom(node.value))), fixes: () => fixes };
@@ -97,7 +96,7 @@ function nullWhenZero({ value }: TreeNode, { files }: RuleContext): Candidate[] 
     .slice(0, 1)
     .flatMap(({ expression }) => {
       const plain = files.slice(expression.span);
-      const source = expression.kind === "conditional" || expression.kind === "binary" ? `(${plain})` : plain;
+      const source = asOperand(files, expression);
       const isZero =
         "items" in value || "entries" in value ? `length(${plain}) == 0` : `${source} == ${hclLiteral(value)}`;
       const text = value.kind === "bool" ? `${source} ? true : null` : `${isZero} ? null : ${source}`;

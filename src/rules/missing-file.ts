@@ -1,8 +1,8 @@
 import { say } from "../report/phrase.ts";
 import type { Rule } from "./rule.ts";
+import { aboutMissingPath } from "./support/arguments.ts";
 import { aboutSpan } from "./support/causes.ts";
 import { show } from "./support/describe.ts";
-import { aboutMissingPath } from "./support/paths.ts";
 
 export const missingFile: Rule = {
   forFailure(failure, context) {

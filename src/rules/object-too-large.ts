@@ -1,7 +1,7 @@
 import { code, say } from "../report/phrase.ts";
 import type { Rule } from "./rule.ts";
+import { switchOn } from "./support/arguments.ts";
 import { aboutSpan } from "./support/causes.ts";
-import { switchOn } from "./support/switches.ts";
 
 export const objectTooLarge: Rule = {
   forFailure(failure, context) {

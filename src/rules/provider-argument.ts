@@ -1,11 +1,12 @@
 import { type Candidate, offer } from "../edits/candidate.ts";
-import { removeNode } from "../edits/hcl-edits.ts";
+import { asOperand, removeNode } from "../edits/hcl-edits.ts";
 import { isLiteral } from "../edits/journey.ts";
 import { code, say } from "../report/phrase.ts";
 import { emptyFallbackOf } from "../resources/stages/arguments.ts";
 import { sameSpan } from "../workspace/span.ts";
 import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
-import { aboutArgument, aboutSpan } from "./support/causes.ts";
+import { aboutArgument } from "./support/arguments.ts";
+import { aboutSpan } from "./support/causes.ts";
 
 export const providerArgument: Rule = {
   forFailure(failure, context): Hypothesis[] {
@@ -43,7 +44,6 @@ function nullForEmpty(name: string, advice: Hypothesis["advice"], { files, resou
   if (!attribute) return [];
   const { value } = attribute;
   if (isLiteral(value)) return offer(say`Leave ${code(name)} out.`, [removeNode(files, attribute)]);
-  const source = files.slice(value.span);
-  const operand = value.kind === "conditional" || value.kind === "binary" ? `(${source})` : source;
+  const operand = asOperand(files, value);
   return offer(advice, [{ span: value.span, text: `${operand} == "" ? null : ${operand}` }]);
 }

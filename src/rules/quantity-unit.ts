@@ -3,10 +3,10 @@ import { code, type Phrase, say } from "../report/phrase.ts";
 import { replaceWith } from "../resources/patch.ts";
 import { scalarText } from "../value/text.ts";
 import { fromJson, type TreeNode, walk } from "../value/tree.ts";
-import type { Path } from "../value/value.ts";
+import type { Path, Value } from "../value/value.ts";
 import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { about, show } from "./support/describe.ts";
-import { textLike } from "./support/meaning.ts";
+import { adviceAmong, textLike } from "./support/meaning.ts";
 
 /** No container starts with less memory than this, and no volume is that small. */
 const FEWEST_BYTES = 2 ** 20;
@@ -17,40 +17,45 @@ const MAY_HAVE_ONE = /(memory|storage|sizeLimit)"?: *"?'?[\d.]+m?\b(?!\.)|cpu"?:
 /** A quantity that is valid, and is off by a factor of a million or more. */
 interface Slip {
   readonly cause: Phrase;
-  readonly meanings: readonly string[];
+  readonly meanings: readonly [string, string];
 }
 
 export const quantityUnit: Rule = {
-  inObjects(objects, context) {
-    const { root, chart } = context;
-    const own = [...walk(root)].filter(({ value }) => value.kind === "string" || value.kind === "number");
-    const slipAt = (path: Path, { value }: TreeNode): Slip | undefined => slipOf(path, scalarText(value) ?? "");
+  inObjects(objects = [], context) {
     // A manifest is its own object. With no chart, the keys of the values are all that there is to go by.
-    if (!chart) return own.flatMap((node) => hypothesesOf(node, slipAt(node.path, node), context));
-    const fields = (objects ?? [])
-      .filter(({ text }) => MAY_HAVE_ONE.test(text))
-      .flatMap(({ body }) => [...walk(fromJson(body, root.origin))]);
+    if (!context.chart) return scalarsIn(context.root).flatMap((node) => hypothesesOf(node, slipAt(node), context));
     const slips = new Map(
-      fields.flatMap((field) => {
-        const slip = slipAt(field.path, field);
-        return slip ? [[scalarText(field.value), slip] as const] : [];
-      }),
+      objects
+        .filter(({ text }) => MAY_HAVE_ONE.test(text))
+        .flatMap(({ body }) => scalarsIn(fromJson(body, context.root.origin)))
+        .flatMap((field) => {
+          const slip = slipAt(field);
+          return slip ? [[scalarText(field.value), slip] as const] : [];
+        }),
     );
-    return own.flatMap((node) => hypothesesOf(node, slips.get(scalarText(node.value)), context));
+    if (slips.size === 0) return [];
+    return scalarsIn(context.root).flatMap((node) => hypothesesOf(node, slips.get(scalarText(node.value)), context));
   },
 };
 
+function scalarsIn(tree: Value): TreeNode[] {
+  return [...walk(tree)].filter(({ value }) => value.kind === "string" || value.kind === "number");
+}
+
+function slipAt({ path, value }: TreeNode): Slip | undefined {
+  return slipOf(path, scalarText(value) ?? "");
+}
+
 function hypothesesOf(node: TreeNode, slip: Slip | undefined, context: RuleContext): Hypothesis[] {
-  const [meant, other] = slip?.meanings ?? [];
-  if (!slip || !meant) return [];
-  const [first, second] = [meant, other].map((text) => text && show(textLike(node.value, text)));
+  if (!slip) return [];
+  const [meant] = slip.meanings;
   return [
     {
       ...about(node, context),
       rule: "quantity-unit",
       cause: say`${show(node.value)} ${slip.cause}`,
       patches: replaceWith(node.path, textLike(node.value, meant)),
-      advice: say`This may mean ${first ?? []} or ${second ?? []}. Write the one that you mean.`,
+      advice: adviceAmong(slip.meanings.map((text) => show(textLike(node.value, text)))),
       harm: {
         shownBy: (differences) =>
           differences.some(({ path, written, patched }) => patched === meant && slipOf(path, String(written))),

@@ -2,8 +2,8 @@ import { code, say } from "../report/phrase.ts";
 import { excerpt } from "../value/excerpt.ts";
 import { formatPath } from "../value/path.ts";
 import type { Rule } from "./rule.ts";
+import { switchOn } from "./support/arguments.ts";
 import { aboutSpan } from "./support/causes.ts";
-import { switchOn } from "./support/switches.ts";
 
 export const reusedValues: Rule = {
   forFailure(failure, context) {

@@ -60,7 +60,8 @@ export type Cause =
   /** A line of a chart in the repository. */
   | { readonly kind: "template"; readonly span: Span };
 
-export interface Hypothesis {
+/** A rule's idea of a cause. Most have only their words, a patch and its fixes. */
+export interface Hypothesis extends Words, Claim, Guess {
   readonly rule: RuleName;
   /** Where the comment goes. */
   readonly span: Span;
@@ -68,36 +69,48 @@ export interface Hypothesis {
   readonly path: Path;
   /** The value whose journey it is about. */
   readonly subject: Value;
+}
+
+/** What its comment says. */
+interface Words {
   /** A clause that completes "apply will fail: ...". */
   readonly cause: Phrase;
   readonly wrote: Phrase;
   readonly arrives?: Phrase;
-  /** What the author meant. The hypothesis holds if this alone removes the failure. */
-  readonly patches: readonly Patch[];
-  /** Edits that should have the effect of the patches, the best first. */
-  readonly fixes?: () => Candidate[];
   /** What to do by hand, for when no fix holds. */
   readonly advice: Phrase;
-  /** The text that must be in the object after the patch, for a patch that could deploy something else. */
-  readonly deploys?: string;
-  /** How experiments would show that it does harm although the apply passes. */
-  readonly harm?: Harm;
-  /** Nearly always wrong, and harmless to mend, so worth a warning even with no chart to render. */
-  readonly likely?: boolean;
-  /** It stops the apply only once an unknown is known, so no simulation shows it. This is why it may not, as a clause. */
-  readonly failsUnless?: Phrase;
-  /** With no chart to render it is only a note, since many charts make it right. */
-  readonly isHint?: boolean;
+  /** Names it beside its rivals, after "This may mean". */
+  readonly meaning?: Phrase;
   /** It says which value is refused, and nothing of what is wrong with it. */
   readonly isVague?: boolean;
   /** It quotes a key, and never the value below it. */
   readonly isAboutKey?: boolean;
-  /** Its fix also gives the values beside this one their own types back. */
-  readonly restoresTypes?: boolean;
+}
+
+/** What the experiments and the verifier test. */
+interface Claim {
+  /** What the author meant. The hypothesis holds if this alone removes the failure. */
+  readonly patches: readonly Patch[];
+  /** The text that must be in the object after the patch, for a patch that could deploy something else. */
+  readonly deploys?: string;
+  /** How experiments would show that it does harm although the apply passes. */
+  readonly harm?: Harm;
   /** The other things that the author may have meant. If one of them holds too, neither is offered. */
   readonly rivals?: readonly Hypothesis[];
-  /** Names it beside its rivals, after "This may mean". */
-  readonly meaning?: Phrase;
+  /** Edits that should have the effect of the patches, the best first. */
+  readonly fixes?: () => Candidate[];
+  /** Its fix also gives the values beside this one their own types back. */
+  readonly restoresTypes?: boolean;
+}
+
+/** What it is worth where no experiment can decide. */
+interface Guess {
+  /** Nearly always wrong, and harmless to mend, so worth a warning even with no chart to render. */
+  readonly likely?: boolean;
+  /** With no chart to render it is only a note, since many charts make it right. */
+  readonly isHint?: boolean;
+  /** It stops the apply only once an unknown is known, so no simulation shows it. This is why it may not, as a clause. */
+  readonly failsUnless?: Phrase;
 }
 
 export interface Harm {
@@ -107,10 +120,8 @@ export interface Harm {
   readonly shownBy?: (differences: readonly Difference[]) => boolean;
   /** Other experiments that must come out as they say. */
   readonly controls?: readonly Control[];
-  /** The same patches must change what the base deploys. */
-  readonly matteredInBase?: boolean;
-  /** Each field that the patches change must be as the base deployed it. */
-  readonly restoresBase?: boolean;
+  /** `mattered`: the same patches change what the base deploys. `restored`: each field that they change is then the base's. */
+  readonly inBase?: "mattered" | "restored";
   /** A release may have many, and none can stop the apply. So they never use up the experiments of the others. */
   readonly isSpare?: boolean;
 }

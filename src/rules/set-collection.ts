@@ -56,7 +56,7 @@ function meantCollection({ argument, value }: SetEntry, wantsList: boolean): Val
   if (value.kind !== "string" || value.value === "{}") return undefined;
   const isJoined =
     /^[^{\\]+,/.test(value.value) || (findStep(value, "call")?.name === "join" && /^[^{\\]+$/.test(value.value));
-  return decoded(value) ?? (wantsList && isJoined ? splitAtCommas(value) : undefined);
+  return decoded(value) ?? (wantsList && isJoined ? itemsBetweenCommas(value) : undefined);
 }
 
 function decoded(text: StringValue): Value | undefined {
@@ -68,7 +68,7 @@ function decoded(text: StringValue): Value | undefined {
 }
 
 /** In a list of flags, a bare word behind `--flag=a` is the rest of that flag's value. */
-function splitAtCommas(text: StringValue): Value {
+function itemsBetweenCommas(text: StringValue): Value {
   return tuple(
     text.value.split(/^--?[\w.-]+=/.test(text.value) ? /,(?=\s*-)/ : ",").map((item) => retext(text, item.trim())),
     text.origin,

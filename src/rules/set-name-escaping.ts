@@ -1,3 +1,4 @@
+import { distinctBy } from "../collections.ts";
 import { type Candidate, offer, wrap } from "../edits/candidate.ts";
 import { entryPlace } from "../edits/set-entry.ts";
 import type { SourceFiles } from "../edits/source-files.ts";
@@ -27,15 +28,14 @@ export const setNameEscaping: Rule = {
     if (entry.type?.value === "literal") return [];
     const path = entryPath(entry);
     const readings = [
-      ...unquoted(entry.name.value),
+      ...quotedReadings(entry.name.value),
       ...indexReadings(path, context),
       ...splitReadings(path, context),
       ...joinedReadings(path, context),
     ];
-    const byName = new Map(readings.toReversed().map((reading) => [escapeSetName(reading.path), reading]));
-    return readings
-      .filter((reading) => byName.get(escapeSetName(reading.path)) === reading)
-      .map((reading) => hypothesis(entry, path, reading, context));
+    return distinctBy(readings, (reading) => escapeSetName(reading.path)).map((reading) =>
+      hypothesis(entry, path, reading, context),
+    );
   },
 };
 
@@ -61,7 +61,7 @@ function hypothesis(entry: SetEntry, path: Path, reading: Reading, context: Rule
 }
 
 /** Quotes and brackets around a key are a shell's or HCL's habit. Helm takes them as part of the key. */
-function unquoted(name: string): Reading[] {
+function quotedReadings(name: string): Reading[] {
   const [, parent, , key] = /^(.+?)(?:\.|\[)(["'])(.+)\2\]?$/.exec(name) ?? [];
   return parent && key ? [{ path: [...parent.split("."), key.replaceAll("\\", "")], sure: true }] : [];
 }

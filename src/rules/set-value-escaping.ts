@@ -177,14 +177,14 @@ function itemsWithCommas(entry: SetEntry, context: RuleContext): Hypothesis[] {
 function paddedItems(entry: SetEntry, value: StringValue, context: RuleContext): Hypothesis[] {
   const extras = [...value.value.matchAll(/(?<=(?<!\\)[{,])\s*"|"\s*(?=[,}])|(?<=(?<!\\),)\s+/g)];
   const changes = extras.map(({ index, 0: extra }) => ({ start: index, end: index + extra.length, text: "" }));
-  const remedy = say`Write the items with nothing but a comma between them.`;
-  if (changes.length === 0) return [];
-  return hypothesis(entry, context, say`Helm keeps spaces and quotes as part of a list's items`, {
-    patches: changeEntry(entry, { value: retext(value, changedText(value.value, changes)) }),
-    fixes: () => offer(remedy, editWrittenText(value, changes)),
-    advice: remedy,
-    harm: ANY_CHANGE,
-  });
+  const cause = say`Helm keeps spaces and quotes as part of a list's items`;
+  return editedInPlace(
+    entry,
+    value,
+    changes,
+    { cause, advice: say`Write the items with nothing but a comma between them.` },
+    context,
+  );
 }
 
 /** In a list of flags, a bare word behind `--flag=a` is the rest of that flag's value. */
@@ -197,12 +197,29 @@ function splitFlags(entry: SetEntry, value: StringValue, context: RuleContext): 
     commas.filter((at) => value.value[at - 1] !== "\\"),
     "\\",
   );
-  const remedy = say`Escape the commas inside a flag with a backslash.`;
+  const cause = say`Helm splits a flag of this list at its comma`;
+  return editedInPlace(
+    entry,
+    value,
+    changes,
+    { cause, advice: say`Escape the commas inside a flag with a backslash.` },
+    context,
+  );
+}
+
+/** Changes that are made where the value is typed. */
+function editedInPlace(
+  entry: SetEntry,
+  value: StringValue,
+  changes: readonly TextChange[],
+  { cause, advice }: Pick<Hypothesis, "cause" | "advice">,
+  context: RuleContext,
+): Hypothesis[] {
   if (changes.length === 0) return [];
-  return hypothesis(entry, context, say`Helm splits a flag of this list at its comma`, {
+  return hypothesis(entry, context, cause, {
     patches: changeEntry(entry, { value: retext(value, changedText(value.value, changes)) }),
-    fixes: () => offer(remedy, editWrittenText(value, changes)),
-    advice: remedy,
+    fixes: () => offer(advice, editWrittenText(value, changes)),
+    advice,
     harm: ANY_CHANGE,
   });
 }

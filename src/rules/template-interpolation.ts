@@ -1,5 +1,5 @@
 import { insert, offer, wrap } from "../edits/candidate.ts";
-import { stepsOf } from "../edits/journey.ts";
+import { firstStep } from "../edits/journey.ts";
 import { code, say } from "../report/phrase.ts";
 import type { RefusedInterpolation } from "../terraform/model.ts";
 import { string, written } from "../value/build.ts";
@@ -38,7 +38,6 @@ function hypotheses({ span, expression, value }: RefusedInterpolation, context: 
 
 /** A default of null mostly marks an input that whoever applies the code fills in. */
 function isDefault(value: Value, { files }: RuleContext): boolean {
-  const first = stepsOf(value).at(-1) ?? value.origin;
-  const around = files.around(first.span);
+  const around = files.around(firstStep(value).span);
   return around.length === 0 || around.some((node) => node.kind === "block" && node.type === "variable");
 }

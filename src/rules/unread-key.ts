@@ -1,7 +1,7 @@
 import { offer } from "../edits/candidate.ts";
 import { stepsOf, yamlStep } from "../edits/journey.ts";
 import { moveKey, unwrapKey } from "../edits/key-edits.ts";
-import { entryOf } from "../edits/set-entry.ts";
+import { givenValue } from "../edits/set-entry.ts";
 import type { Chart } from "../helm/chart.ts";
 import { ChartKeys, chartKeys } from "../helm/chart-keys.ts";
 import { LIMITS } from "../limits.ts";
@@ -15,6 +15,7 @@ import type { Path } from "../value/value.ts";
 import type { Control, Harm, Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { keyPlace } from "./support/describe.ts";
 import { ANY_CHANGE } from "./support/harm.ts";
+import { withRivals } from "./support/meaning.ts";
 import { isSwitchedOff, leavesOf, namesakes, newKeys, otherKeys } from "./support/other-keys.ts";
 
 const MOST_TARGETS = 4;
@@ -62,7 +63,7 @@ function namedIn({ root }: RuleContext): (node: TreeNode) => boolean {
 function hasOtherUse(node: TreeNode): boolean {
   const [key, value] = [node.key && yamlStep(node.key), yamlStep(node.value)];
   const hasAnchor = key && value && /\s&[\w-]+\s/.test(key.document.value.slice(key.end, value.end));
-  const written = entryOf(node.value)?.value ?? node.value;
+  const written = givenValue(node.value);
   const parts = written.kind === "string" ? written.pieces.flatMap((each) => ("value" in each ? each.value : [])) : [];
   const isTrigger = [written, ...parts]
     .flatMap(stepsOf)
@@ -90,16 +91,16 @@ function slips(node: TreeNode, keys: ChartKeys, ifDead: Control | undefined, con
     fixes: undefined,
     advice: say`If you mean ${excerpt(formatPath(to))}, write that.`,
   }));
-  const all = [...offered, ...guessed];
-  const withRivals = (ifDead ? all : offered).map((own, index) => ({
-    ...own,
-    fixes: near.length > MOST_TARGETS ? undefined : own.fixes,
+  const meanings = withRivals([...offered, ...guessed]).map(({ rivals = [], ...own }, index) => {
     // Only a few meanings are named, and a sibling says more than yet another part that has such a key.
-    rivals: (index < respelt.length ? offered : all)
-      .slice(index + 1)
-      .sort((a, b) => Number(!b.fixes) - Number(!a.fixes)),
-  }));
-  return [...withRivals, ...needlessParent(node, keys, harm, context)];
+    const siblings = index < respelt.length ? [] : rivals.filter(({ fixes }) => !fixes);
+    return {
+      ...own,
+      fixes: near.length > MOST_TARGETS ? undefined : own.fixes,
+      rivals: [...siblings, ...rivals.filter(({ fixes }) => fixes)],
+    };
+  });
+  return [...(ifDead ? meanings : meanings.slice(0, offered.length)), ...needlessParent(node, keys, harm, context)];
 }
 
 function unread(node: TreeNode, context: RuleContext): Omit<Hypothesis, "patches" | "advice"> {
@@ -179,7 +180,7 @@ function lostSince(node: TreeNode, { base }: RuleContext): Phrase {
 /** The chart has replaced a key with one that deploys again what the base did. */
 function replacements(stray: TreeNode, keys: ChartKeys, context: RuleContext): Hypothesis[] {
   const [old, node] = [context.base?.chart, narrowed(stray)];
-  const harm: Harm = { ...ANY_CHANGE, controls: [noEffectOf([stray])], restoresBase: true, isSpare: true };
+  const harm: Harm = { ...ANY_CHANGE, controls: [noEffectOf([stray])], inBase: "restored", isSpare: true };
   return (old ? newKeys(node, keys, chartKeys(old), context) : [])
     .slice(0, MOST_TARGETS)
     .map((to) => ({ ...misplacedKey(node, to, context), cause: lostSince(node, context), harm }));
@@ -191,7 +192,7 @@ function lostKey(stray: TreeNode, context: RuleContext): Hypothesis {
     ...unread(node, context),
     cause: lostSince(node, context),
     patches: replaceWith(stray.path, undefined),
-    harm: { shownBy: (differences) => differences.length === 0, matteredInBase: true },
+    harm: { shownBy: (differences) => differences.length === 0, inBase: "mattered" },
     advice: say`Look in the chart's upgrade notes for the key that replaces it.`,
   };
 }

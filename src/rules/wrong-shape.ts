@@ -15,7 +15,7 @@ import type { Hypothesis, Rule, RuleContext } from "./rule.ts";
 import { about } from "./support/describe.ts";
 import { defaultShape, patchedFrom, textLike } from "./support/meaning.ts";
 import { mismatch } from "./support/refused.ts";
-import type { Reshaping } from "./support/reshape/reshaping.ts";
+import type { Reshaping } from "./support/reshape/model.ts";
 import { reshapings } from "./support/reshape/reshapings.ts";
 
 export const wrongShape: Rule = {

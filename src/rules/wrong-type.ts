@@ -1,8 +1,6 @@
-import { isLiteral, stopsOf, yamlStep } from "../edits/journey.ts";
 import { filterNulls, removeKey } from "../edits/key-edits.ts";
 import { entryOf } from "../edits/set-entry.ts";
-import { retype } from "../edits/value-edits.ts";
-import { interpolationsIn } from "../edits/yaml-scalar-edits.ts";
+import { isSpeltOut, retype } from "../edits/value-edits.ts";
 import { code, say } from "../report/phrase.ts";
 import { replaceWith } from "../resources/patch.ts";
 import type { TreeNode } from "../value/tree.ts";
@@ -29,14 +27,6 @@ export const wrongType: Rule = {
   },
 };
 
-/** Whether the value is spelt out where it is used, so that taking it away loses no input. */
-export function isSpeltOut({ value }: TreeNode, { files }: RuleContext): boolean {
-  const yaml = yamlStep(value);
-  if (yaml) return interpolationsIn(yaml).length === 0;
-  const [latest] = stopsOf(files, value);
-  return latest !== undefined && isLiteral(latest.expression);
-}
-
 function blank(node: TreeNode, context: RuleContext): Hypothesis {
   const isNull = node.value.kind === "null";
   return {
@@ -47,7 +37,7 @@ function blank(node: TreeNode, context: RuleContext): Hypothesis {
       : say`an empty string does not mean "not set" here`,
     patches: replaceWith(node.path, undefined),
     fixes: () =>
-      isSpeltOut(node, context) ? removeKey(context.files, node) : isNull ? filterNulls(context.files, node) : [],
+      isSpeltOut(context.files, node) ? removeKey(context.files, node) : isNull ? filterNulls(context.files, node) : [],
     advice: say`Leave the key out when it has no value.`,
   };
 }

@@ -1,6 +1,6 @@
 import { offer } from "../edits/candidate.ts";
 import { mergeBlocks } from "../edits/yaml-block-edits.ts";
-import { rangeIn, replaceRange, spanOf, textOf } from "../edits/yaml-scalar-edits.ts";
+import { rangeIn, replaceRange, spanOfRange, textIn } from "../edits/yaml-scalar-edits.ts";
 import { code, say } from "../report/phrase.ts";
 import { excerpt } from "../value/excerpt.ts";
 import { joinTexts, sliceText } from "../value/text.ts";
@@ -13,11 +13,11 @@ import { lineAt, spliced, stringOf } from "./support/yaml-lines.ts";
 
 export const yamlDroppedText: Rule = {
   inDocument: (document, context) =>
-    context.traits.isRendered ? [...unreadRest(document), ...repeatedKeys(document, context)] : [],
+    context.traits.isRendered ? [...unreadRest(document), ...replacedKeys(document, context)] : [],
 };
 
 /** The last of two equal keys wins whole, where two documents would be merged. */
-function repeatedKeys(document: StringValue, { files }: RuleContext): Hypothesis[] {
+function replacedKeys(document: StringValue, { files }: RuleContext): Hypothesis[] {
   const keys = [...document.value.matchAll(/^([\w.-]+):[ \t]*(?:#.*)?\r?\n/gm)];
   return keys.flatMap((later) => {
     const [, name = ""] = later;
@@ -29,7 +29,7 @@ function repeatedKeys(document: StringValue, { files }: RuleContext): Hypothesis
     return [
       {
         rule: "yaml-dropped-text",
-        span: spanOf(keyAt(later.index)),
+        span: spanOfRange(keyAt(later.index)),
         path: [],
         subject: stringOf(keyAt(later.index)),
         cause: say`${excerpt(name)} stands twice, and this one replaces all that the first holds`,
@@ -68,7 +68,7 @@ function unreadRest(document: StringValue): Hypothesis[] {
     : rangeIn(document, firstContent, firstContent + text.slice(firstContent).search(/\S/));
   const words: Pick<Hypothesis, "cause" | "advice"> = isSecondDocument
     ? {
-        cause: say`Helm reads only the first YAML document, and drops all below ${code(textOf(range).trim())}`,
+        cause: say`Helm reads only the first YAML document, and drops all below ${code(textIn(range).trim())}`,
         advice: say`Join the documents, or give each to ${code("values")} on its own.`,
       }
     : {
@@ -79,7 +79,7 @@ function unreadRest(document: StringValue): Hypothesis[] {
     {
       ...about,
       ...words,
-      span: spanOf(range),
+      span: spanOfRange(range),
       patches: spliced(range, ""),
       fixes: () => offer(words.advice, replaceRange(range, "")),
     },

@@ -1,7 +1,7 @@
 import { offer } from "../edits/candidate.ts";
 import { isHclFile, type SourceFiles } from "../edits/source-files.ts";
 import { shiftLines } from "../edits/yaml-block-edits.ts";
-import { encodeQuotedScalar, quoteScalar, textOf, wrapInterpolation } from "../edits/yaml-scalar-edits.ts";
+import { encodeQuotedScalar, quoteScalar, textIn, wrapInterpolation } from "../edits/yaml-scalar-edits.ts";
 import { code, say } from "../report/phrase.ts";
 import { string, written } from "../value/build.ts";
 import { excerpt } from "../value/excerpt.ts";
@@ -17,7 +17,7 @@ import { type Insertion, insertionsOf, lineAt, lineValue, spliced } from "./supp
 export const yamlIndentation: Rule = {
   inDocument(document, context) {
     const interpolations = insertionsOf(document).flatMap((insertion) => {
-      const laterLines = textOf(insertion)
+      const laterLines = textIn(insertion)
         .split("\n")
         .slice(1)
         .filter((line) => line.trim() !== "");
@@ -87,7 +87,7 @@ function about({ piece, ...range }: Insertion): Omit<Hypothesis, "patches" | "ad
     path: [],
     subject: piece.value,
     cause: say`only the first line of this interpolated text is indented`,
-    wrote: showText(textOf(range), piece.value),
+    wrote: showText(textIn(range), piece.value),
     harm: ANY_CHANGE,
     likely: true,
   };
@@ -105,7 +105,7 @@ function indented(insertion: Insertion, by: number, { files }: RuleContext): Hyp
   const raised = count?.kind === "number" ? [{ span: count.span, text: String(Number(count.digits) + by) }] : undefined;
   return {
     ...about(insertion),
-    patches: spliced(insertion, indentLaterLines(textOf(insertion), by)),
+    patches: spliced(insertion, indentLaterLines(textIn(insertion), by)),
     fixes: () => [
       ...offer(say`Indent the text as deep as its first line.`, raised),
       ...offer(advice, wrapInterpolation(files, span, `indent(${by}, `, ")")),
@@ -117,7 +117,7 @@ function indented(insertion: Insertion, by: number, { files }: RuleContext): Hyp
 /** Several lines behind `key: ` are either encoded YAML, which belongs below the key, or text, which needs quoting. */
 function afterKey(insertion: Insertion, keyDepth: number, { files }: RuleContext): Hypothesis[] {
   const { document, start, piece } = insertion;
-  const text = textOf(insertion);
+  const text = textIn(insertion);
   const scalar = lineValue(insertion);
   if (!scalar || /^\s*[[{]/.test(text)) return [];
   if (scalar.start === start && (encodedAt(document, start) ?? encodedAt(document, start + 2))) {
@@ -134,8 +134,8 @@ function afterKey(insertion: Insertion, keyDepth: number, { files }: RuleContext
       },
     ];
   }
-  const isQuoted = scalar.start < start && /^["']/.test(textOf(scalar));
-  const content = isQuoted ? textOf(scalar).slice(1, -1) : textOf(scalar);
+  const isQuoted = scalar.start < start && /^["']/.test(textIn(scalar));
+  const content = isQuoted ? textIn(scalar).slice(1, -1) : textIn(scalar);
   return [
     {
       ...about(insertion),

@@ -1,6 +1,6 @@
 import { yamlStep } from "../edits/journey.ts";
 import { retype } from "../edits/value-edits.ts";
-import { interpolationsIn, quoteScalar, spanOf, textOf } from "../edits/yaml-scalar-edits.ts";
+import { interpolationsIn, quoteScalar, spanOfRange, textIn } from "../edits/yaml-scalar-edits.ts";
 import { say } from "../report/phrase.ts";
 import type { Expected } from "../resources/model.ts";
 import { replaceWith } from "../resources/patch.ts";
@@ -15,7 +15,7 @@ export const yamlScalarType: Rule = {
   inValue(node, { files, traits }) {
     const { key, path } = node;
     const yaml = key && yamlStep(key);
-    const text = yaml?.style === "plain" ? textOf(yaml) : undefined;
+    const text = yaml?.style === "plain" ? textIn(yaml) : undefined;
     if (
       !key ||
       !yaml ||
@@ -27,7 +27,7 @@ export const yamlScalarType: Rule = {
     return [
       {
         rule: "yaml-scalar-type",
-        span: spanOf(yaml),
+        span: spanOfRange(yaml),
         path,
         subject: key,
         cause: say`YAML reads the unquoted key ${showText(text, key)} as ${show(key)}`,
@@ -45,16 +45,16 @@ export const yamlScalarType: Rule = {
     const yaml = yamlStep(value);
     const meant = yaml && meaning(node, yaml, expected);
     if (!meant) return [];
-    const wrote = showText(textOf(yaml), value);
+    const wrote = showText(textIn(yaml), value);
     const isQuoted = meant.kind !== "string";
     return [
       {
         ...about(node, context),
-        span: spanOf(yaml),
+        span: spanOfRange(yaml),
         rule: "yaml-scalar-type",
         cause: isQuoted
           ? say`the quotes make ${wrote} a string`
-          : say`YAML reads ${textOf(yaml) === "" ? "an empty value" : say`the unquoted ${wrote}`} as ${value.kind === "string" ? "a time" : noun(value)}`,
+          : say`YAML reads ${textIn(yaml) === "" ? "an empty value" : say`the unquoted ${wrote}`} as ${value.kind === "string" ? "a time" : noun(value)}`,
         wrote,
         arrives: showTyped(value),
         patches: replaceWith(node.path, meant),
@@ -66,7 +66,7 @@ export const yamlScalarType: Rule = {
 };
 
 function meaning({ value, path }: TreeNode, yaml: OriginOf<"yaml">, expected: Expected): Value | undefined {
-  const text = textOf(yaml);
+  const text = textIn(yaml);
   if (yaml.style === "quoted") return asNeeded(value, expected);
   if (!wants(expected, "string") || value.kind === "unknown" || text.includes("\n")) return undefined;
   // A null that is spelt out was meant as one.

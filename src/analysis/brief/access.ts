@@ -28,20 +28,20 @@ class Allowance {
   readonly #keys: ReadonlySet<string>;
 
   constructor(grants: readonly Grant[]) {
-    this.#keys = new Set(grants.map(keyOf));
+    this.#keys = new Set(grants.map(grantKey));
   }
 
   covers(grant: Grant): boolean {
-    return this.#keys.has(keyOf(grant)) || this.coversMore(grant);
+    return this.#keys.has(grantKey(grant)) || this.coversMore(grant);
   }
 
   /** Whether it has a grant that allows this and more. */
   coversMore(grant: Grant): boolean {
-    return atLeast(grant).some((other) => keyOf(other) !== keyOf(grant) && this.#keys.has(keyOf(other)));
+    return atLeast(grant).some((other) => grantKey(other) !== grantKey(grant) && this.#keys.has(grantKey(other)));
   }
 }
 
-function keyOf({ scope, group, resource, verb, name }: Grant): string {
+function grantKey({ scope, group, resource, verb, name }: Grant): string {
   return `${scope}\n${group}\n${resource}\n${verb}\n${name}`;
 }
 
@@ -81,13 +81,14 @@ function told(grants: readonly Grant[]): Phrase[] {
   const verbsOf = (some: readonly Grant[]): string => distinct(some.map(({ verb }) => verb).sort());
   const byResource = [...groupBy(grants, (grant) => `${reachOf(grant)}\n${labelOf(grant)}`).values()];
   const byVerbs = groupBy(
-    gravestFirst(byResource, (some) => String(some.map(labelOf)[0])),
-    (some) => `${some.map(reachOf)[0]}\n${verbsOf(some)}`,
+    gravestFirst(byResource, ([first]) => labelOf(first)),
+    (some) => `${reachOf(some[0])}\n${verbsOf(some)}`,
   );
   return [...byVerbs.values()].map((lists) => {
+    const [first] = lists[0];
     const some = lists.flat();
-    const [labels, reach = ""] = [code(distinct(some.map(labelOf))), some.map(reachOf)[0]];
-    return some[0]?.group === ROLE ? say`the role ${labels}${reach}` : say`${code(verbsOf(some))} on ${labels}${reach}`;
+    const [labels, reach] = [code(distinct(some.map(labelOf))), reachOf(first)];
+    return first.group === ROLE ? say`the role ${labels}${reach}` : say`${code(verbsOf(some))} on ${labels}${reach}`;
   });
 }
 

@@ -29,9 +29,9 @@ export function crdsLeftBehind(was: Crds, is: Crds, isInstall: boolean): Phrase[
   );
   const staying = [...had.keys(), ...kept].filter((name) => !has.has(name) && !now.has(name));
   return [
-    ...listed(stale, say`changed in ${code("crds/")}, which Helm never upgrades`),
-    ...listed(missing, say`new in ${code("crds/")}, which an upgrade does not install`),
-    ...listed(staying, say`taken away, but left in the cluster`),
+    ...countedKinds(stale, say`changed in ${code("crds/")}, which Helm never upgrades`),
+    ...countedKinds(missing, say`new in ${code("crds/")}, which an upgrade does not install`),
+    ...countedKinds(staying, say`taken away, but left in the cluster`),
   ];
 }
 
@@ -47,7 +47,7 @@ function renderedIn({ objects }: Crds): Map<string, JsonObject> {
   return new Map(objects.filter(({ kind }) => kind === CRD).map((crd) => [idOf(crd), crd]));
 }
 
-function listed(names: readonly string[], what: Phrase): Phrase[] {
+function countedKinds(names: readonly string[], what: Phrase): Phrase[] {
   const kinds = names.map((name) => name.split(".")[0]).sort();
   return names.length > 0 ? [say`${String(names.length)} ${what}: ${code(kinds.join(", "))}`] : [];
 }

@@ -1,7 +1,7 @@
 import { CRD } from "../../kubernetes/names.ts";
 import { nameOf, namespaceOf } from "../../kubernetes/object-keys.ts";
 import { listOf, textOf } from "../../kubernetes/schema/schema.ts";
-import { code, type Phrase, say } from "../../report/phrase.ts";
+import { code, listed, type Phrase, say } from "../../report/phrase.ts";
 import { maskedObject } from "../../secrets/markers.ts";
 import { isJsonObject, jsonAt } from "../../value/path.ts";
 import type { Json, JsonObject } from "../../value/value.ts";
@@ -75,6 +75,5 @@ export function nameIn(json: Json | undefined): string {
 
 /** Such as "Deployment `web`: a, b". Nothing, if there is nothing to say. */
 export function factsAbout({ kind, name }: Pick<Item, "kind" | "name">, facts: readonly Phrase[]): Phrase[] {
-  const listed = facts.flatMap((fact, index) => (index === 0 ? fact : say`; ${fact}`));
-  return facts.length > 0 ? [say`${kind} ${code(name)}: ${listed}`] : [];
+  return facts.length > 0 ? [say`${kind} ${code(name)}: ${listed(facts, "; ")}`] : [];
 }

@@ -1,4 +1,4 @@
-import { type Diagnosis, keyOf } from "../../diagnose/diagnosis.ts";
+import { type Diagnosis, hypothesisKey } from "../../diagnose/diagnosis.ts";
 import { entryOf } from "../../edits/set-entry.ts";
 import type { SourceFiles } from "../../edits/source-files.ts";
 import { plainText } from "../../report/phrase.ts";
@@ -20,7 +20,7 @@ export function faultOf({ hypothesis, row }: Diagnosis, root: Value | undefined,
   const { rule, path, subject, patches } = hypothesis;
   const values = [subject, ...valuesUnderKey(hypothesis, root)].map((value) => entryOf(value)?.value ?? value);
   return JSON.stringify([
-    path.length > 0 ? [rule, byNames(path, root)] : keyOf(hypothesis).replace(/[\s⏎]/g, ""),
+    path.length > 0 ? [rule, byNames(path, root)] : hypothesisKey(hypothesis).replace(/[\s⏎]/g, ""),
     values.map((value) => unmarked(spellingOf(value, files) ?? "") + canonical(value, { asText: ["number", "bool"] })),
     // With no known cause, only the refusal's own words tell one failure from the next.
     patches.length === 0 && row && plainText(row.text).replace(POSITION, ""),

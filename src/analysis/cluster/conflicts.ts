@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { groupBy } from "../../collections.ts";
 import { uncheckedAfter } from "../../resources/model.ts";
-import { markOf, namespaceOf } from "../../resources/stages/owners.ts";
+import { holdingsOfNamespace, markOf } from "../../resources/stages/owners.ts";
 import type { Target } from "../../resources/target.ts";
 import type { Checked } from "../occurrence.ts";
 import type { Deployment, Revision } from "../revision.ts";
@@ -67,7 +67,7 @@ function contestIn(
   }
 
   return async ({ target, diagnosed: { newMarks = [] } }) => {
-    const namespaces = namedWith(namespaceOf(openAlone(target, context).owner).map(markOf)).filter((object) =>
+    const namespaces = namedWith(holdingsOfNamespace(openAlone(target, context).owner).map(markOf)).filter((object) =>
       deployment.waitsFor(object, target.resource),
     );
     const named = [...new Set([...namedWith(newMarks), ...namespaces, ...added])];

@@ -8,9 +8,9 @@ import {
   type Holding,
   holdingOf,
   holdingsOf,
+  holdingsOfNamespace,
   holdingsOfShipped,
   markOf,
-  namespaceOf,
   RELEASE,
 } from "../../resources/stages/owners.ts";
 import { type Context, ifOn, type Target } from "../../resources/target.ts";
@@ -28,7 +28,7 @@ export async function heldBy(subject: Subject): Promise<Holding[]> {
   const { owner } = subject;
   const objects = owner && (await objectsOf(subject));
   const shipped = objects ? shippedBy(subject.target, await subject.chart?.(), () => subject.read()) : [];
-  return [...holdingsOf(owner, objects), ...namespaceOf(owner), ...holdingsOfShipped(shipped)];
+  return [...holdingsOf(owner, objects), ...holdingsOfNamespace(owner), ...holdingsOfShipped(shipped)];
 }
 
 /** The resources that may hold one of these names. No chart is rendered to tell. */
@@ -66,7 +66,7 @@ const outlineOf = oncePer((context: Context) =>
       const [chart, values] = [owner.release && (await subject.chart?.()), subject.read()];
       return [JSON.stringify([owner, values && toJson(values)]).toLowerCase(), chart ? textOfChart(chart) : ""];
     });
-    return { own: [...holdingsOf(owner), ...namespaceOf(owner)], spelling };
+    return { own: [...holdingsOf(owner), ...holdingsOfNamespace(owner)], spelling };
   }),
 );
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { editsBetween, filledLines } from "../../edits/changed-lines.ts";
+import { filledLines, lineChanges } from "../../edits/changed-lines.ts";
 import { stepsOf } from "../../edits/journey.ts";
 import type { Block } from "../../hcl/syntax.ts";
 import { attributeOf } from "../../hcl/walk.ts";
@@ -62,7 +62,7 @@ export class DepartureLines {
     const file = this.changes.find(({ previousPath }) => previousPath === span.file)?.path ?? span.file;
     const before = this.state.was.files.text(span.file);
     const at = positionAt(before, span.start).line - 1;
-    const edits = editsBetween(before, this.#textOf(file), file);
+    const edits = lineChanges(before, this.#textOf(file), file);
     return edits.find(({ oldStart, removed }) => oldStart <= at && at < oldStart + removed.length)?.span;
   }
 

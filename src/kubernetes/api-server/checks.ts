@@ -98,7 +98,7 @@ export function distinct(candidates: readonly Field[]): void {
   }
 }
 
-export function distinctBy(name: string): Check {
+export function distinctField(name: string): Check {
   return (list) => distinct(list.items.map((item) => item.get(name)));
 }
 

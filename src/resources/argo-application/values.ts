@@ -84,12 +84,12 @@ function documentOf(tree: Mapping, dropsNulls: boolean): StringValue {
     value: text,
     pieces: [{ kind: "encoded", length: text.length, value, key, sensitive: (key ?? value).sensitive }],
   });
-  const listed = (opening: string, items: Text[][], closing: string, value: Value): Text[] =>
+  const enclosed = (opening: string, items: Text[][], closing: string, value: Value): Text[] =>
     items.length === 0
       ? [encoded(opening + closing, { value })]
       : [...items.flatMap((item, at) => [punctuation(at === 0 ? opening : ","), ...item]), punctuation(closing)];
   const write = (value: Value): Text[] => {
-    if ("items" in value) return listed("[", value.items.map(write), "]", value);
+    if ("items" in value) return enclosed("[", value.items.map(write), "]", value);
     if (!("entries" in value)) {
       const text = scalarText(value) ?? "null";
       return [encoded(value.kind === "string" || value.kind === "unknown" ? jsonForYaml(text) : text, { value })];
@@ -97,7 +97,7 @@ function documentOf(tree: Mapping, dropsNulls: boolean): StringValue {
     const entries = [...value.entries.values()]
       .filter((entry) => !dropsNulls || entry.value.kind !== "null")
       .map((entry) => [encoded(jsonForYaml(entry.key.value), entry), punctuation(": "), ...write(entry.value)]);
-    return listed("{", entries, "}", value);
+    return enclosed("{", entries, "}", value);
   };
   return joinTexts(write(tree), tree.origin);
 }

@@ -6,7 +6,7 @@ import type { ObjectType } from "../../kubernetes/names.ts";
 import { doesHarm, type Problem } from "../../kubernetes/problem.ts";
 import type { KindSchema } from "../../kubernetes/schema/schema.ts";
 import type { Schemas } from "../../kubernetes/schemas.ts";
-import { LimitError } from "../../limits.ts";
+import { unlessPastLimit } from "../../limits.ts";
 import { isJsonObject, jsonAt, samePath } from "../../value/path.ts";
 import { isEmpty } from "../../value/shape.ts";
 import { scalarText } from "../../value/text.ts";
@@ -16,7 +16,7 @@ import { ManifestSubject, type ReadManifest } from "../manifest.ts";
 import type { Failure, KubeObject, ResourceKind } from "../model.ts";
 import { type Patch, patchedText } from "../patch.ts";
 import type { Owner } from "../stages/owners.ts";
-import { readText } from "../stages/unreadable.ts";
+import { readYamlText } from "../stages/unreadable.ts";
 import { isSet, knownText } from "../target.ts";
 import { documentFailures, withoutEmptyStart } from "./documents.ts";
 import { planFailures } from "./plan.ts";
@@ -47,13 +47,8 @@ class KubectlManifest extends ManifestSubject {
   }
 
   read(): Value | undefined {
-    try {
-      return this.readPatched([]).manifest;
-    } catch (error) {
-      // The resource's own simulation meets the limit too, and reports it.
-      if (error instanceof LimitError) return undefined;
-      throw error;
-    }
+    // The resource's own simulation meets the limit too, and reports it.
+    return unlessPastLimit(() => this.readPatched([]).manifest);
   }
 
   /** Reads no more of the body than its two lines, where they are plain to see. */
@@ -67,7 +62,7 @@ class KubectlManifest extends ManifestSubject {
   protected readPatched(patches: readonly Patch[]): ReadManifest {
     const text = this.#body && patchedText(this.#body, patches);
     if (text?.kind !== "string") return {};
-    const { value: manifest, ...rest } = readText("read", "read", withoutEmptyStart(text), "manifest");
+    const { value: manifest, ...rest } = readYamlText("read", "read", withoutEmptyStart(text), "manifest");
     return { ...rest, manifest, text };
   }
 

@@ -7,7 +7,7 @@ import type { Value } from "../../value/value.ts";
 import { ManifestSubject, type ReadManifest } from "../manifest.ts";
 import type { Failure, KubeObject, ResourceKind } from "../model.ts";
 import { type Patch, patchedText } from "../patch.ts";
-import { readText } from "../stages/unreadable.ts";
+import { readYamlText } from "../stages/unreadable.ts";
 import { knownText } from "../target.ts";
 import { planFailures } from "./plan.ts";
 
@@ -29,7 +29,8 @@ class KubernetesManifest extends ManifestSubject {
     const manifest = this.read();
     const written = manifest && "entries" in manifest ? yamlStep(manifest)?.document : undefined;
     const text = written && patchedText(written, patches);
-    const reread = text !== written && text?.kind === "string" && readText("read", "read", text, "yamldecode").value;
+    const reread =
+      text !== written && text?.kind === "string" && readYamlText("read", "read", text, "yamldecode").value;
     return { manifest: reread || manifest, text };
   }
 

@@ -9,7 +9,7 @@ import { type Failure, LONGEST_REFUSAL, type Unchecked } from "../model.ts";
 import { type Patch, patchedText } from "../patch.ts";
 import type { Target } from "../target.ts";
 import { doubtAboutPath, missingPath } from "./missing-path.ts";
-import { readText } from "./unreadable.ts";
+import { readYamlText } from "./unreadable.ts";
 
 export interface Evaluated {
   readonly failures: readonly Failure[];
@@ -57,7 +57,7 @@ function failureOf(
   const { yaml, interpolation, missingFile, message } = evaluation;
   if (yaml) {
     const text = patchedText(yaml.document, patches);
-    const failure = text?.kind === "string" ? readText("evaluate", key, text, "yamldecode").failure : undefined;
+    const failure = text?.kind === "string" ? readYamlText("evaluate", key, text, "yamldecode").failure : undefined;
     return failure && { ...failure, evaluation };
   }
   return {

@@ -2,7 +2,7 @@ import { groupBy } from "../../collections.ts";
 import { CRD } from "../../kubernetes/names.ts";
 import { namespaceOf } from "../../kubernetes/object-keys.ts";
 import { listOf, textOf } from "../../kubernetes/schema/schema.ts";
-import { type Phrase, say } from "../../report/phrase.ts";
+import { listed, type Phrase, say } from "../../report/phrase.ts";
 import { excerpt } from "../../value/excerpt.ts";
 import { jsonAt } from "../../value/path.ts";
 import { scalarText } from "../../value/text.ts";
@@ -82,14 +82,17 @@ export function lostByUpdating(before: readonly KubeObject[], after: readonly Ku
 /** Completes "the apply deletes ...". */
 export function lossesInWords(losses: readonly Loss[]): Phrase {
   const groups = groupBy(losses, ({ kind, isShrunk }) => `${kind} ${isShrunk}`);
-  return [...groups.values()].flatMap((group, index) => say`${index > 0 ? "; " : ""}${groupInWords(group)}`);
+  return listed([...groups.values()].map(groupInWords), "; ");
 }
 
-function groupInWords(group: readonly Loss[]): Phrase {
+function groupInWords(group: readonly [Loss, ...Loss[]]): Phrase {
   const all = [...new Set(group.map(({ name }) => name))];
-  const shown = all.slice(0, MOST_NAMES).flatMap((name, index) => say`${index > 0 ? ", " : ""}${excerpt(name)}`);
+  const shown = listed(
+    all.slice(0, MOST_NAMES).map((name) => excerpt(name)),
+    ", ",
+  );
   const names = all.length > MOST_NAMES ? say`${shown} and ${String(all.length - MOST_NAMES)} more` : shown;
-  const { kind = CLAIM, isShrunk, holder = "" } = group[0] ?? {};
+  const [{ kind, isShrunk, holder = "" }] = group;
   const s = all.length > 1 ? "s" : "";
   if (kind === CRD) return say`the CRD${s} ${names}, with every object of ${s ? "those kinds" : "that kind"}`;
   if (kind === "Namespace") return say`the Namespace${s} ${names}, with the claims of ${excerpt(holder)}`;

@@ -74,7 +74,7 @@ export function holdingsOf(owner: Owner | undefined, objects: readonly KubeObjec
 }
 
 /** The namespace that a resource makes if need be. It holds that only against one that is known to come later. */
-export function namespaceOf(owner: Owner | undefined): Holding[] {
+export function holdingsOfNamespace(owner: Owner | undefined): Holding[] {
   return owner?.makesNamespace
     ? [{ type: "namespace", name: owner.namespace, namespace: "", isNamespaced: false, isIfNeedBe: true }]
     : [];

@@ -1,3 +1,4 @@
+import { groupBy } from "../../collections.ts";
 import { builtInKind } from "../../kubernetes/schema/table.ts";
 import { oncePer } from "../../memo.ts";
 import { type Phrase, say } from "../../report/phrase.ts";
@@ -10,7 +11,7 @@ import { valueAt, walk, withValueAt } from "../../value/tree.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
 import { isSet, type Target } from "../target.ts";
-import { readText } from "./unreadable.ts";
+import { readYamlText } from "./unreadable.ts";
 
 /** What Terraform plans for one resource instance, against its base. */
 export interface Plan {
@@ -63,8 +64,8 @@ function doubtAboutState(was: ResourceInstance, is: ResourceInstance): Phrase | 
 /** The arguments that are not null, and a list for each type of block. */
 function configurationOf({ block, arguments: given, blocks }: EvaluatedBody): Value {
   const origin = written(block.header);
-  const lists = [...new Set(blocks.map(({ type }) => type))].map(
-    (type) => [type, tuple(blocks.filter((each) => each.type === type).map(configurationOf), origin)] as const,
+  const lists = [...groupBy(blocks, ({ type }) => type)].map(
+    ([type, own]) => [type, tuple(own.map(configurationOf), origin)] as const,
   );
   const entries = [...[...given].map(([name, { value }]) => [name, value] as const), ...lists];
   return object(
@@ -100,7 +101,7 @@ function namesOf({ type }: ResourceInstance, configuration: Value): Name[] {
   if (type === "helm_release") return [nameOf(given("name")), nameOf(given("namespace"), "default")];
   const body = given("yaml_body");
   const manifest =
-    body?.kind === "string" ? readText("read", "read", body, "manifest").value : (body ?? given("manifest"));
+    body?.kind === "string" ? readYamlText("read", "read", body, "manifest").value : (body ?? given("manifest"));
   const field = (...path: string[]) => (manifest?.kind === "unknown" ? manifest : manifest && valueAt(manifest, path));
   const [apiVersion, kind] = [nameOf(field("apiVersion")), nameOf(field("kind"))];
   const override = nameOf(given("override_namespace"));

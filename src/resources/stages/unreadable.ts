@@ -24,7 +24,7 @@ export type ReadText =
   | { readonly value: Value; readonly hasUnknownLines: boolean; readonly failure?: undefined }
   | { readonly value?: undefined; readonly failure: Failure };
 
-export function readText(stage: Stage, key: string, text: StringValue, dialect: Dialect): ReadText {
+export function readYamlText(stage: Stage, key: string, text: StringValue, dialect: Dialect): ReadText {
   const result = readYaml(text, dialect);
   if (result.ok) return result;
   const syntax = { kind: "yaml-syntax", document: 0, offset: result.offset, message: result.message } as const;

@@ -8,7 +8,7 @@ import { isSet, type Target } from "../target.ts";
 import { argumentFailure, writtenAt } from "./arguments.ts";
 import { type Plan, planOfArguments } from "./planned-change.ts";
 import { refusedUpdates, type Sending } from "./refused-updates.ts";
-import { readText } from "./unreadable.ts";
+import { readYamlText } from "./unreadable.ts";
 
 /** The base as it is written. Undefined if it deploys nothing, or passes a limit. */
 export async function deployedBase(base: Subject | undefined): Promise<Simulation | undefined> {
@@ -103,7 +103,7 @@ function manifestSending(target: Target): Sending {
   const { resource, base } = target;
   const hasUnknownLines = ({ resource: { arguments: given } }: Target): boolean => {
     const body = given.get("yaml_body")?.value;
-    const read = body?.kind === "string" ? readText("read", "read", body, "manifest") : undefined;
+    const read = body?.kind === "string" ? readYamlText("read", "read", body, "manifest") : undefined;
     return read?.value !== undefined && read.hasUnknownLines;
   };
   return {

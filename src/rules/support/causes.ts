@@ -3,10 +3,9 @@ import { nullValue, written } from "../../value/build.ts";
 import { excerpt } from "../../value/excerpt.ts";
 import { formatPath } from "../../value/path.ts";
 import type { TreeNode } from "../../value/tree.ts";
-import type { Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
 import type { Cause, Hypothesis, RuleContext } from "../rule.ts";
-import { about, keyPlace, show } from "./describe.ts";
+import { about, keyPlace } from "./describe.ts";
 
 type About = Pick<Hypothesis, "span" | "subject" | "wrote" | "patches">;
 
@@ -69,10 +68,6 @@ export function aboutCode(span: Span, { files }: RuleContext): About {
 /** For what is about a piece of code, and about no value. */
 export function aboutSpan(span: Span, wrote: Hypothesis["wrote"]): About {
   return { span, subject: nullValue(written(span)), wrote, patches: [] };
-}
-
-export function aboutArgument(span: Span, value: Value): About {
-  return { span, subject: value, wrote: show(value), patches: [] };
 }
 
 function placeNear(node: TreeNode, context: RuleContext): Span {

@@ -1,6 +1,6 @@
 import { hclLiteral } from "../../edits/hcl-text.ts";
 import { placeOf } from "../../edits/journey.ts";
-import { entryOf, entryPlace } from "../../edits/set-entry.ts";
+import { entryOf, entryPlace, givenValue } from "../../edits/set-entry.ts";
 import { type Phrase, say } from "../../report/phrase.ts";
 import { excerpt } from "../../value/excerpt.ts";
 import { holdsSensitive, mapLeaves, type TreeNode } from "../../value/tree.ts";
@@ -65,6 +65,6 @@ export function about(
   node: TreeNode,
   context: RuleContext,
 ): { span: Span; path: TreeNode["path"]; subject: Value; wrote: Phrase } {
-  const written = entryOf(node.value)?.value ?? node.value;
+  const written = givenValue(node.value);
   return { span: nodePlace(node, context), path: node.path, subject: node.value, wrote: show(written) };
 }

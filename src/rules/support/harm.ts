@@ -11,7 +11,7 @@ export const ANY_CHANGE: Harm = { shownBy: (differences) => differences.length >
 /** The objects change in more than quotes. */
 export const CHANGES_BEHAVIOUR: Harm = {
   shownBy: (differences) =>
-    differences.some((field) => unquoted(field, field.written) !== unquoted(field, field.patched)),
+    differences.some((field) => withoutQuotes(field, field.written) !== withoutQuotes(field, field.patched)),
 };
 
 /** A string in an object holds one text where it would hold the other. `inName`: only as a part of a longer name. */
@@ -24,7 +24,7 @@ export function substitutes(
   const isSwap = (field: Difference): boolean => {
     const isText = [field.written].flat().every((item) => typeof item === "string");
     if (!isText || field.path.includes("resources")) return false;
-    const [written, patched] = [textOf(field, field.written), textOf(field, field.patched)];
+    const [written, patched] = [textOfSide(field, field.written), textOfSide(field, field.patched)];
     if (inName && !asPartOfName.test(patched)) return false;
     const swapsTo = (text: string): boolean =>
       written.replaceAll(arrived, "") === patched.replaceAll(text, "").replaceAll(arrived, "");
@@ -35,7 +35,7 @@ export function substitutes(
 
 /** The render holds a text that only Go's printing of a wrong type makes. */
 export function prints(garble: string): Required<Pick<Harm, "possible" | "shownBy">> {
-  const holds = (field: Difference, side: Json | undefined): boolean => textOf(field, side).includes(garble);
+  const holds = (field: Difference, side: Json | undefined): boolean => textOfSide(field, side).includes(garble);
   return {
     possible: (rendered) => rendered.includes(garble),
     shownBy: (differences) => differences.some((field) => holds(field, field.written) && !holds(field, field.patched)),
@@ -58,17 +58,17 @@ export function outsideTextField({ path, value }: TreeNode): Harm {
 export function garbles(differences: readonly Difference[]): boolean {
   const garble = /\bmap\[|%!\w\(/;
   return differences.some(
-    (field) => garble.test(textOf(field, field.patched)) && !garble.test(textOf(field, field.written)),
+    (field) => garble.test(textOfSide(field, field.patched)) && !garble.test(textOfSide(field, field.written)),
   );
 }
 
-export function textOf({ kind, path }: Difference, side: Json | undefined): string {
+export function textOfSide({ kind, path }: Difference, side: Json | undefined): string {
   if (typeof side !== "string") return JSON.stringify(side) ?? "";
   return kind === "Secret" && path[0] === "data" ? Buffer.from(side, "base64").toString() : side;
 }
 
-function unquoted(field: Difference, side: Json | undefined): string {
-  return textOf(field, side)
+function withoutQuotes(field: Difference, side: Json | undefined): string {
+  return textOfSide(field, side)
     .replace(/\\?["']/g, "")
     .toLowerCase();
 }

@@ -1,3 +1,4 @@
+import { listed, type Phrase, say } from "../../report/phrase.ts";
 import type { Expected } from "../../resources/model.ts";
 import { bool, number, string, withSensitivity, written } from "../../value/build.ts";
 import { jsonAt } from "../../value/path.ts";
@@ -18,6 +19,11 @@ export function textLike(value: Value, text: string): StringValue {
 /** Things that the author may equally have meant. Those before one have failed by the time that it is tried. */
 export function withRivals(meanings: readonly Hypothesis[]): Hypothesis[] {
   return meanings.map((own, index) => ({ ...own, rivals: meanings.slice(index + 1) }));
+}
+
+/** The advice where helmproof will not choose for the author. */
+export function adviceAmong(meanings: readonly Phrase[]): Phrase {
+  return say`This may mean ${listed(meanings, ", ", " or ")}. Write the one that you mean.`;
 }
 
 export function wants(expected: Expected, ...shapes: Shape[]): boolean {

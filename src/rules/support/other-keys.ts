@@ -1,5 +1,7 @@
 // The keys of a chart that a stray one may stand for. Names only find these, and experiments decide.
+
 import type { ChartKeys } from "../../helm/chart-keys.ts";
+import { oncePer } from "../../memo.ts";
 import { nearestNames } from "../../report/near-names.ts";
 import { jsonAt, samePath } from "../../value/path.ts";
 import { shapeOf } from "../../value/shape.ts";
@@ -37,13 +39,13 @@ export function otherKeys(node: TreeNode, keys: ChartKeys, context: RuleContext)
     const from = Math.max(Math.min(other.length, path.length) - 2, 0);
     const [own, theirs] = [path, other].map((each) => stemOf(each.slice(from)));
     const kinds = [path, other].flatMap((each) =>
-      wordsOf(String(each.at(-1))).flatMap((word) => FILLERS.get(word) ?? []),
+      wordsOfKey(String(each.at(-1))).flatMap((word) => FILLERS.get(word) ?? []),
     );
     return own !== "" && own === theirs && new Set(kinds).size <= 1;
   };
   // The last word says what a thing is: `podAnnotations` are annotations, and a `serviceAccount` is no service.
   const isOfItsKind = (other: Path): boolean => {
-    const [own = [], theirs = []] = [name, String(other.at(-1))].map((key) => wordsOf(key).filter(isTelling));
+    const [own = [], theirs = []] = [name, String(other.at(-1))].map((key) => wordsOfKey(key).filter(isTelling));
     const isWithin = own.every((word) => theirs.includes(word)) || theirs.every((word) => own.includes(word));
     return isWithin && own.length !== theirs.length && own.at(-1) === theirs.at(-1);
   };
@@ -52,7 +54,7 @@ export function otherKeys(node: TreeNode, keys: ChartKeys, context: RuleContext)
   // A single word with no keys of its own takes its meaning from its parent: the `port` of a service is not that of the server.
   const hasItsKeys = (other: Path): boolean =>
     childrenOf(node).some((child) => keys.has([...other, ...child.path.slice(-1)]));
-  const keepsItsMeaning = wordsOf(name).length > 1 || higher.some(hasItsKeys);
+  const keepsItsMeaning = wordsOfKey(name).length > 1 || higher.some(hasItsKeys);
 
   const taken: Path[] = [];
   const usable = (candidates: readonly Path[]): Path[] =>
@@ -76,8 +78,9 @@ export function otherKeys(node: TreeNode, keys: ChartKeys, context: RuleContext)
 
 /** The keys of that name or shape that one version of a chart has in its defaults, and the version before it had not. */
 export function newKeys(node: TreeNode, keys: ChartKeys, old: ChartKeys, context: RuleContext): Path[] {
-  const own = new Set(node.path.flatMap((step) => wordsOf(String(step))));
-  const shared = (path: Path): number => path.flatMap((step) => wordsOf(String(step))).filter((w) => own.has(w)).length;
+  const own = new Set(node.path.flatMap((step) => wordsOfKey(String(step))));
+  const shared = (path: Path): number =>
+    path.flatMap((step) => wordsOfKey(String(step))).filter((w) => own.has(w)).length;
   return declaredKeys(keys)
     .filter((path) => shared(path) > 0 && fits(node, path, context) && !old.has(path) && isUnset(node, path, context))
     .sort((a, b) => shared(b) / b.length - shared(a) / a.length);
@@ -88,9 +91,11 @@ export function namesakes({ path }: TreeNode, keys: ChartKeys): Path[] {
   return declaredKeys(keys).filter((other) => other.at(-1) === path.at(-1));
 }
 
-function declaredKeys(keys: ChartKeys, above: Path = []): Path[] {
-  return keys.declaredBelow(above).flatMap((key) => [[...above, key], ...declaredKeys(keys, [...above, key])]);
-}
+const declaredKeys = oncePer((keys: ChartKeys): Path[] => {
+  const below = (above: Path): Path[] =>
+    keys.declaredBelow(above).flatMap((key) => [[...above, key], ...below([...above, key])]);
+  return below([]);
+});
 
 export function isSwitchedOff(path: Path, { root, defaults }: RuleContext): boolean {
   return path.some((_, index) => {
@@ -124,7 +129,7 @@ function isUnset(node: TreeNode, target: Path, { root }: RuleContext): boolean {
 }
 
 function stemOf(path: Path): string {
-  const words = path.flatMap((step) => wordsOf(String(step)));
+  const words = path.flatMap((step) => wordsOfKey(String(step)));
   return [...new Set(words.filter(isTelling))].sort().join(" ");
 }
 
@@ -132,7 +137,7 @@ function isTelling(word: string): boolean {
   return !FILLERS.has(word);
 }
 
-function wordsOf(key: string): string[] {
+function wordsOfKey(key: string): string[] {
   const words = key.match(/[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z\d]+|[A-Z]/g) ?? [key];
   return words.map((word) => word.toLowerCase().replace(/(?<=..[^s])s$/, ""));
 }

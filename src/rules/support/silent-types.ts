@@ -1,6 +1,6 @@
 import { sortedEntries } from "../../collections.ts";
 import { numberLiteral, yamlStep } from "../../edits/journey.ts";
-import { interpolationsIn, textOf } from "../../edits/yaml-scalar-edits.ts";
+import { interpolationsIn, textIn } from "../../edits/yaml-scalar-edits.ts";
 import type { Expected } from "../../resources/model.ts";
 import type { Shape } from "../../value/shape.ts";
 import { scalarText } from "../../value/text.ts";
@@ -23,7 +23,7 @@ const NAMES_A_VERSION = /(tag|version|release|revision|image|commit|sha|id|accou
 export function silentTypes(node: TreeNode, context: RuleContext): SilentType[] {
   return [
     truthyFalse(node, context),
-    changedText(node, context),
+    lostSpelling(node, context),
     unrenderedLabel(node, context),
     ...goPrints(node),
   ].filter((found) => found !== undefined);
@@ -41,11 +41,11 @@ function truthyFalse({ value, path }: TreeNode, context: RuleContext): SilentTyp
   return meantAsText ? undefined : expecting(["boolean"], CHANGES_BEHAVIOUR);
 }
 
-function changedText(node: TreeNode, context: RuleContext): SilentType | undefined {
+function lostSpelling(node: TreeNode, context: RuleContext): SilentType | undefined {
   const { value, path } = node;
   const yaml = yamlStep(value);
   const written =
-    yaml?.style === "plain" ? textOf(yaml) : yaml ? undefined : numberLiteral(context.files, value)?.digits;
+    yaml?.style === "plain" ? textIn(yaml) : yaml ? undefined : numberLiteral(context.files, value)?.digits;
   const arrived = scalarText(value);
   if (arrived === undefined || value.kind === "unknown") return undefined;
   const isName = NAMES_A_VERSION.test(String(path.at(-1))) || holdsStrings(path.at(-2));

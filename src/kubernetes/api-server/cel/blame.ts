@@ -1,3 +1,4 @@
+import { distinctBy } from "../../../collections.ts";
 import { jsonAt, startsWith } from "../../../value/path.ts";
 import type { Json, Path } from "../../../value/value.ts";
 import type { CelRule, Schema } from "../../schema/schema.ts";
@@ -16,13 +17,8 @@ const MOST_READS = 200;
 
 /** Each place once, as late as it was read, and none that was only passed on the way to another. */
 export function distinctReads(reads: readonly Path[]): Path[] {
-  const latest = new Map(
-    reads
-      .slice(-10 * MOST_READS)
-      .reverse()
-      .map((path) => [JSON.stringify(path), path]),
-  );
-  const paths = [...latest.values()].slice(0, MOST_READS).reverse();
+  const latest = distinctBy(reads.slice(-10 * MOST_READS).reverse(), (path) => JSON.stringify(path));
+  const paths = latest.slice(0, MOST_READS).reverse();
   return paths.filter((path) => !paths.some((other) => other.length > path.length && startsWith(other, path)));
 }
 

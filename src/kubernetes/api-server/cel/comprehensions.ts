@@ -3,7 +3,7 @@ import type { Scope } from "./evaluate.ts";
 import { sortedBy } from "./functions/lists.ts";
 import { type Expr, unusualCall } from "./library.ts";
 import { every, type RuleBudget, Stop, some } from "./outcome.ts";
-import { Dict, type Key, keyOf, List, type Operand, Optional, type Slot, slotOf, truthOf } from "./value.ts";
+import { asKey, Dict, type Key, List, type Operand, Optional, type Slot, slotOf, truthOf } from "./value.ts";
 
 type Entry = readonly [key: Slot, value: Slot];
 
@@ -57,7 +57,7 @@ export function comprehend(
   const kept = args.length === 4 ? entries.filter((entry) => truthOf(at(entry, args[2]))) : entries;
   if (name === "transformList") return List.of(kept.map((entry) => at(entry)));
   if (name === "transformMap")
-    return new Dict(new Map(kept.map((entry) => [keyOf(entry[0].read()), slotOf(at(entry))])));
+    return new Dict(new Map(kept.map((entry) => [asKey(entry[0].read()), slotOf(at(entry))])));
   const merged = new Map<Key, Slot>();
   for (const part of kept.map((entry) => at(entry))) {
     if (!(part instanceof Dict)) throw unusualCall(name);

@@ -6,7 +6,7 @@ import { callFunction, isFunction } from "./functions/call.ts";
 import { constantOf, type Expr, OPTIONAL } from "./library.ts";
 import { attempt, every, type RuleBudget, Stop, some } from "./outcome.ts";
 import { unescaped } from "./typed.ts";
-import { Dict, type Key, keyOf, List, type Operand, Optional, type Slot, slotOf, truthOf } from "./value.ts";
+import { asKey, Dict, type Key, List, type Operand, Optional, type Slot, slotOf, truthOf } from "./value.ts";
 
 type Node<Case> = Extract<Expr["exprKind"], { case: Case }>["value"];
 
@@ -81,7 +81,7 @@ export class Evaluation {
     if (!(container instanceof Dict)) throw Stop.gap("it looks into a value that has no fields");
     const { origin } = container;
     if (typeof key === "string") this.#budget.spendOnText(key.length);
-    const name = origin?.declares && typeof key === "string" ? unescaped(key) : keyOf(key);
+    const name = origin?.declares && typeof key === "string" ? unescaped(key) : asKey(key);
     // The server would refuse the CRD, not the object.
     if (origin?.declares?.(String(name)) === false) throw Stop.gap("it reads a field that the CRD does not declare");
     const slot = container.find(name);
@@ -142,7 +142,7 @@ export class Evaluation {
     for (const { keyKind, value } of entries) {
       const key = keyKind.case === "mapKey" ? keyKind.value : undefined;
       const slot = this.#member(key, value, scope);
-      if (slot) slots.set(keyOf(this.of(optionalIn(key) ?? key, scope)), slot);
+      if (slot) slots.set(asKey(this.of(optionalIn(key) ?? key, scope)), slot);
     }
     return new Dict(slots);
   }

@@ -1,9 +1,10 @@
 // @bufbuild/cel parses the rules, and computes with scalars. Its interpreter knows no unknowns, optionals, types of
 // Kubernetes or costs, so evaluate.ts walks the tree.
+
 import { createRequire } from "node:module";
 import type { CelInput, CelResult, parse } from "@bufbuild/cel";
 import { LRUCache } from "lru-cache";
-import { once } from "../../../memo.ts";
+import { Memo, once } from "../../../memo.ts";
 import { type RuleBudget, Stop } from "./outcome.ts";
 import type { Scalar } from "./value.ts";
 
@@ -30,7 +31,7 @@ const library = once(() => {
 });
 
 const trees = new LRUCache<string, Expr | false>({ max: 2000, memoMethod: parseText });
-const plans = new Map<string, (bindings: Record<string, CelInput>) => CelResult>();
+const plans = new Memo<(bindings: Record<string, CelInput>) => CelResult>();
 
 export function parseRule(text: string, budget: RuleBudget): Expr {
   budget.spendOnce(text, STEPS_TO_PARSE_A_CHARACTER * text.length);
@@ -88,11 +89,9 @@ export function constantOf(expr: Expr): Scalar {
 function planOf(name: string, variables: readonly string[], isMethod: boolean) {
   const { cel, env } = library();
   const source = isMethod ? `x0.f(${variables.slice(1)})` : `f(${variables})`;
-  const known = plans.get(`${name} ${source}`);
-  if (known) return known;
-  const { expr } = cel.parse(source);
-  if (expr.exprKind.case === "callExpr") expr.exprKind.value.function = name;
-  const plan = cel.plan(env, expr);
-  plans.set(`${name} ${source}`, plan);
-  return plan;
+  return plans.get(`${name} ${source}`, () => {
+    const { expr } = cel.parse(source);
+    if (expr.exprKind.case === "callExpr") expr.exprKind.value.function = name;
+    return cel.plan(env, expr);
+  });
 }

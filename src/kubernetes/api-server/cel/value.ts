@@ -94,7 +94,7 @@ export function isScalar(value: Operand): value is Scalar {
   return !(value instanceof List || value instanceof Dict || value instanceof Optional || value instanceof Opaque);
 }
 
-export function keyOf(value: Operand): Key {
+export function asKey(value: Operand): Key {
   if (typeof value === "string" || typeof value === "bigint" || typeof value === "boolean") return value;
   throw Stop.gap("it has a key of an unusual type");
 }

@@ -4,7 +4,7 @@ import {
   atMostOne,
   between,
   type Check,
-  distinctBy,
+  distinctField,
   each,
   exactlyOne,
   fields,
@@ -95,7 +95,7 @@ export const NETWORK_RULES: Rules = {
     fieldsFitServiceType,
     fields({
       selector: labels,
-      ports: all(distinctBy("name"), distinctPorts),
+      ports: all(distinctField("name"), distinctPorts),
       clusterIP: text(CLUSTER_IP),
       loadBalancerClass: text(QUALIFIED_NAME),
 

@@ -4,7 +4,7 @@ import {
   between,
   type Check,
   distinct,
-  distinctBy,
+  distinctField,
   each,
   fields,
   forbidden,
@@ -66,7 +66,7 @@ export const POD_RULES: Rules = {
     hostPortsMatch,
     fields({
       nodeSelector: labels,
-      volumes: distinctBy("name"),
+      volumes: distinctField("name"),
       serviceAccountName: text(DNS_NAME),
       priorityClassName: text(DNS_NAME),
       nodeName: text(DNS_NAME),

@@ -9,7 +9,7 @@ import type { StringValue } from "../../../value/value.ts";
 import { readYaml } from "../../../yaml/read.ts";
 import type { RuleContext } from "../../rule.ts";
 import { patchedFrom } from "../meaning.ts";
-import type { Reshaping } from "./reshaping.ts";
+import type { Reshaping } from "./model.ts";
 import { toList } from "./to-list.ts";
 import { toMap } from "./to-map.ts";
 import { toText } from "./to-text.ts";

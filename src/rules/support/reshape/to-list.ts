@@ -12,7 +12,7 @@ import type { TreeNode } from "../../../value/tree.ts";
 import type { Mapping, Value } from "../../../value/value.ts";
 import type { RuleContext } from "../../rule.ts";
 import { patchedFrom, textLike } from "../meaning.ts";
-import { mapping, type Reshaping } from "./reshaping.ts";
+import { mapping, type Reshaping } from "./model.ts";
 
 export function toList(node: TreeNode, context: RuleContext): Reshaping[] {
   const { value } = node;

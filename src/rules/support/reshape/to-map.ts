@@ -13,7 +13,7 @@ import { type TreeNode, valueAt, withValueAt } from "../../../value/tree.ts";
 import type { Sequence, Value } from "../../../value/value.ts";
 import type { RuleContext } from "../../rule.ts";
 import { holdsStrings, textLike } from "../meaning.ts";
-import { mapping, type Reshaping } from "./reshaping.ts";
+import { mapping, type Reshaping } from "./model.ts";
 
 export function toMap(node: TreeNode, context: RuleContext): Reshaping[] {
   return "items" in node.value ? [...mergedItems(node.value), ...keyedByName(node.value)] : nested(node, context);

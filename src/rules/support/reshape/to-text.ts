@@ -4,7 +4,7 @@ import { yamlStep } from "../../../edits/journey.ts";
 import { entryOf } from "../../../edits/set-entry.ts";
 import { callWith, wrapExpression } from "../../../edits/value-edits.ts";
 import { shiftLines, yamlBlock } from "../../../edits/yaml-block-edits.ts";
-import { textOf } from "../../../edits/yaml-scalar-edits.ts";
+import { textIn } from "../../../edits/yaml-scalar-edits.ts";
 import { code, say } from "../../../report/phrase.ts";
 import { evaluateStandalone } from "../../../terraform/standalone.ts";
 import { jsonAt } from "../../../value/path.ts";
@@ -13,9 +13,9 @@ import { holdsSensitive, type TreeNode } from "../../../value/tree.ts";
 import { isKnown } from "../../../value/unknown.ts";
 import type { Mapping, Sequence } from "../../../value/value.ts";
 import type { RuleContext } from "../../rule.ts";
-import { defaultShape, holdsStrings, textLike } from "../meaning.ts";
+import { adviceAmong, defaultShape, holdsStrings, textLike } from "../meaning.ts";
 import { lineAt } from "../yaml-lines.ts";
-import type { Reshaping } from "./reshaping.ts";
+import type { Reshaping } from "./model.ts";
 
 export function toText(node: TreeNode, context: RuleContext): Reshaping[] {
   const { value } = node;
@@ -37,8 +37,8 @@ function joined({ path }: TreeNode, list: Sequence, { files, defaults }: RuleCon
     return [{ value, remedy, fixes: () => wrapExpression(files, list, 'join(",", ', ")", remedy) }];
   }
   if (texts.length === 1) return [{ value, remedy: say`Write the item alone.` }];
-  const meanings = "one string, with the separator that its reader expects, or the setting once for each item";
-  return [{ value, remedy: say`This may mean ${meanings}. Write the one that you mean.`, isGuess: true }];
+  const meanings = say`one string, with the separator that its reader expects, or the setting once for each item`;
+  return [{ value, remedy: adviceAmong([meanings]), isGuess: true }];
 }
 
 /** A file's content that was written as structure, where its text is wanted. */
@@ -49,7 +49,7 @@ function encoded(node: TreeNode, { files }: RuleContext): Reshaping[] {
   if (block && yaml) {
     const remedy = say`Make it a text, with ${code("|")} after the key.`;
     const column = yaml.start - lineAt(yaml.document, yaml.start).start;
-    const text = `${shiftLines(" ".repeat(column) + textOf(yaml), -column)
+    const text = `${shiftLines(" ".repeat(column) + textIn(yaml), -column)
       .trimEnd()
       .replaceAll("\r", "")}\n`;
     const edit = insert(block.key.file, block.key.end + 1, " |");

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../../collections.ts";
 import { callStandard, spendOnCall, unusualCall } from "../library.ts";
 import { type RuleBudget, Stop } from "../outcome.ts";
 import { isScalar, type Operand } from "../value.ts";
@@ -5,24 +6,26 @@ import { ADDRESS_FUNCTIONS } from "./addresses.ts";
 import { CORE_FUNCTIONS } from "./core.ts";
 import { FORMAT_FUNCTIONS } from "./formats.ts";
 import { LIST_FUNCTIONS } from "./lists.ts";
-import type { Overload } from "./overload.ts";
 import { QUANTITY_FUNCTIONS } from "./quantities.ts";
 import { TEXT_FUNCTIONS } from "./texts.ts";
 import { URL_FUNCTIONS } from "./urls.ts";
 import { VERSION_FUNCTIONS } from "./versions.ts";
 
-const OVERLOADS = new Map<string, Overload[]>();
-for (const [name, overloads] of [
-  CORE_FUNCTIONS,
-  TEXT_FUNCTIONS,
-  LIST_FUNCTIONS,
-  URL_FUNCTIONS,
-  ADDRESS_FUNCTIONS,
-  QUANTITY_FUNCTIONS,
-  VERSION_FUNCTIONS,
-  FORMAT_FUNCTIONS,
-].flatMap((functions) => Object.entries(functions)))
-  OVERLOADS.set(name, [OVERLOADS.get(name) ?? [], overloads].flat());
+const OVERLOADS = groupBy(
+  [
+    CORE_FUNCTIONS,
+    TEXT_FUNCTIONS,
+    LIST_FUNCTIONS,
+    URL_FUNCTIONS,
+    ADDRESS_FUNCTIONS,
+    QUANTITY_FUNCTIONS,
+    VERSION_FUNCTIONS,
+    FORMAT_FUNCTIONS,
+  ]
+    .flatMap((functions) => Object.entries(functions))
+    .flatMap(([name, overloads]) => [overloads].flat().map((overload) => ({ name, overload }))),
+  ({ name }) => name,
+);
 
 export function isFunction(name: string): boolean {
   return OVERLOADS.has(name);
@@ -36,7 +39,7 @@ export function callFunction(
   budget: RuleBudget,
 ): Operand {
   spendOnCall(operands, budget);
-  for (const overload of OVERLOADS.get(name) ?? []) {
+  for (const { overload } of OVERLOADS.get(name) ?? []) {
     const result = overload(operands, budget);
     if (result !== undefined) return result;
   }

@@ -1,7 +1,7 @@
 import { concatenate, contains, equals } from "../equality.ts";
 import { callStandard } from "../library.ts";
 import { Stop } from "../outcome.ts";
-import { Dict, isScalar, keyOf, List, type Operand, Optional } from "../value.ts";
+import { asKey, Dict, isScalar, List, type Operand, Optional } from "../value.ts";
 import { ANY, BOOL, type Functions, INT, instanceOf, LIST, TEXT, taking } from "./overload.ts";
 
 const DICT = instanceOf(Dict);
@@ -15,7 +15,7 @@ export const CORE_FUNCTIONS: Functions = {
   "_+_": taking([LIST, LIST], ([left, right], budget) => concatenate(left, right, budget)),
   "@in": [
     taking([ANY, LIST], ([value, list], budget) => contains(list, value, budget)),
-    taking([ANY, DICT], ([key, dict]) => dict.find(keyOf(key)) !== undefined),
+    taking([ANY, DICT], ([key, dict]) => dict.find(asKey(key)) !== undefined),
   ],
   size: [taking([LIST], ([{ size }]) => BigInt(size)), taking([DICT], ([{ size }]) => BigInt(size))],
   dyn: taking([ANY], ([value]) => value),

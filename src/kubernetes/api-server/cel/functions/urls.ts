@@ -1,4 +1,5 @@
 import { isIPv6 } from "node:net";
+import { groupBy } from "../../../../collections.ts";
 import { Stop } from "../outcome.ts";
 import { Dict, List, Opaque, slotOf } from "../value.ts";
 import { type Functions, instanceOf, TEXT, taking } from "./overload.ts";
@@ -34,12 +35,8 @@ export const URL_FUNCTIONS: Functions = {
   getQuery: taking([URL], ([{ parts }], budget) => {
     budget.spend(parts.query.length);
     if (/;|%(?![\da-f]{2})/i.test(parts.query)) throw unusual();
-    const values = new Map<string, string[]>();
-    for (const [key, value] of new URLSearchParams(`&${parts.query}`)) {
-      if (!values.has(key)) values.set(key, []);
-      values.get(key)?.push(value);
-    }
-    return new Dict(new Map([...values].map(([key, texts]) => [key, slotOf(List.of(texts))])));
+    const byKey = groupBy(new URLSearchParams(`&${parts.query}`), ([key]) => key);
+    return new Dict(new Map([...byKey].map(([key, pairs]) => [key, slotOf(List.of(pairs.map(([, text]) => text)))])));
   }),
 };
 

@@ -1,5 +1,7 @@
+import { digestOf } from "../digest.ts";
 import type { EvaluatedBody } from "../terraform/model.ts";
 import { canonical } from "../value/canonical.ts";
+import { walk } from "../value/tree.ts";
 import type { Value } from "../value/value.ts";
 
 /** The arguments and blocks that make a release's values, or a manifest. The verifier simulates these. */
@@ -25,4 +27,20 @@ function settingsOf({ arguments: given, blocks }: EvaluatedBody, prefix = ""): [
 function settingText(name: string, value: Value): string {
   const text = canonical(value, { asText: ["number", "bool"] });
   return text === '""' && EMPTY_IS_NONE.test(name) ? "null" : text;
+}
+
+/** Equal for two blocks that give the same, however they spell it. */
+export function argumentsOf(body: EvaluatedBody): string {
+  return digestOf(bodyOf(body));
+}
+
+function bodyOf({ arguments: given, blocks }: EvaluatedBody): unknown {
+  // The kubernetes provider tells a list from a tuple, so the kinds count as well as the content.
+  const values = [...given].map(([name, { value, failure }]) => [
+    name,
+    canonical(value),
+    [...walk(value)].map((node) => node.value.kind).sort(),
+    failure?.message,
+  ]);
+  return [values.sort(), blocks.map((block) => [block.type, bodyOf(block)])];
 }
