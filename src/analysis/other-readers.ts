@@ -36,10 +36,10 @@ interface Uses {
 export class OtherReaders {
   readonly #readers: () => Promise<Reader[]>;
 
-  constructor(workspace: Workspace, deployments: readonly Deployment[], { config, sources }: Context) {
+  constructor(workspace: Workspace, deployments: readonly Deployment[], { config, fetchModule }: Context) {
     this.#readers = once(async () => {
       const readers = deployments.map((deployment) =>
-        readerOf({ ...deployment, files: deployment.files.workspace }, workspace, sources.module),
+        readerOf({ ...deployment, files: deployment.files.workspace }, workspace, fetchModule),
       );
       const checked = new Set(deployments.map(({ root }) => root.folder));
       for (const root of await findRoots(workspace, { config, withoutResources: true })) {

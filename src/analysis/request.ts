@@ -16,6 +16,11 @@ export interface AnalysisRequest {
   readonly exported?: Readonly<Record<string, string>>;
   /** `--plan`: the one root module and environment that a plan was made of. Nothing is then written to the cache. */
   readonly plan?: Root;
+  /**
+   * Where `terraform init` keeps its modules, from each root module's folder. They are read through `workspace`, for
+   * the base too. Never for a report that is posted: a pull request can commit such a folder.
+   */
+  readonly dataFolder?: string;
   /** Also compare the objects that the base and the change deploy. */
   readonly withChanges?: boolean;
   /** Leaves out the last check of a fix, by HashiCorp's parser, which is slow to load. For fixes that are only shown. */

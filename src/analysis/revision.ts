@@ -8,10 +8,11 @@ import { uncheckedAfter } from "../resources/model.ts";
 import { openResource } from "../resources/registry.ts";
 import { outsideKindOf } from "../resources/stages/definitions.ts";
 import type { Context, Target } from "../resources/target.ts";
+import { installedFirst } from "../sources/modules/installed.ts";
 import type { ClusterFacts } from "../terraform/clusters/model.ts";
 import { evaluateRoot } from "../terraform/evaluate-root.ts";
 import type { HelmSyntax } from "../terraform/helm-syntax/breaks.ts";
-import type { Environment, Evaluation, Root } from "../terraform/model.ts";
+import type { Environment, Evaluation, ModuleFetcher, Root } from "../terraform/model.ts";
 import { findLayout, findRoots, type RootOptions } from "../terraform/roots.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { asInBranch } from "./branches.ts";
@@ -33,9 +34,9 @@ export interface Deployment extends Omit<Evaluation, "resources" | "files" | "al
   readonly helmSyntax: HelmSyntax;
 }
 
-type Options = RootOptions & Pick<AnalysisRequest, "base">;
+type Options = RootOptions & Pick<AnalysisRequest, "base" | "workspace">;
 
-export type Tools = Omit<Context, "definitions"> & { readonly verdicts: VerdictCache };
+export type Tools = Omit<Context, "definitions" | "fetchModule"> & { readonly verdicts: VerdictCache };
 
 /** One state of the repository: the head, the base, or the head with a fix laid over it. Each part is worked out once. */
 export class Revision {
@@ -59,13 +60,14 @@ export class Revision {
     this.workspace = workspace;
     this.#options = options;
     this.#tools = tools;
+    const shared = { ...tools, fetchModule: under?.context.fetchModule ?? moduleFetcher(workspace, options, tools) };
     this.crdFiles = under?.crdFiles ?? new CrdFiles(workspace, tools.config.crds);
     this.kubeVersions =
-      under?.kubeVersions ?? new KubeVersions(workspace, async () => (await this.#layout()).clusterRoots(), tools);
+      under?.kubeVersions ?? new KubeVersions(workspace, async () => (await this.#layout()).clusterRoots(), shared);
     this.history = under?.history;
     this.verdicts = tools.verdicts;
     this.#definitions = under ? under.#definitions : new ClusterDefinitions(this);
-    this.context = { ...tools, definitions: this.#definitions };
+    this.context = { ...shared, definitions: this.#definitions };
   }
 
   withFiles(workspace: Workspace): Revision {
@@ -174,7 +176,7 @@ export class Revision {
   }
 
   async #evaluate(root: Root, environment: Environment): Promise<Deployment> {
-    const options = { fetchModule: this.context.sources.module };
+    const options = { fetchModule: this.context.fetchModule };
     const {
       resources,
       files: mounted,
@@ -196,4 +198,9 @@ export class Revision {
     }));
     return { ...rest, root, environment, files, targets };
   }
+}
+
+function moduleFetcher(own: Workspace, { workspace, dataFolder }: Options, { sources }: Tools): ModuleFetcher {
+  if (dataFolder === undefined) return sources.module;
+  return installedFirst({ workspace, dataFolder, underAnyName: own !== workspace }, sources.module);
 }

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { AnalysisRequest, Base } from "../analysis/request.ts";
 import type { Config } from "../config/config.ts";
 import { withKubeVersion } from "../config/config.ts";
@@ -36,6 +37,7 @@ export async function prepareRequest(
   const request: AnalysisRequest = {
     workspace,
     config,
+    dataFolder: dataFolder(process.env),
     // HashiCorp's parser is slow to load, and only needed where a fix is written or becomes a suggestion.
     skipSyntaxGate: !options.fix && options.format !== "sarif" && options.format !== "rdjson",
     ...(!paths.includes(".") && { paths }),
@@ -60,6 +62,12 @@ function holdsTerraform(workspace: Workspace, path: string): boolean {
     if (TERRAFORM_FILE.test(file)) return true;
   }
   return false;
+}
+
+/** Only a TF_DATA_DIR below the root module is followed. */
+function dataFolder({ TF_DATA_DIR: folder }: NodeJS.ProcessEnv): string {
+  const path = posix.normalize(folder || ".").replace(/\/$/, "");
+  return /^(\.{0,2}(\/|$)|\w:)/.test(path) ? ".terraform" : path;
 }
 
 function exportedVariables(env: NodeJS.ProcessEnv): [name: string, value: string][] {

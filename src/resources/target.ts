@@ -4,7 +4,7 @@ import type { Renders } from "../helm/renders.ts";
 import type { Phrase } from "../report/phrase.ts";
 import type { Sources } from "../sources/sources.ts";
 import type { Alternatives } from "../terraform/inputs/alternatives.ts";
-import type { ResourceInstance } from "../terraform/model.ts";
+import type { ModuleFetcher, ResourceInstance } from "../terraform/model.ts";
 import type { Value } from "../value/value.ts";
 import type { Span } from "../workspace/span.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -65,6 +65,8 @@ export function isOnlyAsIfOn({ enabled, switch: inputs }: ResourceInstance): boo
 export interface Context {
   readonly config: Config;
   readonly sources: Sources;
+  /** From `sources`, unless `terraform init` has left a copy that may be used. */
+  readonly fetchModule: ModuleFetcher;
   readonly renders: Renders;
   readonly definitions: Definitions;
 }

@@ -96,8 +96,8 @@ export async function evaluateClusters(
   fetchModule: ModuleFetcher,
 ): Promise<ClusterFacts> {
   const files = new Files(workspace);
-  const loaded = await loadRoot(files, folder, environment, async (source, version) =>
-    publicModule(source) ? { ok: false, reason: "Its inputs are enough." } : fetchModule(source, version),
+  const loaded = await loadRoot(files, folder, environment, async (source, version, call) =>
+    publicModule(source) ? { ok: false, reason: "Its inputs are enough." } : fetchModule(source, version, call),
   );
   const instance = instantiatorOf(loaded, files, environment)(new Premises(), new Budget());
   return clusterFactsOf({ folder, environment, instance, unit: loaded.unit }, []);

@@ -167,7 +167,15 @@ export interface RefusedInterpolation {
 }
 
 /** Gets a registry or git module. `files` is the whole package, and `folder` the module's place in it. */
-export type ModuleFetcher = (source: string, version: string | undefined) => Promise<FetchedModule>;
+export type ModuleFetcher = (source: string, version: string | undefined, call?: ModuleCall) => Promise<FetchedModule>;
+
+/** A module block as `terraform init` knows it. */
+export interface ModuleCall {
+  /** The folder that Terraform runs in. */
+  readonly root: string;
+  /** The names of the calls that lead to it and its own, with dots between them. */
+  readonly key: string;
+}
 
 export type FetchedModule =
   | { readonly ok: true; readonly name: string; readonly files: Workspace; readonly folder: string }

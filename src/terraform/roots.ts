@@ -15,6 +15,8 @@ export interface RootOptions {
   /** Only the roots that these folders or files are a part of, or are called from. */
   readonly paths?: readonly string[];
   readonly config: Config;
+  /** What `terraform init` has fetched into it is no code of the repository. */
+  readonly dataFolder?: string;
   /** Also the roots that hold nothing to check. */
   readonly withoutResources?: boolean;
   /** Either replaces the environments that would be found. */
@@ -36,7 +38,7 @@ export async function findRoots(workspace: Workspace, options: RootOptions): Pro
 }
 
 export async function findLayout(workspace: Workspace, options: RootOptions): Promise<Layout> {
-  const found = survey(workspace);
+  const found = survey(workspace, options.dataFolder);
   await workspace.prefetch([...[...found.modules.values()].flat(), ...found.terragruntFiles]);
   const graph = new ModuleGraph(workspace, found.modules);
   const units = findUnits(workspace, found.terragruntFiles);

@@ -1,12 +1,35 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import { childPath, type EntryKind, type FolderEntry, type Workspace } from "./workspace.ts";
+import { childPath, type EntryKind, type FolderEntry, isWithin, type Workspace } from "./workspace.ts";
 
 const MOUNT_FOLDER = ".remote";
 
 /** Whether a file belongs to a fetched module, where the author can change nothing. */
 export function isRemote(path: string): boolean {
   return path.startsWith(`${MOUNT_FOLDER}/`);
+}
+
+/** A folder as a tree of its own, which no path and no link leads out of. `top` is a real path. */
+export function subtree(workspace: Workspace, top: string): Workspace {
+  const within = <Answer>(path: string, ask: (real: string) => Answer): Answer | undefined => {
+    const real = workspace.realPath(posix.join(top, path));
+    return real && isWithin(top, real) ? ask(real) : undefined;
+  };
+  const entries = (folder: string, areLive: boolean): FolderEntry[] =>
+    (within(folder, (real) => workspace.list(real)) ?? []).filter(
+      ({ name, isLink }) => (!isLink || within(childPath(folder, name), () => true) === true) === areLive,
+    );
+  return {
+    realPath: (path) => within(path, (real) => posix.relative(top, real) || "."),
+    kind: (path) => within(path, (real) => workspace.kind(real)),
+    list: (folder) => entries(folder, true),
+    deadLinks: (folder) => [
+      ...(within(folder, (real) => workspace.deadLinks(real)) ?? []),
+      ...entries(folder, false).map(({ name }) => name),
+    ],
+    read: (path) => within(path, (real) => workspace.read(real)),
+    prefetch: (paths) => workspace.prefetch(paths.map((path) => posix.join(top, path))),
+  };
 }
 
 /** A repository with fetched modules beside it, so that one kind of path names the files of both. */

@@ -315,3 +315,17 @@ test("a version that a pull request writes into the settings hides none of its f
   const pull = world.repository(base).openPull({ "infra/web/main.tf": added, ...settings("1.31") });
   expect(await world.review(pull, analyse)).toMatchObject({ conclusion: "failure" });
 });
+
+test("the App and the Action read no module from a .terraform that a pull request commits", async () => {
+  const source = "git::https://git.test/web.git";
+  const pull = world.repository(CHART).openPull({
+    "main.tf": call(source),
+    ".terraform/modules/web/main.tf": "",
+    ".terraform/modules/modules.json": JSON.stringify({
+      Modules: [{ Key: "web", Source: source, Dir: ".terraform/modules/web" }],
+    }),
+  });
+  const { conclusion, report } = await world.review(pull, analyse);
+  expect([conclusion, report.notices]).toMatchObject(["neutral", [{ kind: "module", file: "main.tf" }]]);
+  expect(await runAction(pull)).toMatchObject({ output: "conclusion=neutral\n" });
+});

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseAddress } from "../../src/sources/modules/address.ts";
+import { isRecordedAs, parseAddress } from "../../src/sources/modules/address.ts";
 
 test.each([
   ["acme/release/helm", "registry registry.terraform.io acme/release/helm ."],
@@ -32,4 +32,46 @@ test.each([
   ["https://files.test/page", "names no .zip or .tar.gz archive"],
 ])("%s is refused: %s", (source, reason) => {
   expect(() => parseAddress(source)).toThrow(reason);
+});
+
+// Terraform 1.15.5 wrote each record for that source, or took it for its own. OpenTofu wrote the last.
+test.each([
+  ["acme/web/helm", "registry.terraform.io/acme/web/helm"],
+  ["App.Example.com:443/Acme/web/helm//lib/", "app.example.com/Acme/web/helm//lib"],
+  ["github.com/acme/infra", "git::https://github.com/acme/infra.git"],
+  ["github.com/acme/infra/lib?ref=v1", "git::https://github.com/acme/infra.git//lib?ref=v1"],
+  [
+    "git::github.com/acme/infra.git//sub/./?ref=v1&depth=1",
+    "git::https://github.com/acme/infra.git//sub?ref=v1&depth=1",
+  ],
+  [
+    "git@github.com:acme/infra.git//lib?ref=feature/x&depth=1",
+    "git::ssh://git@github.com/acme/infra.git//lib?depth=1&ref=feature%2Fx",
+  ],
+  ["bitbucket.org/acme/infra//lib?ref=v1", "git::https://bitbucket.org/acme/infra.git//lib?ref=v1"],
+  ["git::https://git.example.com/acme/infra.git//?ref=v1", "git::https://git.example.com/acme/infra.git?ref=v1"],
+  ["git::git@git.example.com:/acme/infra.git", "git::ssh://git@git.example.com/acme/infra.git"],
+  ["s3-eu-west-1.amazonaws.com/bucket/web.zip", "s3::https://s3-eu-west-1.amazonaws.com/bucket/web.zip"],
+  ["bucket.s3-eu-west-1.amazonaws.com/web.zip//a", "s3::https://s3-eu-west-1.amazonaws.com/bucket/web.zip//a"],
+  [
+    "s3::bucket.s3.eu-west-1.amazonaws.com/web.zip?version=3",
+    "s3::https://s3.eu-west-1.amazonaws.com/bucket/web.zip?version=3",
+  ],
+  ["bucket.s3.amazonaws.com/web.zip", "s3::https://s3.amazonaws.com/bucket/web.zip"],
+  ["s3::https://bucket.s3.amazonaws.com/web.zip", "s3::https://bucket.s3.amazonaws.com/web.zip"],
+  ["www.googleapis.com/storage/v1/bucket/web.zip", "gcs::https://www.googleapis.com/storage/v1/bucket/web.zip"],
+  ["acme/web/helm", "registry.opentofu.org/acme/web/helm"],
+])("%s is recorded as %s", (source, recorded) => {
+  expect(isRecordedAs(source, recorded)).toBe(true);
+});
+
+test.each([
+  ["acme/web/helm", "app.example.com/acme/web/helm"],
+  ["registry.terraform.io/acme/web/helm", "registry.opentofu.org/acme/web/helm"],
+  ["acme/web/helm//lib", "registry.terraform.io/acme/web/helm"],
+  ["github.com/acme/infra?ref=v2", "git::https://github.com/acme/infra.git?ref=v1"],
+  ["github.com/acme/infra", "git::https://github.com/acme/infra.git?ref=v1"],
+  ["bucket.s3.amazonaws.com/web.zip", "s3::https://s3.amazonaws.com/other/web.zip"],
+])("%s is not what was recorded as %s", (source, recorded) => {
+  expect(isRecordedAs(source, recorded)).toBe(false);
 });

@@ -199,7 +199,7 @@ describe("modules", () => {
     const evaluation = await evaluateFiles({ "live/main.tf": main }, { fetchModule });
     expect(argumentsByAddress(evaluation)).toEqual({ "module.kit.helm_release.r": "hi", "module.b.helm_release.r": 2 });
     expect(evaluation.resources[0].block.span.file).toMatch(/^\.remote\/\w+\/a\/main\.tf$/);
-    expect(asked).toEqual([["acme/kit/aws//a", "1"]]);
+    expect(asked).toEqual([["acme/kit/aws//a", "1", { root: "live", key: "kit" }]]);
   });
 
   it.each(["acme/kit/aws", "./missing", "../outside"])("give a notice and unknown outputs for %s", async (source) => {

@@ -29,12 +29,12 @@ export class KubeVersions {
   constructor(
     workspace: Workspace,
     clusterRoots: () => Promise<readonly Root[]>,
-    { config, sources }: Pick<Context, "config" | "sources">,
+    { config, fetchModule }: Pick<Context, "config" | "fetchModule">,
   ) {
     this.#setting = config.kubernetes.version;
     this.#inRepository = once(async () => {
       const evaluations = (await clusterRoots()).flatMap((root) =>
-        root.environments.map((environment) => evaluateClusters(workspace, root, environment, sources.module)),
+        root.environments.map((environment) => evaluateClusters(workspace, root, environment, fetchModule)),
       );
       const deployed = (await Promise.all(evaluations)).filter(({ isDeployed }) => isDeployed());
       return deployed.flatMap((by) => by.clusters.map((cluster) => ({ cluster, by })));

@@ -16,20 +16,48 @@ export interface ModuleAddress {
 const REGISTRY_ADDRESS = /^(?:([\w.-]+(?::\d+)?)\/)?([a-z\d][\w-]*\/[a-z\d][\w-]*\/[a-z\d]+)$/i;
 const SHORTHAND = /^(github\.com|bitbucket\.org)\/([^/]+\/[^/]+)(?:\/(.*))?$/;
 const SCP_LIKE = /^[\w.-]+@([\w.-]+):\/?(.+)$/;
+const DEFAULT_REGISTRIES = ["registry.terraform.io", "registry.opentofu.org"] as const;
+
+/** The getter and the URL that Terraform makes of each other source that has no scheme. */
+const SCHEMELESS: readonly (readonly [pattern: RegExp, getter: string, url: string])[] = [
+  [/^(git@[\w.-]+):\/?/, "git", "ssh://$1/"],
+  [/^[\w.-]*googleapis\.com\/[^/]+\//, "gcs", "https://www.googleapis.com/storage/"],
+  [/^([\w-]+\.amazonaws\.com)\//, "s3", "https://$1/"],
+  [/^([\w-]+)\.((?:s3\.)?[\w-]+\.amazonaws\.com)\//, "s3", "https://$2/$1/"],
+];
 
 /** Reads a `source` that is no local path, as Terraform does. */
 export function parseAddress(source: string): ModuleAddress {
+  const { getter, root, folder, query } = partsOf(source);
+  if (/^\.\.(\/|$)/.test(folder)) throw new SourceError("its subfolder leads out of the package");
+  return { package: parsePackage(getter, root, query), folder };
+}
+
+/** Whether `terraform init` or `tofu init` writes this into its record for that `source`. */
+export function isRecordedAs(source: string, recorded: string): boolean {
+  return DEFAULT_REGISTRIES.some((registry) => spelling(source, registry) === spelling(recorded, registry));
+}
+
+/** The same for all the ways to write one source. */
+function spelling(source: string, registry: string): string {
+  const { getter, root, folder, query } = partsOf(source);
+  const [, host = registry, name] = (!getter && REGISTRY_ADDRESS.exec(root)) || [];
+  if (name) return JSON.stringify([host.toLowerCase().replace(/:443$/, ""), name, folder]);
+  const [pattern, kind = "", url = ""] = SCHEMELESS.find(([each]) => each.test(root)) ?? [];
+  const parameters = [...new URLSearchParams(query)].sort();
+  return JSON.stringify([getter || kind, pattern ? root.replace(pattern, url) : root, folder, parameters]);
+}
+
+/** From `getter::root//folder?query`. */
+function partsOf(source: string): Record<"getter" | "root" | "folder" | "query", string> {
   const [, getter = "", location = "", query = ""] = /^(?:(\w+)::)?([^?]*)(?:\?(.*))?$/s.exec(source) ?? [];
   const split = location.indexOf("//", location.includes("://") ? location.indexOf("://") + 3 : 0);
   const root = split === -1 ? location : location.slice(0, split);
   const subfolder = split === -1 ? "" : location.slice(split + 2);
   const [, host, repository, inner = ""] = SHORTHAND.exec(root) ?? [];
   const folder = posix.join(".", inner, subfolder).replace(/\/$/, "");
-  if (/^\.\.(\/|$)/.test(folder)) throw new SourceError("its subfolder leads out of the package");
-  const found = host
-    ? gitPackage(`https://${host}/${repository?.replace(/\.git$/, "")}.git`, query)
-    : parsePackage(getter, root, query);
-  return { package: found, folder };
+  if (!host) return { getter, root, folder, query };
+  return { getter: "git", root: `https://${host}/${repository?.replace(/\.git$/, "")}.git`, folder, query };
 }
 
 function parsePackage(getter: string, root: string, query: string): ModulePackage {
@@ -38,7 +66,7 @@ function parsePackage(getter: string, root: string, query: string): ModulePackag
   }
   if (getter && !/^https?$/.test(getter)) throw new SourceError(`${shown(getter)}:: sources are not supported`);
   if (root.includes("://")) return archivePackage(webUrl(query ? `${root}?${query}` : root));
-  const [, host = "registry.terraform.io", name] = REGISTRY_ADDRESS.exec(root) ?? [];
+  const [, host = DEFAULT_REGISTRIES[0], name] = REGISTRY_ADDRESS.exec(root) ?? [];
   if (name) return { kind: "registry", host: host.toLowerCase(), name };
   throw new SourceError("its source is not a registry address, a git repository or an archive's URL");
 }

@@ -43,10 +43,11 @@ export function isSurveyed(folderName: string): boolean {
   return !SKIPPED_FOLDERS.has(folderName);
 }
 
-export function survey(workspace: Workspace): Survey {
+export function survey(workspace: Workspace, dataFolder?: string): Survey {
   const found = { modules: new Map<string, string[]>(), varFiles: [] as string[], terragruntFiles: [] as string[] };
   const pending = ["."];
   for (const folder of pending) {
+    if (dataFolder && `/${folder}`.endsWith(`/${dataFolder}/modules`)) continue;
     const entries = listWithDeadLinks(workspace, folder);
     const sources = sourceFiles(folder, entries);
     if (sources.length > 0) found.modules.set(folder, sources);

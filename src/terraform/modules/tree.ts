@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import type { Block } from "../../hcl/syntax.ts";
 import { LIMITS } from "../../limits.ts";
+import { Memo } from "../../memo.ts";
 import type { Files } from "../files.ts";
-import type { ModuleFetcher } from "../model.ts";
+import type { ModuleCall, ModuleFetcher } from "../model.ts";
 import { addressOf, computesSource } from "./address.ts";
 import type { ModuleInstance } from "./instance.ts";
 import { blocksOfType, checkedTypeOf, type Module, readModule } from "./module.ts";
@@ -22,7 +23,8 @@ const PLAIN_FILE_ARGUMENT = /file\(\s*"(?:\$\{path\.module\}\/)?([^"$\n]{1,200})
 
 /** A loaded module, and the instance of it in which the sources of its calls are evaluated. */
 interface Visit {
-  readonly key: string;
+  /** The names of the calls that first led to it. */
+  readonly names: readonly string[];
   readonly node: ModuleNode;
   readonly instance: ModuleInstance;
 }
@@ -33,7 +35,8 @@ export class ModuleLoader {
   hasUnknownSource = false;
   readonly #modules = new Map<string, Module>();
   readonly #visits = new Map<string, Visit>();
-  readonly #fetched = new Map<string, Promise<Place>>();
+  readonly #places = new Memo<Promise<Place>>();
+  readonly #fetched = new Set<string>();
   /** Once a called module computes a source, what lies below a folder depends on who calls it. */
   #sharesFolders = true;
 
@@ -50,7 +53,7 @@ export class ModuleLoader {
   async load(rootFolder: string, instantiate: (root: ModuleNode) => ModuleInstance): Promise<ModuleNode> {
     await this.#prefetchSources([rootFolder]);
     this.#visits.clear();
-    const root = this.#visit(rootFolder, rootFolder, instantiate);
+    const root = this.#visit([], rootFolder, instantiate);
     for (let level = [root], depth = 1; level.length > 0; depth += 1) {
       level = await this.#loadCalls(level, root, depth);
       if (this.#sharesFolders && level.some(({ node }) => blocksOfType(node.module, "module").some(computesSource))) {
@@ -62,17 +65,14 @@ export class ModuleLoader {
     return root.node;
   }
 
-  fetch(source: string, version: string | undefined): Promise<Place> {
-    const key = JSON.stringify([source, version]);
-    const place =
-      this.#fetched.get(key) ??
-      this.fetchModule(source, version).then((fetched): Place => {
-        if (!fetched.ok) return fetched;
-        const mount = this.files.workspace.mount(fetched.name, fetched.files);
-        return { package: mount, folder: posix.join(mount, fetched.folder, ".") };
-      });
-    this.#fetched.set(key, place);
-    return place;
+  fetch(source: string, version: string | undefined, call?: ModuleCall): Promise<Place> {
+    this.#fetched.add(JSON.stringify([source, version]));
+    return this.#places.get(JSON.stringify([source, version, call]), async () => {
+      const fetched = await this.fetchModule(source, version, call);
+      if (!fetched.ok) return fetched;
+      const mount = this.files.workspace.mount(fetched.name, fetched.files);
+      return { package: mount, folder: posix.join(mount, fetched.folder, ".") };
+    });
   }
 
   /** Returns the modules that were not loaded before. */
@@ -89,11 +89,12 @@ export class ModuleLoader {
     for (const { caller, call, folder } of calls) {
       if (!folder) continue;
       const [name = ""] = call.labels;
-      const key = this.#sharesFolders ? folder : `${caller.key}\0${name}`;
-      if (!this.#visits.has(key) && !this.#hasRoom(call, depth)) continue;
+      const names = [...caller.names, name];
+      const earlier = this.#visits.get(this.#keyOf(names, folder));
+      if (!earlier && !this.#hasRoom(call, depth)) continue;
       const instantiate = (node: ModuleNode) =>
         caller.instance.child(call, node, { suffix: "", scope: caller.instance.scope });
-      caller.node.children.set(name, (this.#visits.get(key) ?? this.#visit(key, folder, instantiate)).node);
+      caller.node.children.set(name, (earlier ?? this.#visit(names, folder, instantiate)).node);
     }
     return [...this.#visits.values()].slice(known);
   }
@@ -119,22 +120,28 @@ export class ModuleLoader {
     const address = addressOf(call, caller.instance.scope);
     this.hasUnknownSource ||= "reason" in address;
     if ("reason" in address) return address;
-    if (!isLocalSource(address.source)) return this.fetch(address.source, address.version);
+    const fetch = ({ source, version }: { source: string; version?: string }, ...names: string[]) =>
+      this.fetch(source, version, { root: root.node.module.folder, key: names.join(".") });
+    if (!isLocalSource(address.source)) return fetch(address, ...caller.names, ...call.labels);
     const folder = posix.join(caller.node.module.folder, address.source.replaceAll("\\", "/"), ".");
     const installed = installedModule(folder);
     const ownerCall = installed && root.node.module.blocks.get(`module.${installed.name}`);
     const owner = ownerCall && addressOf(ownerCall, root.instance.scope);
     if (!owner || ("source" in owner && isLocalSource(owner.source))) return { folder, package: "." };
-    const place = "reason" in owner ? owner : await this.fetch(owner.source, owner.version);
+    const place = "reason" in owner ? owner : await fetch(owner, installed.name);
     return "reason" in place ? place : { ...place, folder: posix.join(place.package, installed.folder) };
   }
 
-  #visit(key: string, folder: string, instantiate: (node: ModuleNode) => ModuleInstance): Visit {
+  #keyOf(names: readonly string[], folder: string): string {
+    return this.#sharesFolders ? folder : JSON.stringify(names);
+  }
+
+  #visit(names: readonly string[], folder: string, instantiate: (node: ModuleNode) => ModuleInstance): Visit {
     const module = this.#modules.get(folder) ?? readModule(this.files, folder);
     this.#modules.set(folder, module);
     const node = { module, children: new Map() };
-    const visit = { key, node, instance: instantiate(node) };
-    this.#visits.set(key, visit);
+    const visit = { names, node, instance: instantiate(node) };
+    this.#visits.set(this.#keyOf(names, folder), visit);
     return visit;
   }
 

@@ -1,0 +1,86 @@
+import { posix } from "node:path";
+import { unlessPastLimit } from "../../limits.ts";
+import { Memo } from "../../memo.ts";
+import type { FetchedModule, ModuleCall, ModuleFetcher } from "../../terraform/model.ts";
+import { subtree } from "../../workspace/mount.ts";
+import { isWithin, readText, type Workspace } from "../../workspace/workspace.ts";
+import { SourceError } from "../error.ts";
+import { itemsAt, textAt } from "../untyped.ts";
+import { isRecordedAs } from "./address.ts";
+
+/** An entry of `modules.json`. */
+interface Installation {
+  readonly key: string;
+  readonly source: string;
+  /** Empty unless the module comes from a registry. */
+  readonly version: string;
+  /** From the root module's folder. */
+  readonly folder: string;
+}
+
+export interface InstalledOptions {
+  readonly workspace: Workspace;
+  /** Terraform's own folder, from each root module. */
+  readonly dataFolder: string;
+  /** For a base: `init` ran on the change, where the same call may have another name. */
+  readonly underAnyName: boolean;
+}
+
+const NOT_INSTALLED = "Run `terraform init`, and helmproof reads its copy.";
+const STALE = "The copy that `terraform init` fetched is of another source or version, so run that again.";
+
+/** Takes the copy that `terraform init` left for a call, where Terraform would. Any other module is fetched. */
+export function installedFirst(options: InstalledOptions, fetchModule: ModuleFetcher): ModuleFetcher {
+  const { workspace, dataFolder, underAnyName } = options;
+  const records = new Memo<Installation[]>();
+  return async (source, constraint, call) => {
+    if (!call) return fetchModule(source, constraint);
+    const store = posix.join(call.root, dataFolder, "modules");
+    const all = records.get(store, () => readRecord(workspace, `${store}/modules.json`));
+    const own = all.filter(({ key }) => key === call.key);
+    let isStale = own.length > 0;
+    for (const each of underAnyName ? [...own, ...all] : own) {
+      if (!isRecordedAs(source, each.source) || !(await fits(each.version, constraint))) continue;
+      const copy = open(workspace, store, call, each);
+      if (copy) return copy;
+      isStale = false;
+    }
+    const fetched = await fetchModule(source, constraint);
+    return fetched.ok ? fetched : { ok: false, reason: `${fetched.reason} ${isStale ? STALE : NOT_INSTALLED}` };
+  };
+}
+
+function readRecord(workspace: Workspace, path: string): Installation[] {
+  try {
+    return itemsAt(JSON.parse(unlessPastLimit(() => readText(workspace, path)) ?? "{}"), "Modules").map((item) => ({
+      key: textAt(item, "Key"),
+      source: textAt(item, "Source"),
+      version: textAt(item, "Version"),
+      folder: textAt(item, "Dir").replaceAll("\\", "/"),
+    }));
+  } catch (error) {
+    if (error instanceof SyntaxError) return [];
+    throw error;
+  }
+}
+
+async function fits(version: string, constraint = ""): Promise<boolean> {
+  if (!constraint.trim()) return true;
+  const { chooseModuleVersion } = await import("./constraint.ts");
+  try {
+    return chooseModuleVersion([version], constraint) !== undefined;
+  } catch (error) {
+    if (error instanceof SourceError) return false;
+    throw error;
+  }
+}
+
+/** Each package is a folder right inside the store, and the module may lie further down in it. */
+function open(workspace: Workspace, store: string, call: ModuleCall, record: Installation): FetchedModule | undefined {
+  const [realStore, path] = [store, posix.join(call.root, record.folder)].map((each) => workspace.realPath(each));
+  if (!realStore || !path || path === realStore || !isWithin(realStore, path)) return undefined;
+  if (workspace.kind(path) !== "folder") return undefined;
+  const [name = "", ...inner] = posix.relative(realStore, path).split("/");
+  const top = posix.join(realStore, name);
+  return { ok: true, name: top, files: subtree(workspace, top), folder: inner.join("/") || "." };
+}
