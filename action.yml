@@ -9,7 +9,7 @@ inputs:
     description: Reads the repository and posts the review. With a read-only token, findings become annotations.
     default: ${{ github.token }}
   advisory:
-    description: With "true", report in annotations and the job summary alone, and never fail the job.
+    description: With "true", post no comments and never fail the job. Findings are annotations, and in the job summary.
     default: "false"
 
 outputs:
