@@ -1,5 +1,3 @@
-import { availableParallelism } from "node:os";
-import pLimit from "p-limit";
 import type { Diagnosed } from "../diagnose/diagnosis.ts";
 import { LIMITS } from "../limits.ts";
 import type { ReasonCode } from "../report/report.ts";
@@ -116,22 +114,30 @@ export interface Branches {
   readonly pairs: readonly Pair[];
 }
 
-/** Checks the branches of the resources that pass as they are written. */
+/** A branch to check. The simplest of each resource has rank 0. */
+export interface Branch {
+  readonly home: Checked;
+  readonly branch: Target;
+  readonly rank: number;
+}
+
+/** The branches of the resources that pass as they are written. Cut anywhere, each resource keeps its simplest. */
+export function branchesAmong(checked: readonly Checked[]): Branch[] {
+  const passes = ({ diagnosed: { diagnoses, unchecked } }: Checked): boolean =>
+    diagnoses.every(({ effect }) => effect !== "fails") && !(unchecked && STOPPED.includes(unchecked.code));
+  return checked
+    .filter(passes)
+    .flatMap((home) => branchesOf(home.target).map((branch, rank) => ({ home, branch, rank })))
+    .sort((a, b) => a.rank - b.rank);
+}
+
 export async function checkBranches(
-  checked: readonly Checked[],
+  wanted: readonly Branch[],
   pairs: readonly Pair[],
   head: Revision,
 ): Promise<Branches> {
   const predecessors = new Map(pairs.map(({ after, predecessor }) => [after?.resource, predecessor]));
-  const passes = ({ diagnosed: { diagnoses, unchecked } }: Checked): boolean =>
-    diagnoses.every(({ effect }) => effect !== "fails") && !(unchecked && STOPPED.includes(unchecked.code));
-  const wanted = checked
-    .filter(passes)
-    .flatMap((home) => branchesOf(home.target).map((branch, rank) => ({ home, branch, rank })))
-    // Past the limit, each resource has had its simplest branches.
-    .sort((a, b) => a.rank - b.rank)
-    .slice(0, LIMITS.branchesPerReview);
-  const results = await pLimit(2 * availableParallelism()).map(wanted, async ({ home, branch }) => {
+  const results = await head.slots.map(wanted, async ({ home, branch }) => {
     const { base, resource } = home.target;
     const before = inSameBranch(branch, base?.target, home.target);
     const target = base && before ? { ...branch, base: { ...base, target: before } } : branch;

@@ -6,6 +6,10 @@ import { foldersAbove } from "../terraform/files.ts";
 import { overlay } from "../workspace/edit.ts";
 import { childPath, type Workspace } from "../workspace/workspace.ts";
 
+export function liesInChart(files: readonly string[], workspace: Workspace): boolean {
+  return files.flatMap(foldersAbove).some((folder) => workspace.kind(childPath(folder, "Chart.yaml")) === "file");
+}
+
 /** A values file that lies in a chart may be a part of it too. Whether these releases then deploy what they did. */
 export async function sparesCharts(
   texts: ReadonlyMap<string, string>,
@@ -13,8 +17,7 @@ export async function sparesCharts(
   targets: readonly Target[],
   context: Context,
 ): Promise<boolean> {
-  const isChart = (folder: string): boolean => workspace.kind(childPath(folder, "Chart.yaml")) === "file";
-  if (![...texts.keys()].flatMap(foldersAbove).some(isChart)) return true;
+  if (!liesInChart([...texts.keys()], workspace)) return true;
   const failuresOf = ({ failures }: Simulation): string => String(failures.map(({ key }) => key));
   for (const target of targets) {
     const before = openResource(target, context);

@@ -1,12 +1,16 @@
+import { join } from "node:path";
 import { Renders } from "../helm/renders.ts";
 import type { Report } from "../report/report.ts";
 import type { SourceSettings } from "../sources/settings.ts";
 import { Sources } from "../sources/sources.ts";
 import { analyse } from "./analyse.ts";
+import { analyseByRoot } from "./by-root.ts";
+import { EntryFolder } from "./cache/entry-folder.ts";
+import { Vault } from "./cache/vault.ts";
+import { scopeOf, VerdictCache } from "./cache/verdicts.ts";
 import { type Inspection, inspect } from "./inspect.ts";
 import type { AnalysisRequest } from "./request.ts";
 import type { Tools } from "./revision.ts";
-import { VerdictCache } from "./verdict-cache.ts";
 
 export type { Inspection };
 
@@ -18,15 +22,23 @@ export interface EngineSettings {
 /** The way into the analysis. It remembers charts and renders, so it serves one owner's one review, and is then closed. */
 export class Engine {
   readonly #tools: Omit<Tools, "config">;
+  readonly #scope: Promise<string | undefined>;
+  readonly #folders: Record<"verdicts" | "results", EntryFolder>;
 
   constructor({ helmBinary, sources }: EngineSettings) {
-    const verdicts = new VerdictCache(sources.cacheFolder, helmBinary, sources.owner);
+    // Started now, so that helm answers while the code is evaluated. A helm that fails is the render's to report.
+    this.#scope = scopeOf(helmBinary, sources.owner).catch(() => undefined);
+    const folder = (name: string): EntryFolder => new EntryFolder(join(sources.cacheFolder, name));
+    this.#folders = { verdicts: folder("verdicts"), results: folder("results") };
+    const verdicts = new VerdictCache(this.#folders.verdicts, this.#scope);
     this.#tools = { sources: new Sources(sources), renders: new Renders(helmBinary), verdicts };
   }
 
   async analyse(request: AnalysisRequest): Promise<Report> {
-    const report = await analyse(request, { ...this.#tools, config: request.config });
-    return { ...report, counts: { renders: this.#tools.renders.count, cacheHits: this.#tools.verdicts.hits } };
+    const tools = { ...this.#tools, config: request.config };
+    const isWhole = request.base || request.plan || request.withChanges;
+    const report = await (isWhole ? analyse(request, tools) : analyseByRoot(request, tools, this.#vaultFor(request)));
+    return { ...report, counts: { renders: tools.renders.count, cacheHits: tools.verdicts.hits } };
   }
 
   inspect(request: AnalysisRequest, address: string): Promise<Inspection[]> {
@@ -34,6 +46,15 @@ export class Engine {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#tools.sources.close(), this.#tools.verdicts.trim()]);
+    await Promise.all([this.#tools.sources.close(), ...Object.values(this.#folders).map((folder) => folder.trim())]);
+  }
+
+  #vaultFor({ memory, config, dataFolder }: AnalysisRequest): Promise<Vault | undefined> | undefined {
+    if (!memory) return undefined;
+    return this.#scope.then((scope) =>
+      scope
+        ? Vault.open(this.#folders.results, memory.keyFile, [scope, memory.checkout, config, dataFolder])
+        : undefined,
+    );
   }
 }

@@ -29,13 +29,13 @@ import { type RawFinding, safeToShow } from "./safe-finding.ts";
 const MOST_LINES = 7;
 const APPLY = code("terraform apply");
 
-/** The findings as the report has them: by file and line, each with its fix and as grave as the settings allow. */
+/** The findings as the report has them, each with its fix and as grave as the settings allow. */
 export async function findingsOf(
   groups: readonly Occurrences[],
   fixes: ReadonlyMap<Group, VerifiedFix>,
+  deployments: readonly Deployment[],
   head: Revision,
 ): Promise<Finding[]> {
-  const deployments = await head.deployments();
   const findings: Finding[] = [];
   for (const group of groups) {
     const severity = reportedSeverity(group, head.context.config);
@@ -43,13 +43,19 @@ export async function findingsOf(
       await safeToShow(
         { ...findingOf(group, fixes.get(group), deployments), ...keysOf(group, deployments, head), severity },
         group,
+        deployments,
         head,
       ),
     );
   }
+  return findings;
+}
+
+/** By file and line, and no two with one key. */
+export function inReportOrder(findings: readonly Finding[]): Finding[] {
   const seen = new Set<string>();
   return findings
-    .sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
+    .toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
     .map((finding) => {
       // Two folders, environments or namespaces can deploy a release of one name with one fault.
       const distinct = (key: string): string => {

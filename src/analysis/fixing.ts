@@ -1,17 +1,36 @@
+import type { Diagnosis } from "../diagnose/diagnosis.ts";
 import { SourceFiles } from "../edits/source-files.ts";
 import type { Codebase, VerifiedFix } from "../fixes/fixes.ts";
 import type { Group } from "../fixes/proposal.ts";
 import type { Edited } from "../fixes/verifier.ts";
+import { oncePer } from "../memo.ts";
 import { inputDigestOf } from "../resources/inputs.ts";
+import { uncheckedAfter } from "../resources/model.ts";
 import { openResource } from "../resources/registry.ts";
 import type { Target } from "../resources/target.ts";
-import { overlay } from "../workspace/edit.ts";
+import { isRemote } from "../workspace/mount.ts";
 import { branchPairs } from "./branches.ts";
 import { sparesCharts } from "./chart-readers.ts";
 import type { Checked } from "./occurrence.ts";
-import { OtherReaders } from "./other-readers.ts";
 import type { AnalysisRequest } from "./request.ts";
 import type { Revision } from "./revision.ts";
+
+/** Every file that some fix of these faults would edit, whether or not that fix holds. */
+export function filesEditedFor(faults: Group): string[] {
+  return [...new Set(faults.flatMap(({ diagnosis }) => editedFor(diagnosis)))];
+}
+
+const editedFor = oncePer(({ hypothesis }: Diagnosis): string[] => {
+  try {
+    const candidates = hypothesis.fixes?.() ?? [];
+    const edits = candidates.flatMap(({ edits, joint }) => [...edits, ...(joint?.build([joint.part]) ?? [])]);
+    return edits.map(({ span }) => span.file).filter((file) => !isRemote(file));
+  } catch (error) {
+    // A fix that runs into a limit, or cannot be worked out, costs only that finding its suggestion.
+    uncheckedAfter(error);
+    return [];
+  }
+});
 
 /** Hands the head to fixes/, which is loaded only when there is something to mend. */
 export async function fixesFor(
@@ -20,17 +39,19 @@ export async function fixesFor(
   head: Revision,
   { base, skipSyntaxGate = false }: AnalysisRequest,
 ): Promise<Map<Group, VerifiedFix>> {
-  if (groups.length === 0) return new Map();
-  // Whatever was asked about, an edit reaches all that read its file.
-  const deployments = await head.everyDeployment();
+  const files = filesEditedFor(groups.flat());
+  if (files.length === 0) return new Map();
+  // Whatever was asked about, an edit reaches all that read its file. A fault's own root may do so only in a branch.
+  const own = await Promise.all(groups.flat().map(({ target }) => head.deploymentOf(target)));
+  const readers = await head.deployments(await head.readers.thatFixesReach(files));
+  const deployments = [...new Set([...readers, ...own.flatMap((deployment) => deployment ?? [])])];
   // One that was checked knows its base, and a fix is an update of that too.
   const checkedAs = new Map(checked.map(({ target }) => [target.resource, target]));
   const asChecked = (target: Target): Target => checkedAs.get(target.resource) ?? target;
   const targets = deployments.flatMap((deployment) => deployment.targets.map(asChecked));
-  const others = new OtherReaders(head.workspace, deployments, head.context);
 
   const edited: Codebase["edited"] = async (texts, wanted) => {
-    const fixed = head.withFiles(overlay(head.workspace, texts));
+    const fixed = head.withEdits(texts);
     const changes = new Map<Target, Edited>();
     const verified = new Set<string>();
     for (const before of deployments.filter(({ reads }) => [...texts.keys()].some((file) => reads.has(file)))) {
@@ -56,7 +77,7 @@ export async function fixesFor(
       }
     }
     const isVerified = (folder: string, address: string): boolean => verified.has(JSON.stringify([folder, address]));
-    if (!(await others.areSpared(fixed.workspace, [...texts.keys()], isVerified))) return undefined;
+    if (!(await head.readers.areSpared(fixed, [...texts.keys()], isVerified))) return undefined;
     const unchanged = targets.filter((target) => !changes.has(target));
     return (await sparesCharts(texts, head.workspace, unchanged, head.context)) ? changes : undefined;
   };

@@ -16,7 +16,7 @@ import type { Break } from "../terraform/helm-syntax/breaks.ts";
 import type { Pin } from "../terraform/modules/provider-major.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { contains, type Span, spanKey } from "../workspace/span.ts";
-import { linesOf, type Occurrences } from "./occurrence.ts";
+import { linesOf, type Occurrence, type Occurrences } from "./occurrence.ts";
 import { isBreak } from "./provider-breaks.ts";
 import type { Deployment, Revision } from "./revision.ts";
 
@@ -36,7 +36,12 @@ export async function migrationOf(
   head: Revision,
   skipSyntaxGate: boolean,
 ): Promise<Migration> {
-  const units = [...groupBy(reported.filter(hasEdits), (group) => spanKey(blockOf(group))).values()];
+  const units = [
+    ...groupBy(
+      reported.filter(([first]) => isMigrated(first)),
+      (group) => spanKey(blockOf(group)),
+    ).values(),
+  ];
   const deployments = units.length > 0 ? await head.everyDeployment() : [];
   const outcomes = new Map<Occurrences, Outcome>();
   const rewritten: Lines[] = [];
@@ -64,9 +69,9 @@ export async function migrationOf(
   return { groups, fixes, isInTheWayOf };
 }
 
-function hasEdits([first]: Occurrences): boolean {
-  if (!isBreak(first)) return false;
-  const { kind, span } = first.broken;
+export function isMigrated(occurrence: Occurrence): boolean {
+  if (!isBreak(occurrence)) return false;
+  const { kind, span } = occurrence.broken;
   return (kind === "blocks" || kind === "reference") && !isRemote(span.file) && !isJsonFile(span.file);
 }
 

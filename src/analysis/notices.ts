@@ -14,7 +14,6 @@ import type { Deployment, Revision } from "./revision.ts";
 export async function noticesOf(
   deployments: readonly Deployment[],
   checked: readonly Checked[],
-  head: Revision,
   footprint: Footprint | undefined,
   { config }: AnalysisRequest,
 ): Promise<Notice[]> {
@@ -37,8 +36,13 @@ export async function noticesOf(
       notices.set(key, { ...notice, unchanged });
     }
   }
-  const others = throughGate([...head.crdFiles.notices, ...((await footprint?.notices()) ?? [])], new Gate());
-  return [...notices.values(), ...others].filter(({ file }) => !isSkipped(config, file));
+  return [...notices.values()].filter(({ file }) => !isSkipped(config, file));
+}
+
+/** Those of no root module. They are whole only once every check has run. */
+export async function generalNoticesOf(head: Revision, footprint?: Footprint): Promise<Notice[]> {
+  const notices = throughGate([...head.crdFiles.notices, ...((await footprint?.notices()) ?? [])], new Gate());
+  return notices.filter(({ file }) => !isSkipped(head.context.config, file));
 }
 
 function placed(span: Span, message: string, { root, files }: Deployment): Omit<Notice, "kind"> {

@@ -1,3 +1,4 @@
+import type { Config } from "../config/config.ts";
 import type { Diagnosed, Diagnosis } from "../diagnose/diagnosis.ts";
 import type { SourceFiles } from "../edits/source-files.ts";
 import type { Lines, Severity } from "../report/report.ts";
@@ -29,6 +30,11 @@ export function gravity(severity: Severity): number {
 
 export function occurrencesIn(checked: Checked): Occurrence[] {
   return checked.diagnosed.diagnoses.map((diagnosis) => ({ ...checked, diagnosis }));
+}
+
+/** Those of the rules that the settings have not switched off. */
+export function ofRulesInUse<Each extends Occurrence>(occurrences: readonly Each[], { rules }: Config): Each[] {
+  return occurrences.filter(({ diagnosis }) => rules[diagnosis.hypothesis.rule] !== "off");
 }
 
 export function severityOf({ target, diagnosis: { effect, doubt } }: Occurrence): Severity {

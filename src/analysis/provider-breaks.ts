@@ -29,8 +29,9 @@ const TRAITS = { isRendered: false, convertsScalars: false };
 /** Against a base, those of the roots that the change may alter. An old one counts only beside a resource that it reaches. */
 export async function providerBreaks(
   checked: readonly Checked[],
+  deployments: readonly Deployment[],
   head: Revision,
-  change: { readonly reach: Reach; readonly old: Revision } | undefined,
+  change?: { readonly reach: Reach; readonly old: Revision },
 ): Promise<BreakOccurrence[]> {
   const byDeployment = groupBy(
     checked.map(({ target }) => target),
@@ -56,7 +57,7 @@ export async function providerBreaks(
       });
     });
   };
-  if (!change) return (await head.deployments()).flatMap((deployment) => found(deployment));
+  if (!change) return deployments.flatMap((deployment) => found(deployment));
   const all = change.reach.places.map(async ({ before, after }) =>
     after
       ? found(

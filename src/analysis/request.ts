@@ -21,6 +21,8 @@ export interface AnalysisRequest {
    * the base too. Never for a report that is posted: a pull request can commit such a folder.
    */
   readonly dataFolder?: string;
+  /** With this, a later check of the same checkout reuses the results of the root modules that have not changed. */
+  readonly memory?: { readonly checkout: string; readonly keyFile: string };
   /** Also compare the objects that the base and the change deploy. */
   readonly withChanges?: boolean;
   /** Leaves out the last check of a fix, by HashiCorp's parser, which is slow to load. For fixes that are only shown. */

@@ -1,3 +1,4 @@
+import { groupBy } from "../collections.ts";
 import type { ResourceResult } from "../report/report.ts";
 import { openResource } from "../resources/registry.ts";
 import type { Context } from "../resources/target.ts";
@@ -9,7 +10,7 @@ const NOTHING_CHECKED = new Set(["manifest-unknown", "internal-error"]);
 
 /** A result for each instance. Environments in which it ends alike are listed as one. */
 export async function resourceResults(checked: readonly Checked[], context: Context): Promise<ResourceResult[]> {
-  const results = new Map<string, ResourceResult>();
+  const results: ResourceResult[] = [];
   for (const { target, diagnosed } of checked) {
     const { resource, environment, files } = target;
     const { unchecked, patched } = diagnosed;
@@ -20,17 +21,19 @@ export async function resourceResults(checked: readonly Checked[], context: Cont
       file,
       line,
       root: resource.rootFolder,
-      environments: [],
+      environments: environment ? [environment] : [],
       checked: !unchecked ? "full" : NOTHING_CHECKED.has(unchecked.code) && !patched ? "skipped" : "partial",
       reason: unchecked?.reason ?? null,
       reasonCode: unchecked?.code ?? null,
     };
-    const result = unchecked ? throughGate(found, await gateOf([openResource(target, context)])) : found;
-    const key = JSON.stringify(result);
-    results.set(key, {
-      ...result,
-      environments: [...(results.get(key)?.environments ?? []), ...(environment ? [environment] : [])],
-    });
+    results.push(unchecked ? throughGate(found, await gateOf([openResource(target, context)])) : found);
   }
-  return [...results.values()];
+  return withEnvironmentsJoined(results);
+}
+
+export function withEnvironmentsJoined(results: readonly ResourceResult[]): ResourceResult[] {
+  const alike = groupBy(results, (result) => JSON.stringify({ ...result, environments: [] }));
+  return [...alike.values()].flatMap(([first, ...others]) =>
+    first ? { ...first, environments: [first, ...others].flatMap(({ environments }) => environments) } : [],
+  );
 }

@@ -1,3 +1,6 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import { distinctBy } from "../collections.ts";
 import { diagnose } from "../diagnose/diagnose.ts";
 import type { Diagnosed, Diagnosis } from "../diagnose/diagnosis.ts";
 import { SourceFiles } from "../edits/source-files.ts";
@@ -9,20 +12,30 @@ import { openResource } from "../resources/registry.ts";
 import { outsideKindOf } from "../resources/stages/definitions.ts";
 import type { Context, Target } from "../resources/target.ts";
 import { installedFirst } from "../sources/modules/installed.ts";
+import type { Sources } from "../sources/sources.ts";
 import type { ClusterFacts } from "../terraform/clusters/model.ts";
 import { evaluateRoot } from "../terraform/evaluate-root.ts";
 import type { HelmSyntax } from "../terraform/helm-syntax/breaks.ts";
 import type { Environment, Evaluation, ModuleFetcher, Root } from "../terraform/model.ts";
-import { findLayout, findRoots, type RootOptions } from "../terraform/roots.ts";
+import { findLayout, findRoots } from "../terraform/roots.ts";
+import { overlay } from "../workspace/edit.ts";
+import { Watch } from "../workspace/watch.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { asInBranch } from "./branches.ts";
+import { ResultCache } from "./cache/results.ts";
+import type { Question, Trace } from "./cache/trace.ts";
+import { Tracer } from "./cache/tracer.ts";
+import type { Vault } from "./cache/vault.ts";
+import type { VerdictCache } from "./cache/verdicts.ts";
 import { CrdFiles } from "./cluster/crd-files.ts";
 import { ClusterDefinitions } from "./cluster/definitions.ts";
 import type { History } from "./cluster/members.ts";
 import { KubeVersions } from "./cluster/versions.ts";
+import type { Checked } from "./occurrence.ts";
+import { Readers } from "./readers.ts";
 import type { AnalysisRequest } from "./request.ts";
+import { switchesOf } from "./scope.ts";
 import { asIfSwitchedOn, withOpenDefaults, withoutOpenDefaults } from "./unset-inputs.ts";
-import type { VerdictCache } from "./verdict-cache.ts";
 
 /** A root module in one environment. */
 export interface Deployment extends Omit<Evaluation, "resources" | "files" | "alternatives"> {
@@ -34,9 +47,30 @@ export interface Deployment extends Omit<Evaluation, "resources" | "files" | "al
   readonly helmSyntax: HelmSyntax;
 }
 
-type Options = RootOptions & Pick<AnalysisRequest, "base" | "workspace">;
+/** What other root modules need to know of one, as plain data. */
+interface Outline extends ReturnType<typeof switchesOf> {
+  /** The files that it reads as it is written. */
+  readonly reads: readonly string[];
+}
 
-export type Tools = Omit<Context, "definitions" | "fetchModule"> & { readonly verdicts: VerdictCache };
+/** What a root module is evaluated with. */
+interface Inputs {
+  readonly workspace: Workspace;
+  readonly fetchModule: ModuleFetcher;
+}
+
+export interface Tools extends Pick<Context, "config" | "renders"> {
+  readonly sources: Sources;
+  readonly verdicts: VerdictCache;
+  /** Where results are kept for a later run. */
+  readonly vault?: Promise<Vault | undefined>;
+}
+
+/** The revision that a fix is laid over, and the new text of each file that it edits. */
+interface Underlay {
+  readonly revision: Revision;
+  readonly texts: ReadonlyMap<string, string>;
+}
 
 /** One state of the repository: the head, the base, or the head with a fix laid over it. Each part is worked out once. */
 export class Revision {
@@ -45,33 +79,64 @@ export class Revision {
   readonly crdFiles: CrdFiles;
   readonly kubeVersions: KubeVersions;
   readonly verdicts: VerdictCache;
+  readonly tracer: Tracer;
+  readonly results: ResultCache;
+  readonly readers = new Readers(this);
+  /** Enough checks at once to keep every processor rendering, and few enough to bound the memory. */
+  readonly slots = pLimit(2 * availableParallelism() + 2);
   /** Set once it is known what the change from a base reaches. */
   history?: History;
   readonly #definitions: ClusterDefinitions;
-  readonly #options: Options;
+  readonly #options: AnalysisRequest;
+  readonly #under: Underlay | undefined;
+  readonly #inputs = new Memo<Inputs>();
+  readonly #progress = { done: 0, total: 0 };
   readonly #tools: Tools;
   readonly #deployments = new Memo<Promise<Deployment>>();
   readonly #diagnosed = new Memo<Promise<Diagnosed>, Target>(new WeakMap());
   readonly #firstOfItsKind = new Map<string, Promise<Diagnosed>>();
   readonly #layout = once(() => findLayout(this.workspace, this.#options));
 
-  /** A fix is checked in the clusters of the revision that it is laid over, which is `under`. */
-  constructor(workspace: Workspace, options: Options, tools: Tools, under?: Revision) {
+  /** A fix is checked in the clusters of the revision that it is laid over. */
+  constructor(workspace: Workspace, options: AnalysisRequest, tools: Tools, underlay?: Underlay) {
+    const { config, renders, sources, verdicts, vault } = tools;
+    const under = underlay?.revision;
+    const watch = new Watch(workspace);
+    const answerTo = (question: Question) => this.#answerTo(question);
     this.workspace = workspace;
     this.#options = options;
     this.#tools = tools;
-    const shared = { ...tools, fetchModule: under?.context.fetchModule ?? moduleFetcher(workspace, options, tools) };
-    this.crdFiles = under?.crdFiles ?? new CrdFiles(workspace, tools.config.crds);
-    this.kubeVersions =
-      under?.kubeVersions ?? new KubeVersions(workspace, async () => (await this.#layout()).clusterRoots(), shared);
+    this.#under = underlay;
+    this.verdicts = verdicts;
     this.history = under?.history;
-    this.verdicts = tools.verdicts;
+    this.tracer = under?.tracer ?? new Tracer(sources, vault && watch);
+    this.results =
+      under?.results ?? new ResultCache(vault && { vault, watch, answerTo, troubledCharts: renders.troubledCharts });
+    this.crdFiles = under?.crdFiles ?? new CrdFiles(workspace, config.crds);
+    this.kubeVersions = under?.kubeVersions ?? this.#ownKubeVersions();
     this.#definitions = under ? under.#definitions : new ClusterDefinitions(this);
-    this.context = { ...shared, definitions: this.#definitions };
+    this.context = under?.context ?? {
+      config,
+      renders,
+      definitions: this.#definitions,
+      sources: {
+        chart: (request) => this.tracer.chart(request),
+        cataloguedCrd: (apiVersion, kind) => sources.cataloguedCrd(apiVersion, kind),
+      },
+    };
   }
 
-  withFiles(workspace: Workspace): Revision {
-    return new Revision(workspace, this.#options, this.#tools, this);
+  withEdits(texts: ReadonlyMap<string, string>): Revision {
+    return new Revision(overlay(this.workspace, texts), this.#options, this.#tools, { revision: this, texts });
+  }
+
+  /** All that is read through them goes into the root's trace. */
+  inputsOf(root: Root): Inputs {
+    return this.#inputs.get(root.folder, () => {
+      if (!this.#under) return this.#tracedInputs(this.tracer.ofCode(root.folder));
+      const { workspace, fetchModule } = this.#under.revision.inputsOf(root);
+      return { workspace: overlay(workspace, this.#under.texts), fetchModule };
+    });
   }
 
   async roots(): Promise<Root[]> {
@@ -86,10 +151,25 @@ export class Revision {
   }
 
   /** Those that were asked about, and those that the repository has with no path, var file or variable given. */
-  async everyDeployment(): Promise<Deployment[]> {
+  readonly everyRoot = once(async (): Promise<Root[]> => {
     const { config, paths, varFiles, variables, exported } = this.#options;
     const unasked = paths || varFiles || variables || exported ? await findRoots(this.workspace, { config }) : [];
-    return [...new Set(await this.deployments([...(await this.roots()), ...unasked]))];
+    return distinctBy([...(await this.roots()), ...unasked], (root) => JSON.stringify(root));
+  });
+
+  async everyDeployment(): Promise<Deployment[]> {
+    return [...new Set(await this.deployments(await this.everyRoot()))];
+  }
+
+  outlineOf(root: Root): Promise<Outline> {
+    return this.results.of({
+      name: ["outline", root],
+      trace: this.tracer.ofCode(root.folder),
+      run: async () => {
+        const deployments = await this.deployments([root]);
+        return { ...switchesOf(deployments), reads: [...new Set(deployments.flatMap(({ reads }) => [...reads]))] };
+      },
+    });
   }
 
   deployment(root: Root, environment: Environment): Promise<Deployment> {
@@ -105,12 +185,21 @@ export class Revision {
   }
 
   /** A CRD may be installed by a folder that was not asked about. */
-  readonly everyTarget = once(async (): Promise<Target[]> => {
+  readonly rootsOfAnyPath = once((): Promise<Root[]> => {
     const { paths, ...options } = this.#options;
-    return (await this.deployments(paths && (await findRoots(this.workspace, options)))).flatMap(
-      ({ targets }) => targets,
-    );
+    return paths ? findRoots(this.workspace, options) : this.roots();
   });
+
+  checkAll(targets: readonly Target[]): Promise<Checked[]> {
+    const progress = this.#progress;
+    progress.total += targets.length;
+    return this.slots.map(targets, async (target) => {
+      const diagnosed = await this.check(target);
+      progress.done += 1;
+      this.#options.onProgress?.(progress.done, progress.total);
+      return { target, diagnosed };
+    });
+  }
 
   /** `known` are the diagnoses that the resource had before a fix. */
   check(target: Target, known?: readonly Diagnosis[]): Promise<Diagnosed> {
@@ -121,6 +210,7 @@ export class Revision {
   async #checkOnce(target: Target, known?: readonly Diagnosis[]): Promise<Diagnosed> {
     const { resource, base } = target;
     const key = JSON.stringify([
+      target.root,
       resource.rootFolder,
       resource.address,
       inputDigestOf(target),
@@ -141,6 +231,8 @@ export class Revision {
       }),
     );
     this.#firstOfItsKind.set(key, diagnosed);
+    const { unchecked } = await diagnosed;
+    if (unchecked) this.tracer.noteGap(target, unchecked);
     return diagnosed;
   }
 
@@ -176,13 +268,14 @@ export class Revision {
   }
 
   async #evaluate(root: Root, environment: Environment): Promise<Deployment> {
-    const options = { fetchModule: this.context.fetchModule };
+    const { workspace, fetchModule } = this.inputsOf(root);
     const {
       resources,
       files: mounted,
       alternatives,
       ...rest
-    } = await evaluateRoot(this.workspace, root, environment, options);
+    } = await evaluateRoot(workspace, root, environment, { fetchModule });
+    this.tracer.assign(mounted, root.folder);
     const files = new SourceFiles(mounted);
     const versions = await this.kubeVersions.of(rest.clusterFacts);
     const targets = resources.map((resource) => ({
@@ -198,9 +291,35 @@ export class Revision {
     }));
     return { ...rest, root, environment, files, targets };
   }
-}
 
-function moduleFetcher(own: Workspace, { workspace, dataFolder }: Options, { sources }: Tools): ModuleFetcher {
-  if (dataFolder === undefined) return sources.module;
-  return installedFirst({ workspace, dataFolder, underAnyName: own !== workspace }, sources.module);
+  #tracedInputs(trace: Trace): Inputs {
+    const { workspace, dataFolder } = this.#options;
+    const fetchModule = this.tracer.modules(trace);
+    const installed = dataFolder !== undefined && {
+      workspace: this.tracer.files(workspace, trace),
+      dataFolder,
+      underAnyName: this.workspace !== workspace,
+    };
+    return {
+      workspace: this.tracer.files(this.workspace, trace),
+      fetchModule: installed ? installedFirst(installed, fetchModule) : fetchModule,
+    };
+  }
+
+  #ownKubeVersions(): KubeVersions {
+    const trace = this.tracer.clusters;
+    const { workspace, fetchModule } = this.#tracedInputs(trace);
+    const clusterRoots = (): Promise<Root[]> => {
+      trace.ask({ about: "cluster roots" });
+      return this.#clusterRoots();
+    };
+    return new KubeVersions(workspace, clusterRoots, { config: this.#tools.config, fetchModule });
+  }
+
+  readonly #clusterRoots = once(async () => (await this.#layout()).clusterRoots());
+
+  #answerTo(question: Question): Promise<unknown> {
+    if (question.about === "cluster roots") return this.#clusterRoots();
+    return "type" in question ? this.#definitions.outside.answerTo(question) : this.tracer.answerTo(question);
+  }
 }

@@ -13,10 +13,14 @@ import type { Deployment, Revision } from "./revision.ts";
 export type RawFinding = Omit<Finding, "message" | "sensitiveSource" | "secretLines">;
 
 /** Hides the secrets in a finding's words, and says which source lines hold one. */
-export async function safeToShow(raw: RawFinding, occurrences: Occurrences, head: Revision): Promise<Finding> {
+export async function safeToShow(
+  raw: RawFinding,
+  occurrences: Occurrences,
+  deployments: readonly Deployment[],
+  head: Revision,
+): Promise<Finding> {
   const [first] = occurrences;
   const { files } = first.target;
-  const deployments = await head.deployments();
   const found = secretsIn(valuesBehind(first), first.target);
   const rangesIn = (file: string): Range[] => {
     const readers = readersOf(file, occurrences, deployments);

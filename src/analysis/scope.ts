@@ -7,18 +7,25 @@ import { homeOf } from "./occurrence.ts";
 import type { AnalysisRequest } from "./request.ts";
 import type { Deployment } from "./revision.ts";
 
-/** Whether a resource was asked about. One that is off is checked as if on, but only if it is off in every environment. */
+/** The blocks that are on in some environment, and those that are off in some. */
+export function switchesOf(deployments: readonly Deployment[]): { on: string[]; off: string[] } {
+  const targets = deployments.flatMap(({ targets }) => targets);
+  const blocksThat = (areOff: boolean): string[] => [
+    ...new Set(targets.filter(({ resource }) => (resource.enabled === "off") === areOff).map(blockOf)),
+  ];
+  return { on: blocksThat(false), off: blocksThat(true) };
+}
+
+/** Whether a resource was asked about. One that is off is checked as if on, but only if its block is on nowhere. */
 export function scopeOf(
   deployments: readonly Deployment[],
   { paths, config, workspace }: AnalysisRequest,
+  blocksThatAreOn: readonly string[] = switchesOf(deployments).on,
 ): (target: Target) => boolean {
-  const blockOf = ({ resource }: Target): string =>
-    [...resource.calls, resource.block].map(({ span }) => spanKey(span)).join(" ");
-  const all = deployments.flatMap(({ targets }) => targets);
   const units = new Map(
     deployments.map(({ root, environment }) => [placeOf(root.folder, environment.name), environment.terragrunt]),
   );
-  const on = new Set(all.filter(({ resource }) => resource.enabled !== "off").map(blockOf));
+  const on = new Set(blocksThatAreOn);
   const folders = paths?.map((path) => workspace.realPath(path) ?? path);
   return (target) => {
     const { resource } = target;
@@ -37,6 +44,10 @@ export function scopeOf(
       isAsked !== false && !isOffHere && ![homeOf(target).file, places[1] ?? ""].some((file) => isSkipped(config, file))
     );
   };
+}
+
+function blockOf({ resource }: Target): string {
+  return [...resource.calls, resource.block].map(({ span }) => spanKey(span)).join(" ");
 }
 
 function placeOf(root: string, environment: string): string {

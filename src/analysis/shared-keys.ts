@@ -17,7 +17,9 @@ export async function withoutSharedKeys(occurrences: readonly Occurrence[], head
   const isReadElsewhere = async ({ target, diagnosis }: Occurrence): Promise<boolean> => {
     const { path, span } = diagnosis.hypothesis;
     const own = await subjectOf(target).chartDigest?.();
-    const readers = (await head.everyDeployment()).filter(({ reads }) => reads.has(span.file));
+    const readers = (await head.deployments(await head.readers.of([span.file]))).filter(({ reads }) =>
+      reads.has(span.file),
+    );
     for (const other of readers.flatMap(({ targets }) => targets)) {
       const subject = subjectOf(other);
       const values = subject.chart && other.resource !== target.resource ? valuesOf(other) : undefined;

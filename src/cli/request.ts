@@ -1,4 +1,5 @@
-import { posix } from "node:path";
+import { homedir } from "node:os";
+import { join, posix } from "node:path";
 import type { AnalysisRequest, Base } from "../analysis/request.ts";
 import type { Config } from "../config/config.ts";
 import { withKubeVersion } from "../config/config.ts";
@@ -37,6 +38,7 @@ export async function prepareRequest(
   const request: AnalysisRequest = {
     workspace,
     config,
+    memory: { checkout: checkout.root, keyFile: keyFileOf(process.env) },
     dataFolder: dataFolder(process.env),
     // HashiCorp's parser is slow to load, and only needed where a fix is written or becomes a suggestion.
     skipSyntaxGate: !options.fix && options.format !== "sarif" && options.format !== "rdjson",
@@ -68,6 +70,11 @@ function holdsTerraform(workspace: Workspace, path: string): boolean {
 function dataFolder({ TF_DATA_DIR: folder }: NodeJS.ProcessEnv): string {
   const path = posix.normalize(folder || ".").replace(/\/$/, "");
   return /^(\.{0,2}(\/|$)|\w:)/.test(path) ? ".terraform" : path;
+}
+
+/** It lies outside the cache, which pipelines pass around. */
+function keyFileOf({ XDG_STATE_HOME }: NodeJS.ProcessEnv): string {
+  return join(XDG_STATE_HOME || join(homedir(), ".local", "state"), "helmproof", "key");
 }
 
 function exportedVariables(env: NodeJS.ProcessEnv): [name: string, value: string][] {

@@ -11,6 +11,8 @@ const CACHED_CHARACTERS = 4 * 2 ** 20;
 /** Renders each distinct request once. They are kept in memory only, since they can hold Secrets. */
 export class Renders {
   count = 0;
+  /** The digests of the charts with a run that says nothing of them, as it was cut short or never made. */
+  readonly troubledCharts = new Set<string>();
   readonly #renderer: Renderer;
   readonly #cache = new LRUCache<string, Render, RenderRequest>({
     maxSize: CACHED_CHARACTERS,
@@ -30,13 +32,36 @@ export class Renders {
   }
 
   lint(request: RenderRequest): Promise<RenderFailure[]> {
-    this.#spend();
-    return this.#renderer.lint(request);
+    return this.#watched(
+      request,
+      () => this.#renderer.lint(request),
+      (failures) => failures,
+    );
   }
 
   #run(request: RenderRequest): Promise<Render> {
-    this.#spend();
-    return this.#renderer.render(request);
+    return this.#watched(
+      request,
+      () => this.#renderer.render(request),
+      (render) => (render.ok ? [] : [render.failure]),
+    );
+  }
+
+  async #watched<Result>(
+    { chart }: RenderRequest,
+    run: () => Promise<Result>,
+    failuresOf: (result: Result) => RenderFailure[],
+  ): Promise<Result> {
+    try {
+      this.#spend();
+      const result = await run();
+      if (failuresOf(result).some(({ kind }) => kind === "limit" || kind === "unread"))
+        this.troubledCharts.add(chart.digest);
+      return result;
+    } catch (error) {
+      this.troubledCharts.add(chart.digest);
+      throw error;
+    }
   }
 
   #spend(): void {

@@ -4,7 +4,7 @@ import type { Renders } from "../helm/renders.ts";
 import type { Phrase } from "../report/phrase.ts";
 import type { Sources } from "../sources/sources.ts";
 import type { Alternatives } from "../terraform/inputs/alternatives.ts";
-import type { ModuleFetcher, ResourceInstance } from "../terraform/model.ts";
+import type { ResourceInstance } from "../terraform/model.ts";
 import type { Value } from "../value/value.ts";
 import type { Span } from "../workspace/span.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -64,9 +64,7 @@ export function isOnlyAsIfOn({ enabled, switch: inputs }: ResourceInstance): boo
 /** What the simulations of one revision share. */
 export interface Context {
   readonly config: Config;
-  readonly sources: Sources;
-  /** From `sources`, unless `terraform init` has left a copy that may be used. */
-  readonly fetchModule: ModuleFetcher;
+  readonly sources: Pick<Sources, "chart" | "cataloguedCrd">;
   readonly renders: Renders;
   readonly definitions: Definitions;
 }

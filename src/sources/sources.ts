@@ -34,6 +34,8 @@ export type FetchedChart =
   | ({ readonly ok: true } & FoundChart)
   | { readonly ok: false; readonly reason: string; readonly refusal?: ChartRefusal };
 
+type Fetch = (reference: ChartReference) => Promise<ChartFiles>;
+
 /** Charts, modules and public CRDs. It remembers every answer, failures too: make a new one for each review. */
 export class Sources {
   readonly #store: Store;
@@ -55,14 +57,19 @@ export class Sources {
     this.#chartsFolder = settings.chartsFolder ? new ChartsFolder(settings.chartsFolder) : undefined;
   }
 
+  /** Rejects only on a failure of helmproof's own. `onRemote` learns of each chart that does not come from the workspace. */
+  chart(request: ChartRequest, onRemote?: (reference: ChartReference) => void): Promise<FetchedChart> {
+    const fetch: Fetch = (reference) => {
+      onRemote?.(reference);
+      return this.#remoteChart(reference);
+    };
+    return outcomeOf(`${shown(request.chart)} ${shown(request.version ?? "")}`, this.#findChart(request, fetch));
+  }
+
   /** Rejects only on a failure of helmproof's own. */
-  async chart(request: ChartRequest): Promise<FetchedChart> {
-    try {
-      return { ok: true, ...(await this.#findChart(request)) };
-    } catch (error) {
-      const failed = failure(`The chart ${shown(request.chart)} ${shown(request.version ?? "")}`, error);
-      return error instanceof RefusedError ? { ...failed, refusal: error.refusal } : failed;
-    }
+  remoteChart(reference: ChartReference): Promise<FetchedChart> {
+    const found = this.#remoteChart(reference).then((files) => ({ files }));
+    return outcomeOf(shown(reference.name), found);
   }
 
   /** Rejects only on a failure of helmproof's own. */
@@ -80,15 +87,15 @@ export class Sources {
     await this.#remote.http.close().finally(() => this.#store.close());
   }
 
-  async #findChart(request: ChartRequest): Promise<FoundChart> {
+  async #findChart(request: ChartRequest, fetch: Fetch): Promise<FoundChart> {
     const { workspace, rootFolder, repository = "" } = request;
     const name = qualifiedName(request.chart, repository).trim();
     if (!name) throw new SourceError("its name is empty");
     const path = posix.isAbsolute(name) ? undefined : workspace.realPath(posix.join(rootFolder, name));
-    if (path) return this.#localChart(path, request);
+    if (path) return this.#localChart(path, request, fetch);
     const version = request.version?.trim() || (request.devel ? ">0.0.0-0" : "");
     try {
-      return { files: await this.#remoteChart(remoteReference(name, repository, version)) };
+      return { files: await fetch(remoteReference(name, repository, version)) };
     } catch (error) {
       // The provider takes an absolute path as `repository` for a URL.
       if (!(error instanceof NoPathError) || repository.startsWith("/")) throw error;
@@ -96,10 +103,9 @@ export class Sources {
     }
   }
 
-  #localChart(path: string, { workspace, dependencyUpdate }: ChartRequest): Promise<FoundChart> {
-    const fetch = dependencyUpdate ? (reference: ChartReference) => this.#remoteChart(reference) : undefined;
+  #localChart(path: string, { workspace, dependencyUpdate }: ChartRequest, fetch: Fetch): Promise<FoundChart> {
     return this.#localCharts(workspace).get(`${dependencyUpdate} ${path}`, () =>
-      copyLocalChart(path, { workspace, copies: this.#copies, fetch }),
+      copyLocalChart(path, { workspace, copies: this.#copies, fetch: dependencyUpdate ? fetch : undefined }),
     );
   }
 
@@ -108,6 +114,15 @@ export class Sources {
       const files = await this.#chartsFolder?.find(reference);
       return files ?? fetchChart(reference, this.#remote);
     });
+  }
+}
+
+async function outcomeOf(name: string, found: Promise<FoundChart>): Promise<FetchedChart> {
+  try {
+    return { ok: true, ...(await found) };
+  } catch (error) {
+    const failed = failure(`The chart ${name}`, error);
+    return error instanceof RefusedError ? { ...failed, refusal: error.refusal } : failed;
   }
 }
 

@@ -18,5 +18,6 @@ export default async function setup() {
   // Some tests write as another user.
   chmodSync(folder, 0o711);
   process.env.TMPDIR = folder;
+  process.env.XDG_STATE_HOME = join(folder, "state");
   return () => rmSync(folder, { recursive: true, force: true });
 }

@@ -12,10 +12,14 @@ import { type Contested, Owners } from "./owners.ts";
 import { heldBy, marksOf, mayHold } from "./rivals.ts";
 
 /** Each resource was checked by itself. One that makes what another makes is checked again, with that in its way. */
-export async function withConflicts(checked: readonly Checked[], head: Revision): Promise<Checked[]> {
+export async function withConflicts(
+  checked: readonly Checked[],
+  deployments: readonly Deployment[],
+  head: Revision,
+): Promise<Checked[]> {
   const again = new Map<Checked, Checked>();
   const byFiles = groupBy(checked, ({ target }) => target.files);
-  for (const deployment of await head.deployments()) {
+  for (const deployment of deployments) {
     const members = byFiles.get(deployment.files)?.filter(({ target }) => target.resource.enabled !== "off") ?? [];
     const contested = contestIn(deployment, members, head);
     await pLimit(availableParallelism()).map(members, async (member) => {

@@ -12,43 +12,35 @@ import {
   outsideKindOf,
   serves,
 } from "../../resources/stages/definitions.ts";
-import type { Context, Target } from "../../resources/target.ts";
-import { SWITCHED_OFF } from "../../sources/catalogue/catalogue.ts";
+import type { Target } from "../../resources/target.ts";
 import { areOtherStages } from "../../terraform/layout/stages.ts";
 import type { JsonObject } from "../../value/value.ts";
 import { addressOf } from "../gate.ts";
-import type { Deployment } from "../revision.ts";
-import type { VerdictCache } from "../verdict-cache.ts";
-import { type CrdFiles, nearestFirst } from "./crd-files.ts";
+import type { Revision } from "../revision.ts";
+import { nearestFirst } from "./crd-files.ts";
 import { type Found, InstallerIndex } from "./installer-index.ts";
 import { installedBy, objectsOf, openAlone, typesMadeBy } from "./installers.ts";
 import { entryOf, type History, isImported, shareCluster } from "./members.ts";
-
-/** The revision whose clusters are asked about. */
-export interface Repository {
-  readonly context: Context;
-  readonly crdFiles: CrdFiles;
-  readonly verdicts: VerdictCache;
-  /** Present once the revision has been compared with a base. */
-  readonly history?: History;
-  deploymentOf(target: Target): Promise<Deployment | undefined>;
-  everyTarget(): Promise<readonly Target[]>;
-}
+import { OutsideCrds } from "./outside.ts";
 
 /** Finds the definition of a kind that a resource's cluster has. Nothing is read until a custom kind asks. */
 export class ClusterDefinitions implements Definitions {
-  readonly #repository: Repository;
+  readonly outside: OutsideCrds;
+  readonly #repository: Revision;
   readonly #index: InstallerIndex;
   readonly #stamps = new Memo<ReturnType<InstallerIndex["stampsAmong"]>>();
-  readonly #installers = new Memo<Promise<Found[]>>();
 
-  constructor(repository: Repository) {
+  constructor(repository: Revision) {
     this.#repository = repository;
     this.#index = new InstallerIndex(repository);
+    this.outside = new OutsideCrds(repository, this.#index);
   }
 
   async anywhere(type: ObjectType, target: Target): Promise<Definition> {
-    return (await this.#installedFor(type, target, () => this.#inOtherRoots(type, target))) ?? this.#inCatalogue(type);
+    return (
+      (await this.#installedFor(type, target, () => this.#inOtherRoots(type, target))) ??
+      this.#inCatalogue(type, target)
+    );
   }
 
   async nearby(type: ObjectType, target: Target, own?: Installed): Promise<Definition> {
@@ -56,7 +48,7 @@ export class ClusterDefinitions implements Definitions {
       return { body: own.body, arrival: await this.#arrival({ ...own, installer: target }, type, target) };
     return (
       (await this.#installedFor(type, target)) ??
-      (own ? { body: own.body, doubt: notInstalledBy(target) } : this.#inCatalogue(type))
+      (own ? { body: own.body, doubt: notInstalledBy(target) } : this.#inCatalogue(type, target))
     );
   }
 
@@ -65,7 +57,7 @@ export class ClusterDefinitions implements Definitions {
    * since the answer then depends on the base as well.
    */
   async stampOf(kinds: readonly OutsideKind[], target: Target): Promise<string | undefined> {
-    const { crdFiles, history } = this.#repository;
+    const { history } = this.#repository;
     const parts: unknown[] = [];
     for (const [apiVersion, kind, , isCatalogued] of kinds) {
       const type = { apiVersion, kind };
@@ -73,12 +65,12 @@ export class ClusterDefinitions implements Definitions {
         this.#index.stampsAmong((await this.#repository.deploymentOf(target))?.targets ?? [], type),
       );
       if (stamps.some(({ installer }) => history?.reaches(installer))) return undefined;
-      const file = await crdFiles.find(type, target.resource.rootFolder);
+      const file = await this.outside.inFile(type, target);
       const shares = ({ resource }: Target) => shareCluster(target.resource.connection, resource.connection);
       parts.push(
         stamps.map(({ installer, stamp }) => [stamp, installer.resource.enabled, shares(installer)]),
         file && [outsideKindOf(type, { body: file.body }), file.isListed],
-        isCatalogued && outsideKindOf(type, await this.#inCatalogue(type)),
+        isCatalogued && outsideKindOf(type, await this.#inCatalogue(type, target)),
       );
     }
     return digestOf(parts);
@@ -90,8 +82,8 @@ export class ClusterDefinitions implements Definitions {
     target: Target,
     farther?: () => Promise<Definition | undefined>,
   ): Promise<Definition | undefined> {
-    const { crdFiles, context } = this.#repository;
-    const inFile = () => crdFiles.find(type, target.resource.rootFolder);
+    const { context } = this.#repository;
+    const inFile = () => this.outside.inFile(type, target);
     const listed = context.config.crds.length > 0 ? await inFile() : undefined;
     if (listed?.isListed) return { body: listed.body };
 
@@ -116,7 +108,7 @@ export class ClusterDefinitions implements Definitions {
       2 * Number(!serves(found.body, type)) +
       Number(found.installer.environment !== target.environment);
     const [best, ...others] = nearestFirst(
-      await this.#everywhere(type),
+      await this.outside.inRoots(type, target),
       ({ installer }) => installer.resource.rootFolder,
       target.resource.rootFolder,
     ).sort((a, b) => unlikeliness(a) - unlikeliness(b));
@@ -128,18 +120,8 @@ export class ClusterDefinitions implements Definitions {
     };
   }
 
-  #everywhere(type: ObjectType): Promise<Found[]> {
-    return this.#installers.get(JSON.stringify(type), async () =>
-      this.#index.among(await this.#repository.everyTarget(), type),
-    );
-  }
-
-  async #inCatalogue({ apiVersion, kind }: ObjectType): Promise<Definition> {
-    const { crdFiles, context } = this.#repository;
-    crdFiles.noteMiss();
-    return {
-      catalogue: context.config.crdCatalogue ? await context.sources.cataloguedCrd(apiVersion, kind) : SWITCHED_OFF,
-    };
+  async #inCatalogue(type: ObjectType, target: Target): Promise<Definition> {
+    return { catalogue: await this.outside.inCatalogue(type, target) };
   }
 
   async #beside(target: Target): Promise<Target[]> {
@@ -183,7 +165,7 @@ export class ClusterDefinitions implements Definitions {
     const outer =
       deployed || (when === "before" && !openAlone(target, this.#repository.context).traits.needsKindAtPlan)
         ? undefined
-        : (await this.#everywhere(type)).find(isInBase);
+        : (await this.outside.inRoots(type, target)).find(isInBase);
     const doubt =
       outer && say`${code(addressOf(outer.installer))} of another root module may have installed it in this cluster`;
     return { installer: addressOf(installer), deployed, when, doubt };

@@ -9,7 +9,7 @@ import type { Subject } from "../../resources/model.ts";
 import { holdsSecret } from "../../resources/secrets.ts";
 import type { Installed } from "../../resources/stages/definitions.ts";
 import type { Context, Target } from "../../resources/target.ts";
-import type { VerdictCache } from "../verdict-cache.ts";
+import type { VerdictCache } from "../cache/verdicts.ts";
 import { installedBy, kindsOfChart, kindsOfManifest, markOfKind, openAlone } from "./installers.ts";
 
 export type Found = Installed & { readonly installer: Target };
@@ -60,10 +60,18 @@ export class InstallerIndex {
     });
   }
 
+  /** The marks of all kinds that these may define. */
+  async kindsAmong(targets: readonly Target[]): Promise<string[]> {
+    return [...new Set((await this.#kindsOfEach(targets)).flat())];
+  }
+
   async #candidates(targets: readonly Target[], { kind }: ObjectType): Promise<Target[]> {
-    const mark = markOfKind(kind);
-    const kinds = await Promise.all(targets.map((each) => this.#kindsByTarget.get(each, () => this.#kindsOf(each))));
+    const [mark, kinds] = [markOfKind(kind), await this.#kindsOfEach(targets)];
     return targets.filter((_, at) => kinds[at]?.includes(mark));
+  }
+
+  #kindsOfEach(targets: readonly Target[]): Promise<(readonly string[])[]> {
+    return Promise.all(targets.map((each) => this.#kindsByTarget.get(each, () => this.#kindsOf(each))));
   }
 
   async #kindsOf(target: Target): Promise<readonly string[]> {

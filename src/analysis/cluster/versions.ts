@@ -1,12 +1,13 @@
 import { minorOf } from "../../built-in-apis.ts";
+import type { Config } from "../../config/config.ts";
 import { stepsOf } from "../../edits/journey.ts";
 import { OLDEST_MINOR } from "../../kubernetes/served/served.ts";
 import { once } from "../../memo.ts";
 import { type Phrase, say } from "../../report/phrase.ts";
-import type { Context, KubeVersion } from "../../resources/target.ts";
+import type { KubeVersion } from "../../resources/target.ts";
 import type { ClusterFacts, ClusterVersion } from "../../terraform/clusters/model.ts";
 import { evaluateClusters } from "../../terraform/evaluate-root.ts";
-import type { Connection, Root } from "../../terraform/model.ts";
+import type { Connection, ModuleFetcher, Root } from "../../terraform/model.ts";
 import type { Value } from "../../value/value.ts";
 import { isRemote } from "../../workspace/mount.ts";
 import type { Span } from "../../workspace/span.ts";
@@ -29,7 +30,7 @@ export class KubeVersions {
   constructor(
     workspace: Workspace,
     clusterRoots: () => Promise<readonly Root[]>,
-    { config, fetchModule }: Pick<Context, "config" | "fetchModule">,
+    { config, fetchModule }: { readonly config: Config; readonly fetchModule: ModuleFetcher },
   ) {
     this.#setting = config.kubernetes.version;
     this.#inRepository = once(async () => {

@@ -1,16 +1,13 @@
-import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Diagnosed } from "../diagnose/diagnosis.ts";
-import { digestOf } from "../digest.ts";
-import { runConfined } from "../helm/confine.ts";
-import { packageFile } from "../package-root.ts";
-import type { ReasonCode } from "../report/report.ts";
-import { type OutsideKind, type Subject, sidesOf } from "../resources/model.ts";
-import { holdsSecret } from "../resources/secrets.ts";
-import { stampOf } from "../sources/digest.ts";
-
-const MOST_ENTRIES = 20_000;
+import type { Diagnosed } from "../../diagnose/diagnosis.ts";
+import { digestOf } from "../../digest.ts";
+import { runConfined } from "../../helm/confine.ts";
+import { packageFile } from "../../package-root.ts";
+import type { ReasonCode } from "../../report/report.ts";
+import { type OutsideKind, type Subject, sidesOf } from "../../resources/model.ts";
+import { holdsSecret } from "../../resources/secrets.ts";
+import { stampOf } from "../../sources/digest.ts";
+import type { EntryFolder } from "./entry-folder.ts";
 
 /** Another run may get further. */
 const PASSING: readonly ReasonCode[] = ["limit", "internal-error", "chart-unavailable", "schema-unknown"];
@@ -30,14 +27,12 @@ interface Terms {
 /** Remembers on disk that a release was clean. An entry is named by a digest, and holds no value and no rendered text. */
 export class VerdictCache {
   hits = 0;
-  readonly #folder: string;
+  readonly #entries: EntryFolder;
   readonly #scope: Promise<string | undefined>;
-  #hasWritten = false;
 
-  constructor(cacheFolder: string, helmBinary: string, owner: string | undefined) {
-    this.#folder = join(cacheFolder, "verdicts");
-    // Started now, so that helm answers while the code is evaluated. A helm that fails is the render's to report.
-    this.#scope = scopeOf(helmBinary, owner).catch(() => undefined);
+  constructor(entries: EntryFolder, scope: Promise<string | undefined>) {
+    this.#entries = entries;
+    this.#scope = scope;
   }
 
   /** Runs the search, unless this very release was found clean before, over this very base. */
@@ -79,31 +74,18 @@ export class VerdictCache {
   }
 
   async #read<Kept>(name: string): Promise<Kept | undefined> {
-    const entry = await readFile(join(this.#folder, name), "utf8").catch(() => "");
+    const entry = String((await this.#entries.read(name)) ?? "");
     const text = entry.slice(entry.indexOf(" ") + 1);
     return entry === sealed(name, text) ? JSON.parse(text) : undefined;
   }
 
-  /** A cache that cannot be written only costs time, so that is no error. */
-  async #write(name: string, entry: Entry | string[]): Promise<void> {
-    this.#hasWritten = true;
-    await mkdir(this.#folder, { recursive: true, mode: 0o700 })
-      .then(() => writeFile(join(this.#folder, name), sealed(name, JSON.stringify(entry))))
-      .catch(() => undefined);
-  }
-
-  /** Names are digests, so the first half of a listing is a random half. */
-  async trim(): Promise<void> {
-    const names = this.#hasWritten ? await readdir(this.#folder).catch(() => []) : [];
-    if (names.length <= MOST_ENTRIES) return;
-    await Promise.allSettled(
-      names.slice(0, names.length / 2).map((name) => rm(join(this.#folder, name), { force: true })),
-    );
+  #write(name: string, entry: Entry | string[]): Promise<void> {
+    return this.#entries.write(name, sealed(name, JSON.stringify(entry)));
   }
 }
 
-/** What every verdict depends on. Undefined if helm does not say which it is. */
-async function scopeOf(helmBinary: string, owner: string | undefined): Promise<string | undefined> {
+/** What all that is remembered depends on. Undefined if helm does not say which it is. */
+export async function scopeOf(helmBinary: string, owner: string | undefined): Promise<string | undefined> {
   // A bundle's name holds a hash of its code, so another build of helmproof starts afresh.
   const stamps = [fileURLToPath(import.meta.url), packageFile("data"), helmBinary].map(stampOf);
   // The file may be a launcher, which stays the same when the helm behind it is replaced.

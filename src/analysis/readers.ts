@@ -1,0 +1,162 @@
+import { posix } from "node:path";
+import { isHclFile, isJsonFile } from "../edits/source-files.ts";
+import { Memo, once, oncePer } from "../memo.ts";
+import { type EvaluationOptions, evaluateRoot } from "../terraform/evaluate-root.ts";
+import { textWithinLimit } from "../terraform/layout/survey.ts";
+import type { ModuleFetcher, Root } from "../terraform/model.ts";
+import { type Use, usesOf } from "../terraform/modules/uses.ts";
+import { findRoots } from "../terraform/roots.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { liesInChart } from "./chart-readers.ts";
+import type { Revision } from "./revision.ts";
+
+/** Only its own module reads such a file. Any other may be read by an argument that was never evaluated. */
+const SOURCE_FILE = /\.(tf|tofu)(\.json)?$/;
+const READS_FILES = /file\w*\s*\(|local_file|path_documents/;
+
+/** In a root with nothing to check, it is enough to compare what a remote module is given. */
+const NO_FETCH: ModuleFetcher = async () => ({ ok: false, reason: "It was not asked for." });
+
+/** Whether the verifier has the resource at this address in hand, or its block in another environment. */
+type IsVerified = (rootFolder: string, address: string) => boolean;
+
+/** A root module in one environment. */
+interface Reader {
+  /** The files that its resources to check need. */
+  readonly reads: ReadonlySet<string>;
+  /** Whether any of its blocks may read a file of data with this extension. */
+  readonly mayName: (extension: string) => boolean;
+  readonly usesIn: (revision: Revision) => Promise<Uses>;
+  readonly uses: () => Promise<Uses>;
+}
+
+/** What each block gets, also those that are never simulated, and the files that they read for it. */
+interface Uses {
+  readonly uses: ReadonlyMap<string, Use>;
+  readonly reads: ReadonlySet<string>;
+}
+
+/** Who reads a file, among all root modules of the repository, whatever was asked about. */
+export class Readers {
+  readonly #head: Revision;
+
+  constructor(head: Revision) {
+    this.#head = head;
+  }
+
+  /** The root modules that read one of these files for a resource to check. */
+  async of(files: readonly string[]): Promise<Root[]> {
+    const roots = files.length > 0 ? await this.#head.everyRoot() : [];
+    return those(roots, async (root) => hasAny((await this.#head.outlineOf(root)).reads, files));
+  }
+
+  /** A file that lies in a chart may be a part of it, which no evaluation shows. */
+  thatFixesReach(edited: readonly string[]): Promise<Root[]> {
+    return liesInChart(edited, this.#head.workspace) ? this.#head.everyRoot() : this.of(edited);
+  }
+
+  /** The root modules of which any block may take a value from one of these files. */
+  async thatMayTake(files: readonly string[]): Promise<Root[]> {
+    if (files.length === 0) return [];
+    const [checked, others] = [await this.#head.everyRoot(), await this.#rootsWithoutResources()];
+    const extensions = new Set(files.filter((file) => !SOURCE_FILE.test(file)).map((file) => posix.extname(file)));
+    return those([...checked, ...others], async (root) => {
+      const reads = others.includes(root) ? await this.#readsOf(root) : (await this.#head.outlineOf(root)).reads;
+      if (hasAny(reads, files)) return true;
+      for (const extension of extensions) if (hasAny(await this.#dataOf(root, extension), files)) return true;
+      return false;
+    });
+  }
+
+  /** Whether all that is never simulated gets from the fixed files what it got before. */
+  async areSpared(fixed: Revision, edited: readonly string[], isVerified: IsVerified): Promise<boolean> {
+    for (const root of await this.thatMayTake(edited)) {
+      for (const { reads, mayName, uses, usesIn } of await this.#readersIn(root)) {
+        if (!edited.some((file) => reads.has(file) || (!SOURCE_FILE.test(file) && mayName(posix.extname(file)))))
+          continue;
+        const was = await uses();
+        if (!edited.some((file) => was.reads.has(file))) continue;
+        const is = await usesIn(fixed);
+        for (const address of new Set([...was.uses.keys(), ...is.uses.keys()])) {
+          if (isVerified(root.folder, address)) continue;
+          const [old, next] = [was.uses.get(address), is.uses.get(address)];
+          if (!old?.digest || old.digest !== next?.digest || hasAny(old.files, edited)) return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  readonly #rootsWithoutResources = once(async (): Promise<Root[]> => {
+    const checked = new Set((await this.#head.everyRoot()).map(({ folder }) => folder));
+    const all = await findRoots(this.#head.workspace, { config: this.#head.context.config, withoutResources: true });
+    return all.filter(({ folder }) => !checked.has(folder));
+  });
+
+  #readsOf(root: Root): Promise<string[]> {
+    return this.#filesOf(root, "code", async ({ reads }) => reads);
+  }
+
+  #dataOf(root: Root, extension: string): Promise<string[]> {
+    // A glance at the code spares most roots of a large repository the evaluation of all their blocks.
+    return this.#filesOf(root, `data ${extension}`, async ({ mayName, uses }) =>
+      mayName(extension) ? (await uses()).reads : [],
+    );
+  }
+
+  #filesOf(root: Root, what: string, filesOf: (reader: Reader) => Promise<Iterable<string>>): Promise<string[]> {
+    return this.#head.results.of({
+      name: ["files", what, root],
+      trace: this.#head.tracer.ofCode(root.folder),
+      run: async () => {
+        const files = await Promise.all((await this.#readersIn(root)).map(filesOf));
+        return [...new Set(files.flatMap((each) => [...each]))];
+      },
+    });
+  }
+
+  readonly #readersIn = oncePer(async (root: Root): Promise<Reader[]> => {
+    const head = this.#head;
+    const hasResources = !(await this.#rootsWithoutResources()).includes(root);
+    const readers = root.environments.map(async (environment): Promise<Reader> => {
+      const evaluate = (revision: Revision, inspect?: EvaluationOptions["inspect"]) => {
+        const { workspace, fetchModule } = revision.inputsOf(root);
+        return evaluateRoot(workspace, root, environment, {
+          fetchModule: hasResources ? fetchModule : NO_FETCH,
+          inspect,
+        });
+      };
+      const usesIn = async (revision: Revision): Promise<Uses> => {
+        let uses: Uses["uses"] = new Map();
+        const { reads } = await evaluate(revision, (instance) => {
+          uses = usesOf(instance);
+        });
+        return { uses, reads };
+      };
+      const deployment = hasResources ? await head.deployment(root, environment) : undefined;
+      const { reads, files } = deployment ? { ...deployment, files: deployment.files.workspace } : await evaluate(head);
+      return { reads, mayName: glanceAt(reads, files), usesIn, uses: once(() => usesIn(head)) };
+    });
+    return Promise.all(readers);
+  });
+}
+
+function glanceAt(reads: ReadonlySet<string>, files: Workspace): Reader["mayName"] {
+  const answers = new Memo<boolean>();
+  return (extension) =>
+    answers.get(extension, () =>
+      [...reads].some((path) => {
+        const text = isHclFile(path) || isJsonFile(path) ? textWithinLimit(files, path) : undefined;
+        return text !== undefined && (READS_FILES.test(text) || text.includes(extension));
+      }),
+    );
+}
+
+function hasAny(files: readonly string[], wanted: readonly string[]): boolean {
+  return wanted.some((file) => files.includes(file));
+}
+
+async function those(roots: readonly Root[], test: (root: Root) => Promise<boolean>): Promise<Root[]> {
+  const answers = await Promise.all(roots.map(test));
+  return roots.filter((_, at) => answers[at]);
+}
