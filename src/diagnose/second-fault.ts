@@ -21,7 +21,7 @@ const MOST_FOLLOW_UPS = 4;
 
 /** If what a patch has put in its place is refused there: the same patch, with those values as they were written. */
 export async function withSecondFault(first: Tried, search: Search): Promise<Tried | undefined> {
-  const place = first.hypothesis.fixes && destinationOf(first.hypothesis);
+  const place = first.hypothesis.fixes && newPlaceOf(first.hypothesis);
   let tried = first;
   for (let count = 0; place && count < MOST_FOLLOW_UPS; count += 1) {
     const next = await followUp(tried, place, search);
@@ -54,7 +54,7 @@ export function onePerValue(diagnoses: readonly Diagnosis[]): Diagnosis[] {
     const at = (fixes ? places.get(JSON.stringify(path)) : undefined) ?? joined.length;
     const earlier = joined[at];
     joined[at] = earlier ? together(earlier, later) : later;
-    const place = fixes && destinationOf(later.hypothesis);
+    const place = fixes && newPlaceOf(later.hypothesis);
     if (place) places.set(JSON.stringify(place), at);
   }
   return joined;
@@ -67,7 +67,7 @@ function together(earlier: Diagnosis, later: Diagnosis): Diagnosis {
   return { ...graver, hypothesis: { ...combined(earlier.hypothesis, later.hypothesis), rule, path, span } };
 }
 
-function destinationOf({ patches }: Hypothesis): Path | undefined {
+function newPlaceOf({ patches }: Hypothesis): Path | undefined {
   const [patch, ...others] = patches;
   if (others.length > 0) return undefined;
   if (patch?.kind === "move") return patch.to;

@@ -78,6 +78,12 @@ resource "kubectl_manifest" "all" {\n  for_each = data.kubectl_file_documents.al
 });
 const IN_DEFAULT = { metadata: ", namespace: default" };
 
+const UNMOVED_CLAIM = `resource "kubectl_manifest" "db" {
+  override_namespace = ""
+  yaml_body = ${JSON.stringify(claim("db", { metadata: ", namespace: shop" }))}
+}
+`;
+
 const other = (mark = "") => `locals {${mark}\n  team = "core"\n}\n`;
 const removed = (from, destroy, mark = "") =>
   `removed {${mark}\n  from = ${from}\n  lifecycle {\n    destroy = ${destroy}\n  }\n}\n`;
@@ -193,6 +199,11 @@ export const LOSSES = {
     db({ more: 'namespace = "shop"' }) + typedNamespace(),
     db({ more: 'namespace = "shop"' }) + typedNamespace(`"store"${HERE}`),
     "the Namespace `shop`, with the claims of `helm_release.db`",
+  ],
+  "a Namespace with a claim whose override_namespace is empty": [
+    UNMOVED_CLAIM + kubectl("shop", NAMESPACE) + other(),
+    UNMOVED_CLAIM + other(HERE),
+    "the Namespace `shop`, with the claims of `kubectl_manifest.db`",
   ],
   "a Namespace with a claim that Helm would keep": [
     db({ more: 'namespace = "shop"', values: KEEP }) + kubectl("shop", NAMESPACE) + other(),

@@ -4,7 +4,8 @@ import { type Phrase, say } from "../../report/phrase.ts";
 import type { ChartVersion, ResourceBrief, Risk } from "../../report/report.ts";
 import type { Subject } from "../../resources/model.ts";
 import { shippedBy } from "../../resources/stages/definitions.ts";
-import { type Loss, lossesInWords, ownNamespaceOf } from "../../resources/stages/losses.ts";
+import { type Loss, lossesInWords } from "../../resources/stages/losses.ts";
+import { destinationOf } from "../../resources/stages/owners.ts";
 import { knownText } from "../../resources/target.ts";
 import type { JsonObject } from "../../value/value.ts";
 import { widerAccess } from "./access.ts";
@@ -66,7 +67,7 @@ function risksOf(risk: Risk["risk"], texts: readonly Phrase[]): Risk[] {
 }
 
 function namespaceIn({ subject }: Side): string {
-  return subject ? ownNamespaceOf(subject.target) : "";
+  return subject ? destinationOf(subject.target).namespace : "";
 }
 
 function itemsIn(side: Side): Item[] {

@@ -4,7 +4,8 @@ import { oncePer } from "../../memo.ts";
 import type { KubeObject } from "../../resources/model.ts";
 import { uncheckedAfter } from "../../resources/model.ts";
 import { openResource } from "../../resources/registry.ts";
-import { CLAIM, dataIn, type Loss, ownNamespaceOf } from "../../resources/stages/losses.ts";
+import { CLAIM, dataIn, type Loss } from "../../resources/stages/losses.ts";
+import { destinationOf } from "../../resources/stages/owners.ts";
 import type { Target } from "../../resources/target.ts";
 import { canonical, unmarked } from "../../value/canonical.ts";
 import { jsonAt } from "../../value/path.ts";
@@ -57,7 +58,7 @@ export class Storage {
       const { enabled, connection: own } = target.resource;
       if (enabled === "off" || own.name !== connection) continue;
       if (
-        ownNamespaceOf(target) !== namespace &&
+        destinationOf(target).namespace !== namespace &&
         !this.#writtenIn(target).includes(JSON.stringify(unmarked(namespace)))
       )
         continue;

@@ -9,13 +9,13 @@ import type { Schemas } from "../../kubernetes/schemas.ts";
 import { unlessPastLimit } from "../../limits.ts";
 import { isJsonObject, jsonAt, samePath } from "../../value/path.ts";
 import { isEmpty } from "../../value/shape.ts";
-import { scalarText } from "../../value/text.ts";
 import { toJson } from "../../value/tree.ts";
 import type { Path, Value } from "../../value/value.ts";
 import { ManifestSubject, type ReadManifest } from "../manifest.ts";
 import type { Failure, KubeObject, ResourceKind } from "../model.ts";
 import { type Patch, patchedText } from "../patch.ts";
 import type { Owner } from "../stages/owners.ts";
+import { destinationOf } from "../stages/owners.ts";
 import { readYamlText } from "../stages/unreadable.ts";
 import { isSet, knownText } from "../target.ts";
 import { documentFailures, withoutEmptyStart } from "./documents.ts";
@@ -34,9 +34,7 @@ class KubectlManifest extends ManifestSubject {
   }
 
   get owner(): Owner {
-    const override = this.target.resource.arguments.get("override_namespace")?.value;
-    const namespace = override && scalarText(override);
-    return { namespace: namespace || "default", overridesNamespace: Boolean(namespace), adopts: true };
+    return { ...destinationOf(this.target), adopts: true };
   }
 
   get secretPaths(): Path[] {

@@ -1,15 +1,14 @@
 import { groupBy } from "../../collections.ts";
 import { CRD } from "../../kubernetes/names.ts";
-import { namespaceOf } from "../../kubernetes/object-keys.ts";
 import { listOf, textOf } from "../../kubernetes/schema/schema.ts";
 import { listed, type Phrase, say } from "../../report/phrase.ts";
 import { excerpt } from "../../value/excerpt.ts";
 import { jsonAt } from "../../value/path.ts";
-import { scalarText } from "../../value/text.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { Json } from "../../value/value.ts";
 import type { Failure, KubeObject } from "../model.ts";
 import { isSet, type Target } from "../target.ts";
+import { destinationOf, namespaceAt } from "./owners.ts";
 
 export const CLAIM = "PersistentVolumeClaim";
 const HOLDERS = [CLAIM, "StatefulSet", CRD, "Namespace"] as const;
@@ -40,12 +39,6 @@ export function lossFailure(losses: readonly Loss[], route: Route): Failure {
   return { kind: "loss", stage: "update", key, losses, route, isSilent: true, closeness: () => 0 };
 }
 
-/** Where a resource's objects go that name no namespace. */
-export function ownNamespaceOf({ resource }: Target): string {
-  const value = (resource.arguments.get("namespace") ?? resource.arguments.get("override_namespace"))?.value;
-  return (value && scalarText(value)) || "default";
-}
-
 /** All that holds data, whatever keeps it from Helm and Terraform. */
 export function dataIn(objects: readonly KubeObject[], target: Target): Loss[] {
   return objects.flatMap((object): Loss[] => {
@@ -54,7 +47,13 @@ export function dataIn(objects: readonly KubeObject[], target: Target): Loss[] {
     if (kind === CRD || kind === "Namespace") return [{ kind, name, template, namespace: "" }];
     if (!kind) return [];
     const claims = kind === CLAIM ? [object.body] : listOf(jsonAt(object.body, ["spec", "volumeClaimTemplates"]));
-    return claims.map((claim) => ({ kind, name, template, namespace: placeOf(object, target), ...storageOf(claim) }));
+    return claims.map((claim) => ({
+      kind,
+      name,
+      template,
+      namespace: namespaceFor(object, target),
+      ...storageOf(claim),
+    }));
   });
 }
 
@@ -67,7 +66,7 @@ export function lostByDestroying(objects: readonly KubeObject[], target: Target)
 
 /** What goes in an update. Helm reads the policy from the cluster, so the base's counts, and only as `keep`. */
 export function lostByUpdating(before: readonly KubeObject[], after: readonly KubeObject[], target: Target): Loss[] {
-  const idOf = (object: KubeObject): string => JSON.stringify([object.kind, object.name, placeOf(object, target)]);
+  const idOf = (object: KubeObject): string => JSON.stringify([object.kind, object.name, namespaceFor(object, target)]);
   const [old, now] = [managed(before), managed(after)];
   const [had, staying] = [new Set(old.map(idOf)), new Map(now.map((object) => [idOf(object), object]))];
   const added = now.filter((object) => !had.has(idOf(object)));
@@ -105,10 +104,8 @@ function managed(objects: readonly KubeObject[]): KubeObject[] {
   return objects.filter(({ kind, hooks = [] }) => hooks.length === 0 && HOLDERS.some((each) => each === kind));
 }
 
-function placeOf(object: KubeObject, target: Target): string {
-  if (object.kind === CRD || object.kind === "Namespace") return "";
-  const isOverridden = target.resource.arguments.get("override_namespace")?.value.kind === "string";
-  return (!isOverridden && namespaceOf(object.body)) || ownNamespaceOf(target);
+function namespaceFor(object: KubeObject, target: Target): string {
+  return object.kind === CRD || object.kind === "Namespace" ? "" : namespaceAt(destinationOf(target), object);
 }
 
 /** It means nothing in a manifest, which has no template. */

@@ -11,12 +11,16 @@ import type { Span } from "../../workspace/span.ts";
 import { type Failure, type KubeObject, UNKNOWN_NAME } from "../model.ts";
 import type { Target } from "../target.ts";
 
-/** How a resource comes to own what it makes in the cluster. */
-export interface Owner {
-  /** Where an object goes that names no namespace. */
+/** Where a resource puts its objects. */
+interface Destination {
+  /** For one that names no namespace. */
   readonly namespace: string;
   /** It goes there even if it names one. */
   readonly overridesNamespace?: boolean;
+}
+
+/** How a resource comes to own what it makes in the cluster. */
+export interface Owner extends Destination {
   /** It takes over an object that exists, where any other fails. */
   readonly adopts: boolean;
   /** It makes its namespace, unless that exists. */
@@ -53,6 +57,19 @@ export interface Conflict {
 
 export const RELEASE = "Helm release";
 
+/** An empty argument is none. */
+export function destinationOf({ resource }: Target): Destination {
+  const [own, override] = ["namespace", "override_namespace"].map((name) => {
+    const value = resource.arguments.get(name)?.value;
+    return value && scalarText(value);
+  });
+  return { namespace: override || own || "default", overridesNamespace: Boolean(override) };
+}
+
+export function namespaceAt({ namespace, overridesNamespace }: Destination, object: KubeObject): string {
+  return (!overridesNamespace && object.namespace) || namespace;
+}
+
 /** Helm makes a hook anew, whoever made the last one. */
 export function holdingsOf(owner: Owner | undefined, objects: readonly KubeObject[] = []): Holding[] {
   if (!owner) return [];
@@ -65,7 +82,7 @@ export function holdingsOf(owner: Owner | undefined, objects: readonly KubeObjec
       return {
         type: builtIn ? object.kind.toLowerCase() : `${groupOf(object.apiVersion)}/${object.kind}`,
         name: object.name,
-        namespace: (!owner.overridesNamespace && object.namespace) || namespace,
+        namespace: namespaceAt(owner, object),
         isNamespaced: builtIn?.namespaced,
         object,
       };
