@@ -1,3 +1,4 @@
+import { distinctBy } from "../collections.ts";
 import { LIMITS } from "../limits.ts";
 import { type Subject, sidesOf, type Unchecked } from "../resources/model.ts";
 import { shippedBy } from "../resources/stages/definitions.ts";
@@ -36,7 +37,7 @@ async function diagnoseAlone(subject: Subject, known: readonly Diagnosis[]): Pro
 
   const { objects, values, isIncomplete, unchecked, identity, method, outsideKinds } = search.current;
   return {
-    diagnoses: [...onePerValue(search.diagnoses), ...(await explainLosses(search))],
+    diagnoses: [...onePerCause(onePerValue(search.diagnoses)), ...(await explainLosses(search))],
     unchecked: objects
       ? (unproven ?? limitOf(search) ?? unchecked ?? uncheckedUpdate(subject, base) ?? cutShort(subject))
       : (unchecked ?? unproven ?? HIDDEN),
@@ -48,6 +49,15 @@ async function diagnoseAlone(subject: Subject, known: readonly Diagnosis[]): Pro
     outsideKinds,
     ...marksOf(search),
   };
+}
+
+/** Of the lines that one missing thing breaks, the first is enough. One with a fix has a fault of its own. */
+function onePerCause(diagnoses: readonly Diagnosis[]): Diagnosis[] {
+  const inOrder = diagnoses.toSorted(
+    ({ hypothesis: { span: a } }, { hypothesis: { span: b } }) => a.file.localeCompare(b.file) || a.start - b.start,
+  );
+  const kept = new Set(distinctBy(inOrder, (each) => (!each.hypothesis.fixes && each.failure?.sharedCause) || each));
+  return diagnoses.filter((each) => kept.has(each));
 }
 
 function marksOf({ subject, asWritten, base }: Search): Pick<Diagnosed, "newMarks" | "shippedMarks"> {

@@ -18,8 +18,14 @@ export interface Diagnosis {
   readonly doubt?: Phrase;
   /** Who refuses and why, or what is deployed. */
   readonly row?: JourneyRow;
-  /** Only as much as is needed later, so that no render stays in memory. */
-  readonly failure?: Pick<Failure, "kind" | "stage" | "hidesMore" | "isSilent" | "isInSecret">;
+  readonly failure?: KeptFailure;
+}
+
+/** Only as much as is needed later, so that no render stays in memory. */
+export type KeptFailure = Pick<Failure, "kind" | "stage" | "hidesMore" | "isSilent" | "isInSecret" | "sharedCause">;
+
+export function keptOf({ kind, stage, hidesMore, isSilent, isInSecret, sharedCause }: Failure): KeptFailure {
+  return { kind, stage, hidesMore, isSilent, isInSecret, sharedCause };
 }
 
 /** What the search gave for one resource instance. */

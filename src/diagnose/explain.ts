@@ -3,7 +3,7 @@ import { LIMITS } from "../limits.ts";
 import { CLOSE, countOf, type Failure, type Simulation } from "../resources/model.ts";
 import type { Patch } from "../resources/patch.ts";
 import type { Hypothesis } from "../rules/rule.ts";
-import { type Diagnosis, meaningOf } from "./diagnosis.ts";
+import { type Diagnosis, keptOf, meaningOf } from "./diagnosis.ts";
 import { confirms, isGone, leadsFurther } from "./evidence.ts";
 import { hypothesesFor, type Ranked } from "./hypotheses.ts";
 import { amongRivals, isOnlyACopy, movesArrive } from "./intent.ts";
@@ -173,13 +173,13 @@ async function diagnosisOf(
   const isWorse = (other: Failure): boolean =>
     !other.isSilent && other.stage === own.stage && isGone(other, current, after);
   const failure = (own.isSilent && current.failures.find(isWorse)) || own;
-  const { kind, stage, hidesMore, isSilent, isInSecret, refusal } = failure;
+  const { isSilent, refusal } = failure;
   const knownCause = hypothesis.patches.some((patch) => patch.kind === "leave-out") ? undefined : hypothesis.path;
   return {
     hypothesis,
     effect: isSilent ? "silent" : "fails",
     row: refusal,
     doubt: isSilent ? undefined : (failure.doubt ?? (await subject.doubt(failure, current, knownCause))),
-    failure: { kind, stage, hidesMore, isSilent, isInSecret },
+    failure: keptOf(failure),
   };
 }

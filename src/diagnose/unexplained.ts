@@ -6,6 +6,7 @@ import type { Cause } from "../rules/rule.ts";
 import { canonical } from "../value/canonical.ts";
 import { valueAt } from "../value/tree.ts";
 import { Bisection } from "./bisect.ts";
+import { keptOf } from "./diagnosis.ts";
 import type { Search } from "./search.ts";
 
 /** Gives each proven failure a line. Returns why the first of the others is no finding. */
@@ -27,13 +28,12 @@ export async function bisectFailures(failures: readonly Failure[], search: Searc
       unproven ??= uncheckedFor(failure, say`it rests on an input that whoever applies the code may give`);
       continue;
     }
-    const { kind, stage, hidesMore, isInSecret, refusal } = failure;
     search.diagnoses.push({
       hypothesis,
       effect: "fails",
-      row: refusal,
+      row: failure.refusal,
       doubt: failure.doubt,
-      failure: { kind, stage, hidesMore, isInSecret },
+      failure: keptOf(failure),
     });
     const without = patches && open.length > 0 ? await search.simulate(patches) : undefined;
     // One cause is one finding. With no value to take back, that is all that one object is refused for.

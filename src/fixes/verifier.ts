@@ -1,4 +1,4 @@
-import { type Diagnosed, type Diagnosis, hypothesisKey } from "../diagnose/diagnosis.ts";
+import { type Diagnosed, type Diagnosis, hypothesisKey, type KeptFailure } from "../diagnose/diagnosis.ts";
 import { sequelWith } from "../diagnose/sequels.ts";
 import type { Phrase } from "../report/phrase.ts";
 import { effectOf } from "../resources/differences.ts";
@@ -130,7 +130,7 @@ function readablePart(subject: Subject): string | undefined {
   return values && canonical(values);
 }
 
-function hidesValues({ kind, isSilent }: NonNullable<Diagnosis["failure"]>): boolean {
+function hidesValues({ kind, isSilent }: KeptFailure): boolean {
   return kind === "evaluation" || kind === "unreadable" || (kind === "argument" && isSilent === true);
 }
 

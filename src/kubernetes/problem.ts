@@ -18,6 +18,8 @@ export interface Problem {
   /** What the server or the provider makes of the value, where that differs from it. */
   readonly stored?: Json;
   readonly rule?: BrokenRule;
+  /** What the field refers to and the object lacks, such as a volume. Other fields may refer to it too. */
+  readonly lacks?: string;
   /** The cluster holds this very object, so nothing is sent until it changes. */
   readonly isUnsent?: boolean;
   /** It is about the namespace of a kind that may have none. */

@@ -148,6 +148,8 @@ export type Failure = FailureDetail & {
   readonly stage: Stage;
   /** Equal for one failure in two simulations. It leaves out the names and indexes that a patch may move. */
   readonly key: string;
+  /** Equal for the failures that one missing thing brings about, as a volume does at each of its mounts. */
+  readonly sharedCause?: string;
   /** The apply passes all the same. */
   readonly isSilent?: boolean;
   /** What shows once this is gone was there before. */

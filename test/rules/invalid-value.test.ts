@@ -1,4 +1,7 @@
+import { describe, expect, test } from "vitest";
+import { checker, placesOf } from "../support/analysis.ts";
 import {
+  filesOf,
   manifestOf,
   pod,
   releaseWith,
@@ -77,4 +80,37 @@ testExamples({
     "a number as a quantity": releaseWith("values = [yamlencode({ resources = { limits = { cpu = 0.5 } } })]"),
     "a bad value of a feature that is off": releaseWith('set = [{ name = "metrics.port", value = "not a port" }]'),
   },
+});
+
+describe("a volume that is missing", () => {
+  const check = checker();
+  const errorsIn = async (example) => placesOf(await check(filesOf(example)));
+  const container = (name, ...volumes) =>
+    `{ name = "${name}", image = "a", volumeMounts = [\n${volumes.map((volume, at) => `{ name = "${volume}", mountPath = "/${at}" },\n`).join("")}] }`;
+  const spec = (...containers) => `{ containers = [${containers}] }`;
+  const asManifest = (hcl) => ({
+    "main.tf": `resource "kubernetes_manifest" "a" {\nmanifest = { apiVersion = "v1", kind = "Pod", metadata = { name = "a", namespace = "a" }, spec = ${hcl} }\n}\n`,
+  });
+  const asRelease = (pods) => ({
+    "main.tf": `resource "helm_release" "a" {\nvalues = [yamlencode({ pods = ${pods} })]\nname = "a"\nchart = "./app"\n}\n`,
+    "app/templates/extra.yaml":
+      "{{ range $name, $spec := .Values.pods }}\n---\n{ apiVersion: v1, kind: Pod, metadata: { name: {{ $name }} }, spec: {{ toJson $spec }} }\n{{ end }}",
+  });
+  const asOnePod = (hcl) => asRelease(`{ a = ${hcl} }`);
+
+  test.each([
+    ["a manifest", asManifest],
+    ["a release", asOnePod],
+  ])("is one error in %s, at its first mount", async (_, filesWith) => {
+    const many = spec(container("a", "data", "data"), container("b", "data", "logs", "logs"));
+    expect(await errorsIn(filesWith(many))).toEqual(["main.tf:3 error invalid-value", "main.tf:7 error invalid-value"]);
+  });
+
+  test("is an error for each object that lacks it", async () => {
+    const own = spec(container("a", "data", "data"));
+    expect(await errorsIn(asRelease(`{ a = ${own}, b = ${own} }`))).toEqual([
+      "main.tf:3 error invalid-value",
+      "main.tf:6 error invalid-value",
+    ]);
+  });
 });

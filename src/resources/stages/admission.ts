@@ -11,7 +11,7 @@ import type { WeighedProblem } from "./catalogue.ts";
 export function admissionOf(
   problem: WeighedProblem,
   object: Pick<KubeObject, "kind" | "name">,
-): Pick<Failure, "stage" | "isSilent" | "refusal" | "doubt" | "isUnsettled"> &
+): Pick<Failure, "stage" | "isSilent" | "refusal" | "doubt" | "isUnsettled" | "sharedCause"> &
   Pick<Problem, "path"> & { expected: Expected } {
   return {
     stage: problem.code === "cel-transition" ? "update" : "admit",
@@ -21,6 +21,7 @@ export function admissionOf(
     refusal: refusalOf(problem, object),
     doubt: doubtAbout(problem),
     isUnsettled: problem.isUnsettled,
+    sharedCause: problem.lacks && JSON.stringify([object.kind, object.name, problem.lacks]),
   };
 }
 

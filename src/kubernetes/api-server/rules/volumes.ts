@@ -13,6 +13,7 @@ import {
 } from "../checks.ts";
 import type { Field } from "../field.ts";
 import { ABSOLUTE_PATH, DNS_LABEL, DNS_NAME, RELATIVE_PATH } from "../formats.ts";
+import { invalidValue } from "../shape.ts";
 import { amountOf } from "./containers.ts";
 
 const fileMode = between(0, 0o777, "a file mode from 0 to 511, which is 0777 in octal");
@@ -36,7 +37,9 @@ export function mountsHaveVolumes(pod: Field, otherNames: readonly Field[]): voi
   const known = new Set(names.map((name) => name.text));
   for (const container of [...pod.get("containers").items, ...pod.get("initContainers").items]) {
     for (const name of container.get("volumeMounts").items.map((mount) => mount.get("name"))) {
-      if (name.text !== undefined && !known.has(name.text)) name.invalid("the name of one of the pod's volumes");
+      if (name.text === undefined || known.has(name.text)) continue;
+      const problem = invalidValue(name.path, name.schema, "the name of one of the pod's volumes");
+      name.report({ ...problem, lacks: `volume ${name.text}` });
     }
   }
 }
