@@ -16,11 +16,14 @@ import type { Target } from "../resources/target.ts";
 import { Gate, isTelling, wordsOf } from "../secrets/gate.ts";
 import { FoundSecrets, ValueSecrets } from "../secrets/in-values.ts";
 import { markersInWords } from "../secrets/markers.ts";
+import { assumptionsOf } from "../terraform/inputs/alternatives.ts";
 import type { ResourceInstance } from "../terraform/model.ts";
 import { written } from "../value/build.ts";
+import { keysOf } from "../value/path.ts";
 import { scalarText } from "../value/text.ts";
 import { fromJson } from "../value/tree.ts";
 import type { Value } from "../value/value.ts";
+import { withOpenDefaults } from "./unset-inputs.ts";
 
 /** Fields of a report that no value can reach, or that were made safe where they were made. */
 const SAFE = new Set([
@@ -65,7 +68,10 @@ export async function gateOf(sides: readonly Subject[], more = new FoundSecrets(
   const secrets = new Set([...given, ...own].flatMap((found) => [...found.secrets]));
   const publicWords = once(() => {
     // What a patch has made may be a secret in another spelling, so only what was written counts.
-    const texts = [...new Set(given.slice(1).flatMap(({ otherTexts }) => [...otherTexts]))];
+    const texts = [
+      ...new Set(given.slice(1).flatMap(({ otherTexts }) => [...otherTexts])),
+      ...subjects.flatMap(({ target }) => inputNamesOf(target)),
+    ];
     const telling = [...secrets].filter((secret) => isTelling(secret)).map((secret) => secret.toLowerCase());
     // A value may be a second copy of a secret.
     const names = texts.filter(
@@ -130,6 +136,14 @@ function declaredOnOtherSide(subject: Subject, sides: readonly Subject[]): Found
 function defaultsOf(chart: Chart, target: Target): FoundSecrets {
   const defaults = unlessPastLimit(() => unlessInvalid(() => chart.defaults)) ?? {};
   return secretsIn([[fromJson(defaults, written({ file: "", start: 0, end: 0 })), "none"]], target);
+}
+
+/** Of the inputs that a finding or a reason may name. */
+function inputNamesOf(target: Target): string[] {
+  return [...assumptionsOf(target.resource), ...withOpenDefaults(target).defaults].flatMap(({ input }) => [
+    input.variable,
+    ...keysOf(input.path),
+  ]);
 }
 
 function blockNameOf({ resource }: Target): string {

@@ -37,6 +37,9 @@ export async function safeToShow(
   // A finding may quote its own lines.
   const own = files.lines(spanOf(first));
   for (const range of within(rangesIn(own.file), own, own.start)) found.secrets.add(files.slice({ ...own, ...range }));
+  // And it may name a variable that the command line gives.
+  const { variables, exported } = deployments.find((each) => each.files === files)?.environment ?? {};
+  for (const name of Object.keys({ ...variables, ...exported })) found.keys.add(name);
   const gate = await gateOf([openResource(first.target, head.context)], found);
 
   const shownFiles = new Set([raw, ...(raw.fix?.edits ?? [])].map(({ file }) => file));

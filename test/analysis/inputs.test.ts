@@ -334,3 +334,48 @@ test.each([
   expect(report).toMatchObject({ resources: [{ checked }], notices: [{ kind: "limit" }] });
   expect(conclusionOf(report, DEFAULT_CONFIG)).toBe(conclusion);
 });
+
+describe("the name of an input", () => {
+  const SECRET = 'set_sensitive = [{ name = "settings.a", value = "x9-beacon-Zq71" }]';
+  const BEACON = variable("beacon_on", "false");
+
+  test.each([
+    [
+      "a switch",
+      root(BEACON, `count = var.beacon_on ? 1 : 0\n${values(BAD)}\n${SECRET}`),
+      "with `var.beacon_on = true`",
+    ],
+    ["a branch", root(BEACON, `${either("var.beacon_on")}\n${SECRET}`), "With `var.beacon_on = true`"],
+    [
+      "an attribute",
+      root(variable("v", "{ beacon = false }"), `${either("var.v.beacon")}\n${SECRET}`),
+      "With `var.v.beacon = true`",
+    ],
+    [
+      "an open default",
+      root(
+        variable("beacon_key", '"<your-key>"'),
+        `${values('{ podLabels = { "${var.beacon_key}/a" = "b" } }')}\n${SECRET}`,
+      ),
+      "that of `var.beacon_key`",
+    ],
+    [
+      "the command line",
+      root(variable("beacon_port", '"a"'), `${values("{ replicaCount = var.beacon_port }")}\n${SECRET}`),
+      "`--var beacon_port`",
+      { variables: { beacon_port: "many" } },
+    ],
+  ])("from %s stays whole, although a secret has a word of it", async (_, files, words, options = {}) => {
+    const { findings, resources } = await check(files, options);
+    const said = [...findings.map(({ message }) => message), ...resources.map(({ reason }) => reason)].join(" ");
+    expect(said).toContain(words);
+    expect(said).not.toMatch(/x9|Zq71/);
+  });
+
+  test("is hidden where a secret is one of its keys", async () => {
+    const variables = variable("key", '"beacon"', "sensitive = true") + variable("v", "{ beacon = false }");
+    const body = `${either("var.v.beacon")}\nset = [{ name = "settings.a", value = var.key }]`;
+    const { findings } = await check(root(variables, body));
+    expect(findings.map(({ message }) => message)).toEqual([expect.stringContaining("`var.v.(sensitive) = true`")]);
+  });
+});
