@@ -18,6 +18,7 @@ import { FoundSecrets, ValueSecrets } from "../secrets/in-values.ts";
 import { markersInWords } from "../secrets/markers.ts";
 import { assumptionsOf } from "../terraform/inputs/alternatives.ts";
 import type { ResourceInstance } from "../terraform/model.ts";
+import { keySuffix } from "../terraform/modules/repetition.ts";
 import { written } from "../value/build.ts";
 import { keysOf } from "../value/path.ts";
 import { scalarText } from "../value/text.ts";
@@ -97,7 +98,7 @@ export function gateOfFiles(deployment: Pick<Target, "files" | "parsed">): Gate 
 
 /** An instance's key comes from a value, and may be a whole manifest. */
 export function addressOf(target: Target): string {
-  const spelt = (key: Value): string => `[${markersInWords(JSON.stringify(scalarText(key)))}]`;
+  const spelt = (key: Value): string => markersInWords(keySuffix(scalarText(key) ?? ""));
   return target.resource.keys.reduce(
     (address, key) => address.replace(spelt(key), () => spelt(valueSecretsOf(target).masked(key))),
     target.resource.address,

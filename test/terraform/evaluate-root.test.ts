@@ -97,6 +97,11 @@ describe("instances", () => {
     ["lifecycle { enabled = aws_x.y.on }\nx = 1", "unknown", { "": 1 }],
     ["count = aws_x.y.n\nx = 1", "unknown", { "[0]": 1 }],
     ['for_each = { b = 1, "a.\\"" = 2 }\nx = each.value', "on", { '["a.\\""]': 2, '["b"]': 1 }],
+    [
+      'for_each = toset(["$${x}%%{y}$", "é\\n\\u0008\\u200b😀\\U000e0001"])\nx = 1',
+      "on",
+      { '["$${x}%%{y}$"]': 1, '["é\\n\\u0008\\u200b😀\\U000e0001"]': 1 },
+    ],
     ['for_each = toset(["a"])\nx = each.key', "on", { '["a"]': "a" }],
     ["for_each = {}\nx = each.value.a", "off", { "": "?" }],
     ["for_each = false ? { a = 1 } : {}\nx = each.value", "off", { '["a"]': 1 }],

@@ -2,6 +2,7 @@ import { tuple } from "../../value/build.ts";
 import { ANY, STRING } from "../../value/type.ts";
 import { isKnown } from "../../value/unknown.ts";
 import type { Sequence, Value } from "../../value/value.ts";
+import { withDoubt } from "../types/doubt.ts";
 import { equals } from "../types/equals.ts";
 import { compareText, fingerprint, withoutRepeats } from "../types/order.ts";
 import { typeOf } from "../types/type-of.ts";
@@ -65,7 +66,7 @@ function concat(call: Call, lists: Sequence[]): Value {
   const type = lists.every((list) => list.kind === "list") ? unify(lists.map(typeOf)) : undefined;
   if (type?.kind !== "list") return tuple(items, call.origin);
   return call.list(
-    items.map((item) => call.convert(item, type.element, true)),
+    withDoubt(items).map((item) => call.convert(item, type.element, true)),
     type.element,
   );
 }

@@ -2,8 +2,9 @@ import { object, tuple } from "../../value/build.ts";
 import { ANY, STRING, type Type } from "../../value/type.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { Entry, Mapping, Sequence, StringValue, Value } from "../../value/value.ts";
+import { withDoubt } from "../types/doubt.ts";
 import { sortedEntries } from "../types/order.ts";
-import { sameType, typeOf } from "../types/type-of.ts";
+import { elementsOf, sameType, typeOf } from "../types/type-of.ts";
 import { type Builtins, type Call, define, defineVariadic, keepingMarks } from "./builtin.ts";
 import { anything, indexed, knownText, listOf, mapping, STRINGS, whollyKnown } from "./parameters.ts";
 import { stringOf } from "./text.ts";
@@ -33,7 +34,8 @@ function lookup(call: Call, map: Mapping, key: string, defaults: Value[]): Value
   if (found) return call.handOn(found);
   if ([...map.entries.keys()].some(hasMarker)) return undefined;
   if (!fallback) throw call.refusal("found no such key, and has no default");
-  return call.handOn(fallback);
+  const [doubted = fallback] = map.element?.kind === "any" ? withDoubt([fallback, ...elementsOf(map)]) : [];
+  return call.handOn(doubted);
 }
 
 function merge(call: Call, args: Value[]): Value | undefined {

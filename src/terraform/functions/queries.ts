@@ -3,7 +3,7 @@ import { nullValue } from "../../value/build.ts";
 import { ANY, BOOL, NUMBER } from "../../value/type.ts";
 import { hasMarker, isKnown } from "../../value/unknown.ts";
 import type { Sequence, Value } from "../../value/value.ts";
-import { holdsUntyped } from "../types/doubt.ts";
+import { holdsUntyped, withDoubt } from "../types/doubt.ts";
 import { equals } from "../types/equals.ts";
 import { describeKind, typeOf } from "../types/type-of.ts";
 import { unify } from "../types/unify.ts";
@@ -43,7 +43,8 @@ function searchingFor(decisive: boolean): Builtin {
   });
 }
 
-function coalesce(call: Call, args: Value[]): Value | undefined {
+function coalesce(call: Call, given: Value[]): Value | undefined {
+  const args = withDoubt(given);
   const type = unify(args.map(typeOf));
   if (!type && args.some(holdsUntyped)) return undefined;
   if (!type) throw call.error("needs arguments of one type");

@@ -1,6 +1,7 @@
 import { tuple } from "../../value/build.ts";
 import { ANY, type Type } from "../../value/type.ts";
 import type { Sequence, Value } from "../../value/value.ts";
+import { withDoubt } from "../types/doubt.ts";
 import { fingerprint, inSetOrder } from "../types/order.ts";
 import { unify } from "../types/unify.ts";
 import { type Builtins, type Call, define, defineVariadic, type Parameter } from "./builtin.ts";
@@ -36,7 +37,9 @@ function combine(call: Call, sets: Sequence[], step: (kept: Members, other: Memb
     .map((each) => each.element ?? ANY);
   const element = types.length === 0 ? ANY : unify(types);
   if (!element) throw call.error("needs sets of one type");
-  const members = sets.map((each): Members => each.items.map((item) => call.convert(item, element, true)));
+  const members = withDoubt(sets).map(
+    (each): Members => ("items" in each ? each.items : []).map((item) => call.convert(item, element, true)),
+  );
   return { kind: "set", items: inSetOrder(members.reduce(step)), element, origin: call.origin };
 }
 

@@ -150,8 +150,20 @@ function keyedElements(collection: Value): readonly Element[] | undefined {
   return elements?.every(({ key }) => key.kind === "string" && !key.sensitive) ? elements : undefined;
 }
 
+/** As Terraform spells a key in an address: in HCL's quotes, with an escape for all that is not printable. */
+export function keySuffix(key: string | number): string {
+  if (typeof key === "number") return `[${key}]`;
+  const escaped = key.replace(/["\\]|[$%](?=\{)|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (character) => {
+    if ("$%".includes(character)) return character.repeat(2);
+    if ('"\\\n\r\t'.includes(character)) return JSON.stringify(character).slice(1, -1);
+    const digits = (character.codePointAt(0) ?? 0).toString(16);
+    return digits.length > 4 ? `\\U${digits.padStart(8, "0")}` : `\\u${digits.padStart(4, "0")}`;
+  });
+  return `["${escaped}"]`;
+}
+
 function instance(key: string | number, scope: Scope): Instance {
-  const suffix = `[${JSON.stringify(key)}]`;
+  const suffix = keySuffix(key);
   return { key, suffix, scope: { ...scope, identity: scope.identity + suffix } };
 }
 

@@ -1,6 +1,6 @@
 import { mapLeaves } from "../../value/tree.ts";
 import { isKnown, isMarker, unknown } from "../../value/unknown.ts";
-import type { UnknownValue, Value } from "../../value/value.ts";
+import type { Mapping, Sequence, UnknownValue, Value } from "../../value/value.ts";
 import { elementsOf } from "./type-of.ts";
 
 /** An unknown whose type Terraform may know, as it does for a resource's attribute, though helmproof does not. */
@@ -9,12 +9,12 @@ export function isUntyped(value: Value): boolean {
 }
 
 export function holdsUntyped(value: Value): boolean {
-  return "items" in value || "entries" in value ? elementsOf(value).some(holdsUntyped) : isUntyped(value);
+  return isCollection(value) ? elementsOf(value).some(holdsUntyped) : isUntyped(value);
 }
 
 /** The type of an unknown or a null may have come from what helmproof cannot see. */
 export function hasSureType(value: Value): boolean {
-  if ("items" in value || "entries" in value) return isKnown(value) && elementsOf(value).every(hasSureType);
+  if (isCollection(value)) return isKnown(value) && elementsOf(value).every(hasSureType);
   return value.kind !== "null" && isKnown(value);
 }
 
@@ -25,7 +25,8 @@ export function hasSureKind(value: Value): boolean {
 
 /**
  * For values that are about to be unified. An untyped unknown may be a string, and then the bools and numbers in the
- * same position become strings too. Nothing can be proven about those, so they are made unknown.
+ * same position become strings too. So do those of a flat collection, if it is a list or map of strings.
+ * Nothing can be proven about those, so they are made unknown.
  */
 export function withDoubt(values: Value[]): Value[] {
   if (!values.some(holdsUntyped)) return values;
@@ -43,12 +44,19 @@ export function withDoubt(values: Value[]): Value[] {
 function doubtsAmong(peers: readonly Value[]): [leaf: Value, cause: UnknownValue][] {
   const cause = peers.some((peer) => peer.kind === "string") ? undefined : peers.find(isUntyped);
   if (cause?.kind !== "unknown") return innerPeers(peers).flatMap(doubtsAmong);
-  return peers.filter(({ kind }) => kind === "bool" || kind === "number").map((leaf) => [leaf, cause]);
+  const leaves = peers.flatMap((peer) =>
+    isCollection(peer) && !elementsOf(peer).some(isCollection) ? elementsOf(peer) : peer,
+  );
+  return leaves.filter(({ kind }) => kind === "bool" || kind === "number").map((leaf) => [leaf, cause]);
+}
+
+function isCollection(value: Value): value is Sequence | Mapping {
+  return "items" in value || "entries" in value;
 }
 
 /** Objects or tuples of one shape are unified position by position. In others, every element meets every other. */
 function innerPeers(peers: readonly Value[]): Value[][] {
-  const collections = peers.filter((peer) => "items" in peer || "entries" in peer);
+  const collections = peers.filter(isCollection);
   const columns = new Map<string | number, Value[]>();
   for (const collection of collections) {
     const names = "items" in collection ? collection.items.keys() : collection.entries.keys();
