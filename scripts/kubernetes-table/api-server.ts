@@ -16,6 +16,12 @@ const AUDIT_POLICY = {
   rules: [{ level: "Request", users: ["generator"], verbs: ["create"] }],
 };
 
+const CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+
+interface StoredCrd {
+  readonly status?: { readonly conditions?: readonly { type: string; status: string }[] | null };
+}
+
 export interface Refusal {
   readonly field?: string;
   readonly message: string;
@@ -28,6 +34,7 @@ export class ApiServer {
   private readonly dispatcher = new Agent({ connect: { rejectUnauthorized: false } });
   private readonly processes: ChildProcess[] = [];
   private url = "";
+  readonly kubeconfig = join(this.folder, "kubeconfig");
 
   async start(): Promise<void> {
     const [etcd, peer, port] = await freePorts(3);
@@ -58,7 +65,35 @@ export class ApiServer {
       "audit-log-path": "audit.log",
     });
     this.url = `https://127.0.0.1:${port}`;
-    await this.waitUntilReady();
+    const kubeconfig = {
+      "current-context": "local",
+      clusters: [{ name: "local", cluster: { server: this.url, "insecure-skip-tls-verify": true } }],
+      users: [{ name: "local", user: { token: this.token } }],
+      contexts: [{ name: "local", context: { cluster: "local", user: "local" } }],
+    };
+    writeFileSync(this.kubeconfig, JSON.stringify({ apiVersion: "v1", kind: "Config", ...kubeconfig }));
+    await waitUntil("kube-apiserver was not ready", async () => {
+      const response = await this.request("/readyz").catch(() => undefined);
+      return (await response?.text()) === "ok";
+    });
+  }
+
+  /** The CRDs are served during the work, and gone after it. */
+  async withCrds(crds: readonly JsonObject[], work: () => Promise<void>): Promise<void> {
+    const stored = async () => (await this.get<{ items: StoredCrd[] }>(CRDS)).items;
+    const isServed = ({ status }: StoredCrd) =>
+      status?.conditions?.some((each) => each.type === "Established" && each.status === "True");
+    try {
+      for (const crd of crds) {
+        const response = await this.request(CRDS, JSON.stringify(crd));
+        if (!response.ok) throw new Error(`A CRD was refused: ${await response.text()}`);
+      }
+      await waitUntil("A CRD was not served", async () => (await stored()).every(isServed));
+      await work();
+    } finally {
+      await (await this.request(CRDS, undefined, "DELETE")).text();
+      await waitUntil("A CRD was not gone", async () => (await stored()).length === 0);
+    }
   }
 
   async get<Body>(path: string): Promise<Body> {
@@ -97,18 +132,17 @@ export class ApiServer {
     this.processes.push(child);
   }
 
-  private async waitUntilReady(): Promise<void> {
-    for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(500)) {
-      const response = await this.request("/readyz").catch(() => undefined);
-      if ((await response?.text()) === "ok") return;
-    }
-    throw new Error("kube-apiserver was not ready after two minutes.");
-  }
-
-  private request(path: string, body?: string) {
+  private request(path: string, body?: string, method = body ? "POST" : "GET") {
     const headers = { authorization: `Bearer ${this.token}`, "content-type": "application/json" };
-    return fetch(this.url + path, { method: body ? "POST" : "GET", body, headers, dispatcher: this.dispatcher });
+    return fetch(this.url + path, { method, body, headers, dispatcher: this.dispatcher });
   }
+}
+
+async function waitUntil(failure: string, holds: () => Promise<boolean>): Promise<void> {
+  for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(300)) {
+    if (await holds()) return;
+  }
+  throw new Error(`${failure} after two minutes.`);
 }
 
 async function freePorts(count: number): Promise<number[]> {

@@ -1,10 +1,10 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { findCases, pointsAt } from "../../scripts/cases/cases.ts";
 import { checker, gapsOf, readFolder, withFixes } from "../support/analysis.ts";
 import { evaluateFiles, shown } from "../support/terraform.ts";
 
-// Each case holds what a real apply did with `input/`, and with the repair in `fixed/`. Its places are model-labelled.
-const CASES = "test/fixtures/cases";
+// The recorded cases that need no real chart. `npm run accuracy` runs them all.
+const CASES = findCases([]).filter((each) => each.group === "coercion" && !each.hasRelease);
 const SEVERITIES = { fails: "error", silent: "warning" };
 
 const check = checker();
@@ -18,22 +18,17 @@ async function sentBy(files) {
   }));
 }
 
-test.each(readdirSync(CASES))("%s", async (name) => {
-  const { kind, faults } = JSON.parse(readFileSync(`${CASES}/${name}/case.json`, "utf8"));
-  const files = readFolder(`${CASES}/${name}/input`);
-  const overlaid = (folder) =>
-    existsSync(`${CASES}/${name}/${folder}`) ? { ...files, ...readFolder(`${CASES}/${name}/${folder}`) } : undefined;
+test.each(CASES)("$name", async (recorded) => {
+  const { kind, faults } = recorded.labels;
+  const files = readFolder(`${recorded.folder}/input`);
+  const overlaid = (version) =>
+    recorded.has(version) ? { ...files, ...readFolder(`${recorded.folder}/${version}`) } : undefined;
   const options = { base: overlaid("before"), skipSyntaxGate: false };
 
   const report = await check(files, options);
   expect([gapsOf(report), report.resources.length > 0]).toEqual([[], true]);
   expect(report.findings.map(({ severity }) => severity)).toEqual(faults.map(() => SEVERITIES[kind]));
-  for (const [index, { file, line, endLine }] of report.findings.entries()) {
-    const places = [faults[index], ...(faults[index].also ?? [])];
-    expect(places.some(({ lines, ...place }) => place.file === file && line <= lines[1] && lines[0] <= endLine)).toBe(
-      true,
-    );
-  }
+  expect(report.findings.filter((finding, index) => !pointsAt(finding, faults[index]))).toEqual([]);
 
   const repaired = withFixes(files, report);
   expect(await sentBy(repaired)).toEqual(await sentBy(overlaid("fixed") ?? files));
