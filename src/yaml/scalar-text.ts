@@ -4,9 +4,11 @@ import { LimitError } from "../limits.ts";
 /** A scalar's text without its quotes, escapes and indentation, where go-yaml's differs from the library's. */
 export function textOfScalar({ type, range, source }: Scalar.Parsed, document: string): string {
   const written = document.slice(range[0], range[1]);
-  // go-yaml has one escape more.
-  if (type === "QUOTE_DOUBLE" && written.includes("\\'")) {
-    const standard = written.replace(/\\./gs, (sequence) => (sequence === "\\'" ? "'" : sequence));
+  // go-yaml has one escape more, and keeps each empty line below an escaped line break.
+  if (type === "QUOTE_DOUBLE" && /\\['\r\n]/.test(written)) {
+    const standard = written.replace(/\\\r?\n([ \t\r\n]*)|\\./gs, (sequence, blanks?: string) =>
+      blanks?.includes("\n") ? blanks.replace(/[^\n]/g, "").replaceAll("\n", "\\n") : sequence.replace("\\'", "'"),
+    );
     return CST.resolveAsScalar({ type: "double-quoted-scalar", source: standard, offset: 0, indent: 0 }).value;
   }
   if (type?.startsWith("BLOCK") && !/[^\n]/.test(source)) return textOfBlankBlock(written);

@@ -93,6 +93,7 @@ test("agrees with helm where go-yaml and YAML 1.2 part", () => {
     "a:\n|-\nb: 1\n",
     "a: |1\n  x\n  \nb: |\n  x\n   ",
     "a: 1\nb\n  : 2\n",
+    'a: "x \\\n  \n\n  y\\\n  z"\n',
     "a:\n- b:\n  -\n- c\n",
     "a: |\n    \n  # note\n",
     "a: |\n    \n  x\n",
