@@ -8,6 +8,7 @@ import { encodingFault } from "./chart-tree.ts";
 import { installed } from "./coalesce.ts";
 import type { SchemaProblem } from "./model.ts";
 import { type Hint, hintAt } from "./schema/hint.ts";
+import { validate } from "./schema/validate.ts";
 
 export interface SchemaVerdict {
   readonly problems: SchemaProblem[];
@@ -18,7 +19,6 @@ export interface SchemaVerdict {
 /** Checks the values, with the chart's defaults, against the values.schema.json of the chart and each subchart in use. */
 export async function checkValuesSchema(chart: Chart, values: Value, helm: EmbeddedHelm): Promise<SchemaVerdict> {
   if (!allNodes(chart.root).some((node) => node.schemaText())) return { problems: [] };
-  const { validate } = await import("./schema/validate.ts");
   const release = installed(chart.root, values, helm);
   // Helm changed its validator in 3.18.5, so the first releases of provider 3 read a schema as provider 2 does.
   const major = helm === "3.15" || helm === "3.17" ? 2 : 3;

@@ -3,6 +3,7 @@ import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import Ajv04 from "ajv-draft-04";
 import { fullFormats } from "ajv-formats/dist/formats.js";
+import { goPattern } from "../../go-pattern.ts";
 import type { Draft } from "./dialect.ts";
 
 const OPTIONS: Options = {
@@ -19,13 +20,11 @@ const OPTIONS: Options = {
   inlineRefs: true,
 };
 
-/** An ajv with no way to load another schema. It loads only the libraries that this schema's text calls for. */
-export async function engineFor(draft: Draft, text: string): Promise<Pick<Ajv, "compile">> {
-  const regExp = text.includes('"pattern') ? await linearRegExp() : undefined;
-  const formats = draft <= 7 && text.includes('"format"') ? goFormats() : {};
+/** An ajv with no way to load another schema. */
+export function engineFor(draft: Draft): Pick<Ajv, "compile"> {
   const Engine = engineClass(draft);
-  const code = { optimize: false, ...(regExp && { regExp }) };
-  return new Engine({ ...OPTIONS, code, formats, ignoreKeywordsWithRef: draft <= 7 });
+  const code = { optimize: false, regExp: Object.assign(linearRegExp, { code: "re2js" }) };
+  return new Engine({ ...OPTIONS, code, formats: draft <= 7 ? goFormats() : {}, ignoreKeywordsWithRef: draft <= 7 });
 }
 
 function engineClass(draft: Draft) {
@@ -34,14 +33,10 @@ function engineClass(draft: Draft) {
   return draft === 2020 ? Ajv2020 : Ajv;
 }
 
-/** RE2 is what Go uses, and no pattern can make it hang. */
-async function linearRegExp() {
-  const { RE2JS } = await import("re2js");
-  const compile = (pattern: string) => {
-    const compiled = RE2JS.compile(pattern);
-    return { test: (text: string) => compiled.matcher(text).find(), toString: () => pattern };
-  };
-  return Object.assign(compile, { code: "re2js" });
+function linearRegExp(pattern: string) {
+  const compiled = goPattern(pattern);
+  if (!compiled) throw new SyntaxError("Go refuses a pattern of the schema.");
+  return { test: (text: string) => compiled.matcher(text).find(), toString: () => pattern };
 }
 
 /** The formats that both of Helm's validators know. Go's parsers take more than the RFCs do as a URI or an address. */

@@ -1,12 +1,12 @@
 // The OpenAPI checks on a custom resource.
 import { isDeepStrictEqual } from "node:util";
+import { goPattern } from "../../go-pattern.ts";
 import { isJsonObject, jsonAt } from "../../value/path.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { Json, JsonObject, Path } from "../../value/value.ts";
 import type { Problem } from "../problem.ts";
 import type { Schema } from "../schema/schema.ts";
 import { BASE64 } from "./formats.ts";
-import { matchesPattern } from "./pattern.ts";
 import { fitsShape, holdsUnknown, invalidValue, missingField, notAMember, wrongType } from "./shape.ts";
 
 export function checkConstraints(json: Json, schema: Schema, path: Path): Problem[] {
@@ -73,7 +73,9 @@ function numberNeeds(number: number, schema: Schema): string | undefined {
 }
 
 function textNeeds(text: string, schema: Schema): string | undefined {
-  if (schema.pattern && !matchesPattern(text, schema.pattern)) return `text that matches ${schema.pattern}`;
+  // For a pattern that Go refuses, the server would refuse the CRD, not the object.
+  if (schema.pattern && goPattern(schema.pattern)?.matcher(text).find() === false)
+    return `text that matches ${schema.pattern}`;
   if (schema.format === "byte" && !BASE64.accepts(text)) return BASE64.needs;
   return sizeNeeds([...text].length, schema.minLength, schema.maxLength, "character");
 }

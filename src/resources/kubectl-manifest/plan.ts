@@ -1,5 +1,5 @@
+import { goPattern } from "../../go-pattern.ts";
 import { DNS_LABEL } from "../../kubernetes/api-server/formats.ts";
-import { isPattern } from "../../kubernetes/api-server/pattern.ts";
 import { ANNOTATION_BYTES, annotationBytes } from "../../kubernetes/apply-modes.ts";
 import { say } from "../../report/phrase.ts";
 import type { EvaluatedBody } from "../../terraform/model.ts";
@@ -49,7 +49,7 @@ export function planFailures(target: Target, object: KubeObject | undefined, isN
 
 function patternFailures({ arguments: given }: EvaluatedBody, target: Target): Failure[] {
   const [type, value] = [given.get("value_type")?.value, given.get("value")?.value];
-  const isWrong = knownText(type) === "regex" && value?.kind === "string" && isKnown(value) && !isPattern(value.value);
+  const isWrong = knownText(type) === "regex" && value?.kind === "string" && isKnown(value) && !goPattern(value.value);
   return isWrong ? [refusedArgument("wait_for.field.value", value, "a regular expression", target)] : [];
 }
 

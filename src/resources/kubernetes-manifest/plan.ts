@@ -1,4 +1,4 @@
-import { isPattern } from "../../kubernetes/api-server/pattern.ts";
+import { goPattern } from "../../go-pattern.ts";
 import type { EvaluatedBody } from "../../terraform/model.ts";
 import { providerSchema } from "../../terraform/provider-table.ts";
 import { scalarText } from "../../value/text.ts";
@@ -61,7 +61,7 @@ function unlessPath(name: string, value: Value, target: Target): Failure[] {
 
 function matcherFailures(fields: Value | undefined, target: Target): Failure[] {
   return [...(fields && "entries" in fields ? fields.entries.values() : [])].flatMap(({ key, value }) => {
-    const isWrong = value.kind === "string" && value.value !== "*" && isKnown(value) && !isPattern(value.value);
+    const isWrong = value.kind === "string" && value.value !== "*" && isKnown(value) && !goPattern(value.value);
     const refused = isWrong ? [refusedArgument("wait.fields", value, "a regular expression, or * alone", target)] : [];
     return [...unlessPath("wait.fields", key, target), ...refused];
   });

@@ -1,4 +1,4 @@
-import { compiledPattern } from "../../pattern.ts";
+import { goPattern } from "../../../../go-pattern.ts";
 import { callStandard, spendOnCall, unusualCall } from "../library.ts";
 import { type RuleBudget, Stop } from "../outcome.ts";
 import { isScalar, List, type Operand } from "../value.ts";
@@ -60,7 +60,7 @@ function matchesIn(text: string, pattern: string, most: bigint, budget: RuleBudg
     counts.reduce((product, count) => product * count, 1),
   );
   budget.spendOnce(`/${pattern}/`, pattern.length * (20 + repeats / 4));
-  const compiled = compiledPattern(pattern);
+  const compiled = goPattern(pattern);
   if (!compiled) throw Stop.gap("it has a pattern that cannot be read");
   const matcher = compiled.matcher(text);
   const found: string[] = [];
