@@ -1,2 +1,5 @@
 #!/usr/bin/env node
-import "../dist/cli.js";
+import { runCheck } from "./check-script.js";
+
+if (process.argv[2] === "check") runCheck();
+else await import("../dist/cli.js");

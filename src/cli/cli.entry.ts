@@ -6,6 +6,9 @@ import { tell } from "./terminal.ts";
 
 // On a machine with much memory, V8 lets the heap grow to four times what is in use before it collects.
 setFlagsFromString("--heap-growing-percent=70");
+// A check is over before most optimised code has paid for its compiling, which takes a processor from helm.
+setFlagsFromString("--no-turbo-inlining");
+if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=1000000");
 
 // Node exits with 1 after a crash, which would read as "errors were found".
 process.on("uncaughtException", (error) => {
@@ -18,12 +21,12 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
-try {
-  await buildProgram().parseAsync();
-} catch (error) {
-  if (!(error instanceof CommanderError)) report(error);
-  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.passed : EXIT.couldNotRun;
-}
+buildProgram()
+  .parseAsync()
+  .catch((error: unknown) => {
+    if (!(error instanceof CommanderError)) report(error);
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.passed : EXIT.couldNotRun;
+  });
 
 /** Errors that are meant for the user are whole sentences. The language's own are bugs, where the stack helps. */
 function report(error: unknown): void {

@@ -23,5 +23,5 @@ test.each([
     encoding: "utf8",
     maxBuffer: Number.POSITIVE_INFINITY,
   });
-  expect([status, stderr.includes(join("@bufbuild", "cel"))]).toEqual([exitCode, isLoaded]);
+  expect([status, stderr.includes(join("dist", "cel.cjs"))]).toEqual([exitCode, isLoaded]);
 });

@@ -24,9 +24,8 @@ const SHARED_ERRORS = [/divide by zero/, /modulus by zero/, /int overflow/, /par
 
 // It takes longer to load than most checks do, so it loads when an object first meets a rule.
 const library = once(() => {
-  const load = createRequire(import.meta.url);
-  const cel: typeof import("@bufbuild/cel") = load("@bufbuild/cel");
-  const { strings }: typeof import("@bufbuild/cel/ext") = load("@bufbuild/cel/ext");
+  const cel: typeof import("@bufbuild/cel") = createRequire(import.meta.url)("@bufbuild/cel");
+  const { strings }: typeof import("@bufbuild/cel/ext") = createRequire(import.meta.url)("@bufbuild/cel/ext");
   return { cel, env: cel.celEnv({ funcs: strings }) };
 });
 
