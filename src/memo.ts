@@ -24,8 +24,11 @@ export class Memo<Value, Key = string> {
 
 /** Computes on the first call, and keeps the result. */
 export function once<Value>(compute: () => Value): () => Value {
-  const memo = new Memo<Value>();
-  return () => memo.get("", compute);
+  let kept: { readonly value: Value } | undefined;
+  return () => {
+    kept ??= { value: compute() };
+    return kept.value;
+  };
 }
 
 /** Computes once for each object, and keeps the result as long as the object lives. */

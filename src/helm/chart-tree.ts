@@ -1,10 +1,12 @@
 import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { LIMITS, LimitError } from "../limits.ts";
 import { once } from "../memo.ts";
 import { decodeText, EncodingError } from "../workspace/decode.ts";
-import { HELMIGNORE, isLeftOut, readHelmignore } from "./helmignore.ts";
+import { HELMIGNORE, readHelmignore } from "./helmignore.ts";
+
+const DECODER = new TextDecoder();
 
 /** A chart that cannot be loaded. The message is a sentence. */
 export class ChartError extends Error {}
@@ -22,13 +24,13 @@ export class ChartOpener {
     if (!statSync(path).isDirectory()) return this.unpack(readFileSync(path));
     const entries = entriesOf(path);
     this.#count(entries.length);
-    if (entries.some((entry) => entry.isSymbolicLink())) {
+    if (entries.some(([, entry]) => entry.isSymbolicLink())) {
       throw new ChartError("The chart holds a symbolic link, which helm would follow out of it.");
     }
-    const files = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+    const names = entries.filter(([, entry]) => entry.isFile()).map(([name]) => name);
     return new Map(
-      files.sort().map((file) => {
-        const [name, read] = [relative(path, file), () => readFileSync(file)];
+      names.sort().map((name) => {
+        const read = () => readFileSync(`${path}/${name}`);
         // Templates are small, and are searched for several things.
         return [name, /(^|\/)templates\//.test(name) ? once(read) : read];
       }),
@@ -74,15 +76,17 @@ export class ChartOpener {
 }
 
 /** What helm loads from a folder. If it refuses the folder's .helmignore, a render says so. */
-function entriesOf(folder: string): Dirent[] {
-  const rules = join(folder, HELMIGNORE);
-  const isIgnored = readHelmignore(existsSync(rules) ? readFileSync(rules) : undefined);
-  const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
-  if (!isIgnored || isIgnored("Chart.yaml", "file")) return entries;
-  return entries.filter((entry) => {
-    const path = relative(folder, join(entry.parentPath, entry.name));
-    return !isLeftOut(isIgnored, path, entry.isDirectory() ? "folder" : "file");
-  });
+function entriesOf(folder: string): [name: string, entry: Dirent][] {
+  const file = join(folder, HELMIGNORE);
+  const rules = readHelmignore(existsSync(file) ? readFileSync(file) : undefined);
+  const isIgnored = rules?.("Chart.yaml", "file") ? undefined : rules;
+  const below = (prefix: string): [string, Dirent][] =>
+    readdirSync(`${folder}/${prefix}`, { withFileTypes: true }).flatMap((entry) => {
+      const name = prefix + entry.name;
+      if (isIgnored?.(name, entry.isDirectory() ? "folder" : "file")) return [];
+      return [[name, entry], ...(entry.isDirectory() ? below(`${name}/`) : [])];
+    });
+  return below("");
 }
 
 /** The files below a folder, by their path in it. */
@@ -95,7 +99,7 @@ export function subtree(tree: ChartTree, folder: string): ChartTree {
 
 /** Lenient, as Helm takes Latin-1 in much of a chart. */
 export function textOf(read: () => Buffer): string {
-  return new TextDecoder().decode(read());
+  return DECODER.decode(read());
 }
 
 /** For a file that made no sense as text: says that it is not UTF-8, if that is so. The full stop is left out. */

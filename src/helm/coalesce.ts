@@ -1,3 +1,5 @@
+import { LRUCache } from "lru-cache";
+import { Memo, oncePer } from "../memo.ts";
 import type { EmbeddedHelm } from "../terraform/provider-table.ts";
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import { toJson, walk } from "../value/tree.ts";
@@ -28,12 +30,19 @@ export function installed(
 export function enabledPart(root: ChartNode, values: Value, helm: EmbeddedHelm): ChartNode {
   if (root.children.length === 0) return root;
   const all = withDefaults(root, mapOf(toJson(values)), helm);
+  const switches: boolean[] = [];
   const prune = (node: ChartNode, path: readonly string[]): ChartNode => {
-    const enabled = node.children.filter(({ dependency }) => !dependency || isEnabled(dependency, all, path));
+    const isOn = node.children.map(({ dependency }) => !dependency || isEnabled(dependency, all, path));
+    switches.push(...isOn);
+    const enabled = node.children.filter((_, index) => isOn[index]);
     return { ...node, children: enabled.map((child) => prune(child, [...path, child.alias])) };
   };
-  return prune(root, []);
+  const part = prune(root, []);
+  return partsOf(root).get(String(switches), () => part);
 }
+
+/** The same subcharts make the same node, so that what is worked out for one is kept. */
+const partsOf = oncePer((_: ChartNode) => new Memo<ChartNode>(new LRUCache({ max: 4 })));
 
 /** With no subchart and no null, every Helm merges alike and no value is handed down, whatever the defaults are. */
 export function dependsOnDefaults(root: ChartNode, values: Value): boolean {
@@ -53,7 +62,7 @@ function isEnabled({ condition, tags }: JsonObject, values: JsonObject, path: re
 }
 
 /** A chart with declared dependencies first takes their defaults, and their `import-values`, into its own. */
-export function withImports(original: ChartNode): ChartNode {
+export const withImports: (node: ChartNode) => ChartNode = oncePer((original) => {
   const node = { ...original, children: original.children.map(withImports) };
   if (!node.children.some((child) => child.dependency)) return node;
   const own = withDefaults(node, {}, "keep");
@@ -62,7 +71,7 @@ export function withImports(original: ChartNode): ChartNode {
   );
   const values = imports.reduce((above, below) => mergeTables(above, below, "keep"), own);
   return { ...node, values: () => values };
-}
+});
 
 function imported(values: Json | undefined, item: Json): JsonObject {
   const { child, parent } = isJsonObject(item) ? item : { child: `exports.${item}`, parent: "." };
@@ -98,6 +107,9 @@ function withGlobals(values: JsonObject, parent: JsonObject): JsonObject {
  * subchart's own comes back. Below the top level, Helm 3.20 keeps a null whose default is null too.
  */
 function mergeTables(above: JsonObject, below: JsonObject, nulls: Nulls, subcharts?: ReadonlySet<string>): JsonObject {
+  // A subchart's defaults meet themselves, since its parent has taken them in.
+  if (above === below && (nulls === "keep" || !holdsNull(above))) return above;
+  if (Object.keys(above).length === 0) return below;
   const merged = new Map(Object.entries(above));
   const deletes = (fallback: Json): boolean =>
     nulls !== "keep" && (nulls !== "3.20" || fallback !== null || subcharts !== undefined);
@@ -111,6 +123,11 @@ function mergeTables(above: JsonObject, below: JsonObject, nulls: Nulls, subchar
   }
   return Object.fromEntries(merged);
 }
+
+/** In it or in a map below it. Only there can two merges of the same defaults differ. */
+export const holdsNull: (map: JsonObject) => boolean = oncePer((map) =>
+  Object.values(map).some((value) => value === null || (isJsonObject(value) && holdsNull(value))),
+);
 
 export function mapOf(json: Json): JsonObject {
   return isJsonObject(json) ? json : {};

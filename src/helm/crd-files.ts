@@ -26,19 +26,27 @@ export interface CrdDocument extends CrdHead {
 export function crdDocumentsOf(tree: ChartTree): CrdDocument[] {
   return [...subtree(tree, "crds")]
     .filter(([path]) => /\.(?:ya?ml|json)$/i.test(path))
-    .flatMap(([path, read]) =>
-      read()
-        .toString()
-        .split(/\n---(?=\s)/)
-        .map((text) => ({ file: `crds/${path}`, text })),
-    )
-    .filter(({ text }) => text.includes("CustomResourceDefinition"))
-    .flatMap(({ file, text }) => {
-      const body = once(() => parse(text));
-      const head = scanHead(text) ?? headOf(body());
+    .flatMap(([path, read]) => documentsIn(`crds/${path}`, read));
+}
+
+/** In Latin-1, the text takes no decoding, and an offset in it is one in the file. So no text need be kept. */
+function documentsIn(file: string, read: () => Buffer): CrdDocument[] {
+  let offset = 0;
+  return read()
+    .toString("latin1")
+    .split(/\n---(?=[ \t\r\n])/)
+    .flatMap((text) => {
+      const body = bodyAt(read, offset, offset + text.length);
+      offset += text.length + "\n---".length;
+      const head = text.includes("CustomResourceDefinition") && (scanHead(text) ?? headOf(body()));
       const apiVersion = /^(?:apiVersion|\s{0,4}"apiVersion"): +["']?(apiextensions[\w./]+)/m.exec(text)?.[1];
-      return head ? [{ ...head, file, apiVersion, body }] : [];
+      // A part of a string keeps the whole alive, and a clone does not.
+      return head ? [{ ...structuredClone({ ...head, apiVersion }), file, body }] : [];
     });
+}
+
+function bodyAt(read: () => Buffer, start: number, end: number): CrdDocument["body"] {
+  return once(() => parse(read().toString("utf8", start, end)));
 }
 
 /** Reads the block style that generators write. */

@@ -13,7 +13,10 @@ const TOKENS = new RegExp(String.raw`\\.|\[(?:\^|(?!\^))(?:${RANGES.source})+\]|
  */
 export function goGlob(pattern: string): (name: string) => boolean | undefined {
   const runs = runsOf(pattern);
+  // Most names are told apart by this alone.
+  const literals = /[?[\\]/.test(pattern) ? [] : pattern.split("*");
   return (name) => {
+    if (!literals.every((literal) => name.includes(literal))) return false;
     const characters = [...name];
     let at = 0;
     for (const [index, run] of runs.entries()) {

@@ -53,5 +53,7 @@ function ruleOf(line: string): IsIgnored {
   const matches = goGlob(pattern.replace(/^\/+/, ""));
   const [isNegated, isForFolders, isForPaths] = [line.startsWith("!"), line.endsWith("/"), pattern.includes("/")];
   return (path, kind) =>
-    isNegated !== ((kind === "folder" || !isForFolders) && matches(isForPaths ? path : posix.basename(path)) === true);
+    isNegated !==
+    ((kind === "folder" || !isForFolders) &&
+      matches(isForPaths ? path : path.slice(path.lastIndexOf("/") + 1)) === true);
 }

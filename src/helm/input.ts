@@ -11,6 +11,7 @@ import { ChartError } from "./chart-tree.ts";
 import {
   dependsOnDefaults,
   enabledPart,
+  holdsNull,
   mapOf,
   type Nulls,
   USUAL_HELM,
@@ -54,12 +55,13 @@ function editsOf(root: ChartNode, values: Value, helm: EmbeddedHelm, command: Co
     return command === "lint" ? withDefaults(node, merged, nulls) : merged;
   };
   const wanted = merge(values, helm);
+  const hasIntegers = [...walk(values)].some(({ value }) => isInt64(value));
   const spelled = mapLeaves(values, (leaf) => (isInt64(leaf) ? string(leaf.value.toFixed(), leaf.origin) : leaf));
   return {
     fromUsual: corrections(merge(values, USUAL_HELM), wanted),
     // Another helm may have dropped any null, or kept it.
     fromOther: corrections(merge(values, "keep"), wanted, (value) => value === null),
-    integers: integersIn(wanted, merge(spelled, helm)),
+    integers: hasIntegers ? integersIn(wanted, merge(spelled, helm)) : [],
   };
 }
 
@@ -69,6 +71,7 @@ function corrections(
   isDoubtful: (value: Json | undefined) => boolean = () => false,
   above: Path = [],
 ): Correction[] {
+  if (found === wanted && !holdsNull(wanted)) return [];
   return [...new Set([...Object.keys(found), ...Object.keys(wanted)])].flatMap((key) => {
     const [old, value, path] = [jsonAt(found, [key]), jsonAt(wanted, [key]), [...above, key]];
     if (isJsonObject(old) && isJsonObject(value)) return corrections(old, value, isDoubtful, path);

@@ -67,16 +67,17 @@ export function copyChart({ root }: Chart, folder: string, files = filesWithoutR
   }
 }
 
-/** Helm follows links, so nothing is copied. */
+/** Helm follows links, so nothing is copied. They go by way of one link, as a short one takes no block of the disk. */
 function linkFolder({ files, root }: Chart, path: string): void {
   const prelude = preludePath(root);
   mkdirSync(dirname(join(path, prelude)), { recursive: true });
   writeFileSync(join(path, prelude), PRELUDE);
-  const link = (name: string) => symlinkSync(resolve(files.path, name), join(path, name));
+  symlinkSync(resolve(files.path), join(path, "../c"));
   for (const entry of readdirSync(files.path, { withFileTypes: true })) {
-    if (entry.name !== "templates") link(entry.name);
+    if (entry.name !== "templates") symlinkSync(`../c/${entry.name}`, `${path}/${entry.name}`);
     else if (entry.isDirectory())
-      for (const name of readdirSync(join(files.path, entry.name))) link(`templates/${name}`);
+      for (const name of readdirSync(join(files.path, entry.name)))
+        symlinkSync(`../../c/templates/${name}`, `${path}/templates/${name}`);
   }
 }
 

@@ -4,6 +4,7 @@ import type { Origin, UnknownValue, Value } from "./value.ts";
 
 // Lower-case letters only, so that a marker is a plain YAML string, a DNS label and valid base64.
 const MARKER = /zq[a-p]{8}qz/i;
+const MARKER_LENGTH = 12;
 const MARKERS = new RegExp(MARKER, "gi");
 
 /** `identity` says what is unknown, such as `module.a.aws_iam_role.this.arn`. Equal identities get equal markers. */
@@ -17,7 +18,7 @@ export function markerFor(identity: string): string {
 }
 
 export function hasMarker(text: string): boolean {
-  return MARKER.test(text);
+  return text.length >= MARKER_LENGTH && MARKER.test(text);
 }
 
 export function isMarker(text: string): boolean {

@@ -24,6 +24,7 @@ export function shapesOf(schema: Schema): Shape[] {
 }
 
 export function fitsShape(json: Json, schema: Schema): boolean {
+  if (schema.type === "string" && typeof json === "string") return true;
   const shapes = shapesOf(schema);
   return shapes.length === 0 || shapes.some((shape) => hasShape(json, shape));
 }

@@ -77,8 +77,9 @@ export function readSchema(json: Json | undefined, resolve?: (name: string) => S
     const declared = Object.entries(isJsonObject(json.properties) ? json.properties : {});
     return declared.length > 0 ? new Map(declared.map(([name, inner]) => [name, read(inner)])) : undefined;
   });
+  const bounds: Partial<Record<(typeof BOUNDS)[number], number>> = {};
+  for (const name of BOUNDS) if (typeof json[name] === "number") bounds[name] = json[name];
   return {
-    ...Object.fromEntries(BOUNDS.filter((name) => typeof json[name] === "number").map((name) => [name, json[name]])),
     type: TYPES.find((type) => type === json.type),
     format: textOf(json.format),
     // An object uses a small part of a large CRD.
@@ -106,6 +107,7 @@ export function readSchema(json: Json | undefined, resolve?: (name: string) => S
     uniqueBy: uniqueBy(json),
     zero: resolve && textOf(json.zero),
     rules: rulesOf(json["x-kubernetes-validations"]),
+    ...bounds,
   };
 }
 

@@ -36,6 +36,8 @@ export interface Assumptions {
   readonly again?: boolean;
 }
 
+type Started = ReadonlyMap<EmbeddedHelm, Promise<Render>>;
+
 export const DEPENDS_ON_PROVIDER = say`the provider's releases merge nulls differently, and no lock file settles the release`;
 
 /** What Helm does with a release's values: the `schema`, `render` and `admit` stages. */
@@ -48,6 +50,7 @@ export class Installer {
   readonly #context: Context;
   readonly #admitter: Admitter;
   readonly #upgrade: Upgrade | undefined;
+  #hasRendered = false;
   #withStandIns: Promise<Render> | undefined;
   #underOtherHelms: Promise<Unchecked | undefined> | undefined;
   #assumptions: Promise<Assumptions> | undefined;
@@ -92,10 +95,11 @@ export class Installer {
     return { ...installed, failures: await this.#upgrade.failures(values, installed) };
   }
 
-  async #install(values: Value, otherwise?: Partial<Assumptions>): Promise<Installed> {
+  async #install(values: Value, otherwise?: Partial<Assumptions>, started?: Promise<Render>): Promise<Installed> {
     const assumptions = { ...(await this.assumptions(values)), ...otherwise };
-    const [render, schema] = await Promise.all([
-      this.#render(values, assumptions),
+    const [render, others, schema] = await Promise.all([
+      started ?? this.#render(values, assumptions),
+      otherwise ? undefined : this.#startOtherHelms(values, assumptions),
       this.#checkSchema(assumptions.carry?.(values) ?? values, assumptions.helm),
     ]);
     if (!render.ok) {
@@ -109,7 +113,7 @@ export class Installer {
     const admitted = await this.#admitter.admit([...oldCrdFiles(this, values, assumptions.helm), ...objects], values);
     const failures = [...schema.failures, ...admitted.failures];
     const unseen = async () =>
-      (await this.#stopWithStandIns(values, assumptions)) ?? this.#failureUnderOtherHelms(values, failures);
+      (await this.#stopWithStandIns(values, assumptions)) ?? this.#failureUnderOtherHelms(values, failures, others);
     return {
       failures,
       objects,
@@ -173,11 +177,26 @@ export class Installer {
     return render.ok ? undefined : unproven(templateFailure(render.failure, this.chart), doubt);
   }
 
+  /** Nearly every release renders at once, and then needs these too. So they run beside its first render. */
+  async #startOtherHelms(values: Value, assumptions: Assumptions): Promise<Started | undefined> {
+    if (this.#hasRendered) return undefined;
+    this.#hasRendered = true;
+    const helms = this.helmsThatDiffer(values);
+    const started = new Map(helms.map((helm) => [helm, this.#render(values, { ...assumptions, helm })]));
+    // An error counts only where the render is awaited.
+    void Promise.allSettled(started.values());
+    return started;
+  }
+
   /** Asked once, with the first values that render, since no experiment changes the provider. */
-  #failureUnderOtherHelms(values: Value, failures: readonly Failure[]): Promise<Unchecked | undefined> {
+  #failureUnderOtherHelms(
+    values: Value,
+    failures: readonly Failure[],
+    started?: Started,
+  ): Promise<Unchecked | undefined> {
     const search = async (): Promise<Unchecked | undefined> => {
       for (const helm of this.helmsThatDiffer(values)) {
-        const other = await this.install(values, { helm });
+        const other = await this.#install(values, { helm }, started?.get(helm));
         const failure = other.failures.find((each) => countOf({ failures }, each) === 0);
         const doubt = this.release.templating?.otherHelm?.doubt ?? DEPENDS_ON_PROVIDER;
         if (failure || other.unchecked) return failure ? unproven(failure, doubt) : other.unchecked;

@@ -1,7 +1,7 @@
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import type { Chart } from "../../helm/chart.ts";
-import { once, oncePer } from "../../memo.ts";
+import { Memo, oncePer } from "../../memo.ts";
 import { say } from "../../report/phrase.ts";
 import type { Failure, KubeObject } from "../model.ts";
 import { argumentFailure } from "../stages/arguments.ts";
@@ -9,6 +9,9 @@ import type { Target } from "../target.ts";
 
 /** A Secret holds 1 MiB, and Helm writes the gzipped record in base64. Go's gzip differs a little from zlib's. */
 const MOST_BYTES = 1.02 * 0.75 * 2 ** 20;
+
+/** Of gzip. Each gives less than the one before, and is dearer. Helm uses the last, and nearly every release fits sooner. */
+const LEVELS = [0, 1, 5, 9];
 
 /** Helm records each release in one Secret: the objects, and the chart's own files, though not its subcharts'. */
 export async function recordFailures(
@@ -24,8 +27,8 @@ export async function recordFailures(
       () => objects.map(({ text }) => text).join(""),
     ),
   ];
-  for (const measure of ["plain", "quick", "best"] as const) {
-    const sizes = await Promise.all(parts.map((part) => part[measure]()));
+  for (const level of LEVELS) {
+    const sizes = await Promise.all(parts.map((sizeAt) => sizeAt(level)));
     if (sizes.reduce((sum, size) => sum + size) <= MOST_BYTES) return [];
   }
   const doubt = say`the provider's helm_driver may keep releases elsewhere`;
@@ -39,8 +42,7 @@ const recordedFiles = oncePer(({ root: { tree } }: Chart) => {
   return sizesOf(length, () => files.map((read) => read().toString("base64")).join(""));
 });
 
-/** Each is smaller than the one before, and dearer. The first two show that nearly every release fits. */
-function sizesOf(length: number, text: () => string): Record<"plain" | "quick" | "best", () => Promise<number>> {
-  const gzipped = (level: number) => once(async () => (await promisify(gzip)(text(), { level })).length);
-  return { plain: async () => length, quick: gzipped(1), best: gzipped(9) };
+function sizesOf(length: number, text: () => string): (level: number) => Promise<number> {
+  const sizes = new Memo<Promise<number>, number>();
+  return (level) => sizes.get(level, async () => (level ? (await promisify(gzip)(text(), { level })).length : length));
 }

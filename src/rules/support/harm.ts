@@ -1,3 +1,5 @@
+import { LRUCache } from "lru-cache";
+import { Memo } from "../../memo.ts";
 import type { Difference } from "../../resources/differences.ts";
 import { replaceWith } from "../../resources/patch.ts";
 import { tuple } from "../../value/build.ts";
@@ -33,11 +35,18 @@ export function substitutes(
   return { shownBy: (differences) => differences.some(isSwap) };
 }
 
+/** Each value has a garble of its own, but they start in few ways, so most need no search of the render. */
+const startsInLastRender = new Memo<Memo<boolean>>(new LRUCache({ max: 1 }));
+
+function holdsStart(rendered: string, start: string): boolean {
+  return startsInLastRender.get(rendered, () => new Memo()).get(start, () => rendered.includes(start));
+}
+
 /** The render holds a text that only Go's printing of a wrong type makes. */
 export function prints(garble: string): Required<Pick<Harm, "possible" | "shownBy">> {
   const holds = (field: Difference, side: Json | undefined): boolean => textOfSide(field, side).includes(garble);
   return {
-    possible: (rendered) => rendered.includes(garble),
+    possible: (rendered) => holdsStart(rendered, garble.slice(0, 4)) && rendered.includes(garble),
     shownBy: (differences) => differences.some((field) => holds(field, field.written) && !holds(field, field.patched)),
   };
 }
