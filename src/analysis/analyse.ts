@@ -1,6 +1,6 @@
 import { LIMITS } from "../limits.ts";
 import type { Report } from "../report/report.ts";
-import { branchesAmong, checkBranches } from "./branches.ts";
+import { branchesAmong, branchingsOf, branchNotices, checkBranches } from "./branches.ts";
 import { clusterChanges } from "./change/cluster-change.ts";
 import { Footprint } from "./change/footprint.ts";
 import { withOldMarked } from "./change/old-or-new.ts";
@@ -61,6 +61,7 @@ export async function analyse(request: AnalysisRequest, tools: Tools): Promise<O
     resources: await resourceResults(checked, head.context),
     notices: [
       ...(await noticesOf(deployments, checked, footprint, request)),
+      ...branchNotices(branchingsOf(checked), LIMITS.branchesPerReview),
       ...(await generalNoticesOf(head, footprint)),
     ],
     ...counts,

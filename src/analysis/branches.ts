@@ -1,13 +1,14 @@
+import { distinctBy } from "../collections.ts";
 import type { Diagnosed } from "../diagnose/diagnosis.ts";
 import { LIMITS } from "../limits.ts";
-import type { ReasonCode } from "../report/report.ts";
+import type { Notice, ReasonCode } from "../report/report.ts";
 import { codeDigestOf } from "../resources/inputs.ts";
 import { isOnlyAsIfOn, type Target } from "../resources/target.ts";
 import { assumptionsOf } from "../terraform/inputs/alternatives.ts";
 import { type Assumption, assumptionsKey, isAssumed } from "../terraform/inputs/model.ts";
 import type { ResourceInstance } from "../terraform/model.ts";
 import type { Pair } from "./change/reach.ts";
-import { type Checked, type Occurrence, occurrencesIn } from "./occurrence.ts";
+import { type Checked, homeOf, linesOf, type Occurrence, occurrencesIn } from "./occurrence.ts";
 import type { Revision } from "./revision.ts";
 import { isSameFault, withEachDiagnosis } from "./unset-inputs.ts";
 
@@ -25,20 +26,34 @@ const STOPPED: readonly ReasonCode[] = [
   "internal-error",
 ];
 
-const known = new WeakMap<ResourceInstance, readonly Target[]>();
+const PAST_LIMIT =
+  "This resource was checked as it is written. A limit kept some of the branches that other inputs take from being checked.";
+
+interface Found {
+  readonly branches: readonly Target[];
+  /** A limit ended the search, so there may be more. */
+  readonly isCut: boolean;
+}
+
+const known = new WeakMap<ResourceInstance, Found>();
 
 /** The resource in each branch that valid inputs can take and that gives it other arguments, the simplest first. */
 export function branchesOf(target: Target): readonly Target[] {
-  const branches = known.get(target.resource) ?? findBranches(target);
-  known.set(target.resource, branches);
-  return branches;
+  return foundFor(target).branches;
 }
 
-function findBranches({ base, conflicts, ...target }: Target): Target[] {
+function foundFor(target: Target): Found {
+  const found = known.get(target.resource) ?? findBranches(target);
+  known.set(target.resource, found);
+  return found;
+}
+
+function findBranches({ base, conflicts, ...target }: Target): Found {
   const { resource, alternatives } = target;
   const isWorthIt = resource.enabled === "off" ? !isOnlyAsIfOn(resource) : alternatives?.has.forks;
-  const asWritten = isWorthIt ? alternatives?.inBranch(resource, []) : undefined;
-  if (!alternatives || !asWritten) return [];
+  if (!alternatives || !isWorthIt) return { branches: [], isCut: false };
+  const asWritten = alternatives.inBranch(resource, []);
+  if (!asWritten) return { branches: [], isCut: true };
   const addresses = new Set(asWritten.instances.map(({ address }) => address));
   // The instances that a branch adds go with the block's first.
   const isOwn = ({ address }: ResourceInstance): boolean =>
@@ -51,12 +66,18 @@ function findBranches({ base, conflicts, ...target }: Target): Target[] {
   const found = new Map<string, Target>([[codeDigestOf(target), target]]);
   const tried = new Set<string>();
   const waiting = besides(asWritten.forks, []).map((branch) => ({ branch, met: asWritten.forks }));
+  let isCut = false;
   // The loop of an array also visits what is added to it.
   for (const { branch, met } of waiting) {
-    if (tried.size >= LIMITS.trialsPerBlock || found.size > LIMITS.branchesPerResource) break;
     if (tried.has(assumptionsKey(branch))) continue;
+    if (tried.size >= LIMITS.trialsPerBlock || found.size > LIMITS.branchesPerResource) {
+      isCut = true;
+      break;
+    }
     tried.add(assumptionsKey(branch));
-    const { instances = [], forks = [] } = alternatives.inBranch(resource, branch) ?? {};
+    const outcome = alternatives.inBranch(resource, branch);
+    const { instances = [], forks = [] } = outcome ?? {};
+    isCut ||= !outcome;
     const own = instances.filter(isOwn).map((each) => ({ ...target, resource: each }));
     for (const each of own)
       if (!found.has(codeDigestOf(each)) && alternatives.allows(each.resource)) found.set(codeDigestOf(each), each);
@@ -66,7 +87,11 @@ function findBranches({ base, conflicts, ...target }: Target): Target[] {
     const fresh = forks.filter((fork) => !old.has(assumptionsKey([fork])));
     waiting.push(...besides(fresh, branch).map((deeper) => ({ branch: deeper, met: [...met, ...fresh] })));
   }
-  return [...found.values()].slice(1, 1 + LIMITS.branchesPerResource);
+  const branches = [...found.values()].slice(1);
+  return {
+    branches: branches.slice(0, LIMITS.branchesPerResource),
+    isCut: isCut || branches.length > LIMITS.branchesPerResource,
+  };
 }
 
 /** What `other`, the same resource in another revision, is with the inputs of a branch. Undefined if it is not there. */
@@ -88,7 +113,8 @@ export function branchPairs(
   after: readonly Target[],
 ): (readonly [Target, Target | undefined])[] {
   return [...wanted].flatMap((branch) => {
-    const isHome = ({ resource }: Target) => known.get(resource)?.some((each) => each.resource === branch.resource);
+    const isHome = ({ resource }: Target) =>
+      known.get(resource)?.branches.some((each) => each.resource === branch.resource);
     const home = branch.resource.branch ? before.findIndex(isHome) : -1;
     return home === -1 ? [] : [[branch, inSameBranch(branch, after[home])] as const];
   });
@@ -123,8 +149,6 @@ export interface Branch {
 
 /** The branches of the resources that pass as they are written. Cut anywhere, each resource keeps its simplest. */
 export function branchesAmong(checked: readonly Checked[]): Branch[] {
-  const passes = ({ diagnosed: { diagnoses, unchecked } }: Checked): boolean =>
-    diagnoses.every(({ effect }) => effect !== "fails") && !(unchecked && STOPPED.includes(unchecked.code));
   return checked
     .filter(passes)
     .flatMap((home) => branchesOf(home.target).map((branch, rank) => ({ home, branch, rank })))
@@ -150,4 +174,36 @@ export async function checkBranches(
     return { own, pair: { after: target, predecessor } };
   });
   return { occurrences: results.flatMap(({ own }) => own), pairs: results.map(({ pair }) => pair) };
+}
+
+function passes({ diagnosed: { diagnoses, unchecked } }: Checked): boolean {
+  return diagnoses.every(({ effect }) => effect !== "fails") && !(unchecked && STOPPED.includes(unchecked.code));
+}
+
+/** A resource that has branches, as plain data. */
+export interface Branching extends Pick<Notice, "file" | "line"> {
+  /** How many of `branchesAmong` must be checked to reach its last one. Null if not all of its own were found. */
+  readonly needs: number | null;
+}
+
+export function branchingsOf(checked: readonly Checked[]): Branching[] {
+  const ends = new Map(branchesAmong(checked).map(({ home }, at) => [home, at + 1]));
+  return checked.filter(passes).flatMap((home) => {
+    const needs = foundFor(home.target).isCut ? null : ends.get(home);
+    if (needs === undefined) return [];
+    const { file, line } = linesOf(home.target.files, homeOf(home.target));
+    return { file, line, needs };
+  });
+}
+
+/** One for each block that has branches past a limit, where only the first `count` are checked. */
+export function branchNotices(branchings: readonly Branching[], count: number): Notice[] {
+  const cut = branchings.filter(({ needs }) => needs === null || needs > count);
+  return distinctBy(cut, ({ file, line }) => `${file}:${line}`).map(({ file, line }) => ({
+    kind: "branches",
+    file,
+    line,
+    message: PAST_LIMIT,
+    minor: true,
+  }));
 }

@@ -4,6 +4,7 @@ import { distinctBy } from "../collections.ts";
 import { LIMITS } from "../limits.ts";
 import type { Report } from "../report/report.ts";
 import type { Root } from "../terraform/model.ts";
+import { branchNotices } from "./branches.ts";
 import { Trace } from "./cache/trace.ts";
 import type { Vault } from "./cache/vault.ts";
 import { type Conclusion, conclude } from "./conclude.ts";
@@ -55,9 +56,10 @@ export async function analyseByRoot(
     .flatMap(({ check, branchRanks }) => branchRanks.map((rank) => ({ check, rank })))
     .sort((a, b) => a.rank - b.rank)
     .slice(0, LIMITS.branchesPerReview);
+  const countOf = (check: RootCheck): number => branches.filter((branch) => branch.check === check).length;
   const faulty = await Promise.all(
     checks.map(async (check) => {
-      const branchCount = branches.filter((branch) => branch.check === check).length;
+      const branchCount = countOf(check);
       const sites = await check.faultSites(branchCount);
       return sites.files.length > 0 ? [{ check, branchCount, ...(await reachOf(check.root, sites, head)) }] : [];
     }),
@@ -67,7 +69,10 @@ export async function analyseByRoot(
   );
 
   const notices = distinctBy(
-    covered.flatMap(({ notices }) => notices),
+    [
+      ...covered.flatMap(({ notices }) => notices),
+      ...covered.flatMap(({ check, branchings }) => branchNotices(branchings, countOf(check))),
+    ],
     (notice) => JSON.stringify(notice),
   );
   const report = {

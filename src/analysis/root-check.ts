@@ -1,7 +1,7 @@
 import { once } from "../memo.ts";
 import type { Notice, ResourceResult } from "../report/report.ts";
 import type { Root } from "../terraform/model.ts";
-import { branchesAmong, checkBranches } from "./branches.ts";
+import { type Branching, branchesAmong, branchingsOf, checkBranches } from "./branches.ts";
 import { withConflicts } from "./cluster/conflicts.ts";
 import type { Examined } from "./conclude.ts";
 import { filesEditedFor } from "./fixing.ts";
@@ -19,6 +19,7 @@ interface Coverage {
   readonly notices: readonly Notice[];
   /** The rank of each branch that it would have checked. */
   readonly branchRanks: readonly number[];
+  readonly branchings: readonly Branching[];
 }
 
 /** Where the faults of a root module lie, which tells what else their findings depend on. */
@@ -69,6 +70,7 @@ export class RootCheck {
           resources: await resourceResults(checked, context),
           notices: await noticesOf(deployments, checked, undefined, this.#request),
           branchRanks: branchesAmong(checked).map(({ rank }) => rank),
+          branchings: branchingsOf(checked),
         };
       },
       onHit: ({ resources }) => {

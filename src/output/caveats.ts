@@ -27,7 +27,7 @@ const UNREAD = {
   syntax: ["input", " (syntax error)"],
   limit: ["input", " (limit reached)"],
   unreadable: ["input", ""],
-} satisfies Record<Exclude<Notice["kind"], "config">, readonly [noun: string, why: string]>;
+} satisfies Record<Exclude<Notice["kind"], "config" | "branches">, readonly [noun: string, why: string]>;
 
 const MOST_REASONS = 3;
 

@@ -28,7 +28,11 @@ export function isOwnFailure({ reasonCode }: Pick<ResourceChange, "reason" | "re
 }
 
 function hasUnchecked(report: Report): boolean {
-  return hasPartial(report) || report.notices.some(({ kind }) => kind !== "config");
+  return hasPartial(report) || report.notices.some(isOfUnreadCode);
+}
+
+export function isOfUnreadCode({ kind }: Notice): boolean {
+  return kind !== "config" && kind !== "branches";
 }
 
 /** A private module that the change leaves alone, or a large checksum, would otherwise make every check of its root neutral. */

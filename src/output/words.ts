@@ -33,7 +33,14 @@ interface Shortfall {
 export function shortfalls({ notices, resources, fixed = [] }: CheckResult): Shortfall[] {
   const unchecked = resources.filter(({ checked }) => checked !== "full");
   return [
-    ...notices.map(({ file, line, message }): Shortfall => ({ severity: "warning", file, line, message })),
+    ...notices.map(
+      ({ kind, file, line, message }): Shortfall => ({
+        severity: kind === "branches" ? "note" : "warning",
+        file,
+        line,
+        message,
+      }),
+    ),
     ...unchecked.map(({ address, file, line, reason }): Shortfall => {
       return { severity: "note", file, line, message: `${address} was not checked in full. ${reason}` };
     }),

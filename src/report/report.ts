@@ -126,13 +126,14 @@ export type ReasonCode =
   | "internal-error";
 
 export interface Notice {
-  readonly kind: "syntax" | "module" | "limit" | "config" | "unreadable";
+  /** `branches`: the code was read and checked, but not with all the other inputs that it could get. */
+  readonly kind: "syntax" | "module" | "limit" | "config" | "unreadable" | "branches";
   readonly file: string;
   readonly line: number;
   readonly message: string;
   /** For a module: the base has the same call with the same arguments, so the change reaches nothing in it. */
   readonly unchanged?: boolean;
-  /** For a limit: it has only made a detail of some value unknown, as an attribute of another resource is. */
+  /** It leaves the verdict on the code as it is written alone, as a limit does that only makes a detail unknown. */
   readonly minor?: boolean;
 }
 

@@ -324,6 +324,33 @@ describe("a branch that the defaults do not take", () => {
     };
     expect([await run(), await run()]).toEqual([renders, 0]);
   });
+
+  const choice = (count) =>
+    values(`{ replicaCount = { a = 0, ${Array.from({ length: count }, (_, at) => `k${at} = ${at + 1}`)} }[var.mode] }`);
+
+  test("past the limit for a resource is said once, and leaves the check a success", async () => {
+    const report = await check(root(MODE, `count = 2\nnamespace = "n\${count.index}"\n${choice(13)}`));
+    expect(report.resources).toMatchObject([{ checked: "full" }, { checked: "full" }]);
+    expect(report.notices).toEqual([
+      { kind: "branches", file: "main.tf", line: 1, minor: true, message: expect.stringContaining("limit") },
+    ]);
+    expect(conclusionOf(report, { ...DEFAULT_CONFIG, failOn: ["error", "unchecked"] })).toBe("success");
+  });
+
+  test("just within the limit needs no notice", async () => {
+    expect((await check(root(MODE, choice(12)))).notices).toEqual([]);
+  });
+
+  test.each([
+    ["alone", {}],
+    ["against a base", { base: { "variables.tf": MODE } }],
+  ])("past the limit for a review is said of each resource that loses one, %s", async (_, options) => {
+    const manifest = (at, count) =>
+      `resource "kubernetes_manifest" "m${at}" { manifest = { apiVersion = "v1", kind = "ConfigMap", metadata = { name = "m${at}", namespace = "a" }, data = { a = { a = "a", ${Array.from({ length: count }, (_, key) => `k${key} = "${key}"`)} }[var.mode] } } }\n`;
+    const main = Array.from({ length: 20 }, (_, at) => manifest(at, at === 19 ? 12 : 10)).join("");
+    const { notices } = await check({ "variables.tf": MODE, "main.tf": main }, options);
+    expect(notices).toMatchObject([{ kind: "branches", line: 20 }]);
+  });
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { DEFAULT_CONFIG } from "../../src/config/config.ts";
-import { titleOf } from "../../src/github/check/summary.ts";
+import { summaryOf, titleOf } from "../../src/github/check/summary.ts";
 import { aFinding, aReport, aResource } from "../support/reports.ts";
 
 const partial = (...codes) => ({
@@ -33,6 +33,7 @@ it.each([
   [{ ...noticed("module"), resources: [] }, "Not read: 1 module"],
   [noticed("module", true), "No faults in 1 resource · 1 unchanged module not read"],
   [noticed("syntax"), "Not read: 1 input (syntax error)"],
+  [noticed("branches"), "No faults in 1 resource"],
   [noticed("config"), "No faults in 1 resource · a mistake in the settings"],
 ])("titles a check: %#", (content, expected) => {
   expect(title(content)).toBe(expected);
@@ -40,4 +41,11 @@ it.each([
 
 it("leads with an unchanged module where that fails the check", () => {
   expect(title(noticed("module", true), { failOn: ["unchecked"] })).toBe("Not read: 1 module");
+});
+
+it("keeps branches past a limit apart from what could not be read", () => {
+  const report = aReport(noticed("branches"));
+  const summary = summaryOf({ status: "reviewed", report, config: DEFAULT_CONFIG }, new Set(), { report, links: {} });
+  expect(summary).toMatch(/### Not checked with all other inputs\n\n.*\n.*\n.*main\.tf:1/);
+  expect(summary).not.toContain("Could not be read");
 });

@@ -1,7 +1,7 @@
 import { briefLines } from "../../output/brief.ts";
 import { standingErrors, uncheckedResources, unreadInputs } from "../../output/caveats.ts";
 import { changeCount } from "../../output/changes.ts";
-import { isWeighty } from "../../output/verdict.ts";
+import { isOfUnreadCode, isWeighty } from "../../output/verdict.ts";
 import { countsBySeverity, inEnvironments } from "../../output/words.ts";
 import { code, counted } from "../../report/phrase.ts";
 import type { Finding, Notice, ResourceChange, ResourceResult } from "../../report/report.ts";
@@ -11,7 +11,15 @@ import { cell, fitting, inline, paragraphs, sentence, table, tableRow } from "..
 import type { Examination } from "../read/examine.ts";
 
 // Together they stay under the 65,535 bytes that GitHub takes.
-const BYTES = { brief: 6000, details: 22_000, list: 10_000, unchecked: 10_000, notices: 6000, checked: 7000 };
+const BYTES = {
+  brief: 6000,
+  details: 22_000,
+  list: 10_000,
+  unchecked: 10_000,
+  notices: 6000,
+  branches: 1500,
+  checked: 7000,
+};
 
 /** Such as "2 errors and 1 warning". Empty if there are only notes. */
 export function errorsAndWarnings(findings: readonly Finding[]): string {
@@ -53,6 +61,8 @@ export function summaryOf(examination: Examination, commented: ReadonlySet<Findi
   const listed = report.findings.filter((finding) => !detailed.has(finding));
   const full = report.resources.filter(({ checked }) => checked === "full");
   const partial = report.resources.filter(({ checked }) => checked !== "full");
+  const branches = report.notices.filter(({ kind }) => kind === "branches");
+  const unread = report.notices.filter(({ kind }) => kind !== "branches");
   return paragraphs(
     upgradeBrief(report.changes ?? []),
     status === "no-terraform"
@@ -64,8 +74,10 @@ export function summaryOf(examination: Examination, commented: ReadonlySet<Findi
     ...details.flatMap((text) => [text, "---"]),
     partial.length > 0 && "### Not checked in full",
     section(["Resource", "Where", "Why"], partial, BYTES.unchecked, (one) => resourceRow(one, links)),
-    report.notices.length > 0 && "### Could not be read",
-    section(["Where", "Why"], report.notices, BYTES.notices, (notice) => noticeRow(notice, links)),
+    unread.length > 0 && "### Could not be read",
+    section(["Where", "Why"], unread, BYTES.notices, (notice) => noticeRow(notice, links)),
+    branches.length > 0 && "### Not checked with all other inputs",
+    section(["Where", "Why"], branches, BYTES.branches, (notice) => noticeRow(notice, links)),
     full.length > 0 && "### Checked in full",
     section(["Resource", "Where"], full, BYTES.checked, (one) => resourceRow(one, links)),
   );
@@ -90,7 +102,7 @@ function upgradeBrief(changes: readonly ResourceChange[]): string {
 function coverage({ report, unlistedFiles }: Examination): string {
   const { resources, notices, oldFindings, oldErrors, ignoredFindings } = report;
   const full = resources.filter(({ checked }) => checked === "full").length;
-  const hasUnread = notices.some(({ kind, unchanged }) => kind !== "config" && !unchanged);
+  const hasUnread = notices.some((notice) => isOfUnreadCode(notice) && !notice.unchanged);
   return [
     resources.length === 0
       ? `This change reaches no release or manifest${hasUnread ? " in what could be read" : ""}.`
