@@ -9,6 +9,7 @@ export const LIMITS = {
   symlinkHops: 32,
   numberDigits: 1000,
   configBytes: 64 * 1024,
+  planBytes: 256 * 1024 * 1024,
 
   // Parsing and evaluation
   syntaxNesting: 200,

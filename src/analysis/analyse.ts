@@ -4,11 +4,13 @@ import { branchesAmong, branchingsOf, branchNotices, checkBranches } from "./bra
 import { clusterChanges } from "./change/cluster-change.ts";
 import { Footprint } from "./change/footprint.ts";
 import { withOldMarked } from "./change/old-or-new.ts";
+import { changeInPlan } from "./change/planned.ts";
 import { type Pair, reachedBy } from "./change/reach.ts";
 import { withConflicts } from "./cluster/conflicts.ts";
 import { History } from "./cluster/members.ts";
 import { conclude } from "./conclude.ts";
 import { inReportOrder } from "./finding.ts";
+import { CodeDepartures } from "./loss/code-departures.ts";
 import { destructionBy } from "./loss/destruction.ts";
 import { generalNoticesOf, noticesOf } from "./notices.ts";
 import { occurrencesIn, ofRulesInUse } from "./occurrence.ts";
@@ -21,7 +23,9 @@ import { withoutSharedKeys } from "./shared-keys.ts";
 
 /** The line through the engine: evaluate, reach, simulate and diagnose, compare with the base, fix, report. */
 export async function analyse(request: AnalysisRequest, tools: Tools): Promise<Omit<Report, "counts">> {
-  const { base, workspace, config } = request;
+  const { workspace, config, plan } = request;
+  // With a plan, its prior state is what the change starts from.
+  const base = plan ? undefined : request.base;
   const head = new Revision(workspace, request, tools);
   const old = base && new Revision(base.workspace, askedOfBase(request), { ...tools, config: base.config ?? config });
   const deployments = await head.deployments();
@@ -29,23 +33,20 @@ export async function analyse(request: AnalysisRequest, tools: Tools): Promise<O
 
   const inScope = scopeOf(deployments, request);
   const footprint = base && old && new Footprint(base, head, old);
-  const reach = footprint && (await reachedBy(footprint));
-  head.history = reach && old && new History(reach, old.context);
+  const planned = plan && (await changeInPlan(head, request));
+  const reach = planned?.reach ?? (footprint && (await reachedBy(footprint)));
+  const departures =
+    planned?.departures ?? (footprint && reach && new CodeDepartures(request, footprint, reach.places));
+  const former = old ?? head;
+  head.history = reach && new History(reach, former.context);
   const reached: readonly Pair[] = reach?.pairs ?? targets.map((after) => ({ after }));
   const pairs = reached.filter(({ before, after }) => [after ?? before].some((target) => target && inScope(target)));
 
   const updates = pairs.flatMap(({ before, after }) =>
-    after && before && old ? { ...after, base: { target: before, context: old.context } } : (after ?? []),
+    after && before ? { ...after, base: { target: before, context: former.context } } : (after ?? []),
   );
   const checked = await withConflicts(await head.checkAll(updates), deployments, head);
-  const change = await destructionBy(
-    reach ?? { pairs: reached, places: [] },
-    inScope,
-    checked.flatMap(occurrencesIn),
-    request,
-    old ?? head,
-    head,
-  );
+  const change = await destructionBy(reached, inScope, checked.flatMap(occurrencesIn), departures, former, head);
   const branches = await checkBranches(branchesAmong(checked).slice(0, LIMITS.branchesPerReview), pairs, head);
   const found = await withoutSharedKeys(ofRulesInUse([...change.occurrences, ...branches.occurrences], config), head);
   const breaks = await providerBreaks(checked, deployments, head, reach && old && { reach, old });
@@ -63,8 +64,9 @@ export async function analyse(request: AnalysisRequest, tools: Tools): Promise<O
       ...(await noticesOf(deployments, checked, footprint, request)),
       ...branchNotices(branchingsOf(checked), LIMITS.branchesPerReview),
       ...(await generalNoticesOf(head, footprint)),
+      ...(planned?.notices ?? []),
     ],
     ...counts,
-    changes: request.withChanges ? await clusterChanges(change, old ?? head, head) : undefined,
+    changes: request.withChanges ? await clusterChanges(change, former, head) : undefined,
   };
 }

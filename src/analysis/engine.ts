@@ -3,6 +3,8 @@ import { Renders } from "../helm/renders.ts";
 import type { Report } from "../report/report.ts";
 import type { SourceSettings } from "../sources/settings.ts";
 import { Sources } from "../sources/sources.ts";
+import type { Root } from "../terraform/model.ts";
+import type { Search } from "../terraform/plan/locate.ts";
 import { analyse } from "./analyse.ts";
 import { analyseByRoot } from "./by-root.ts";
 import { EntryFolder } from "./cache/entry-folder.ts";
@@ -10,7 +12,7 @@ import { Vault } from "./cache/vault.ts";
 import { scopeOf, VerdictCache } from "./cache/verdicts.ts";
 import { type Inspection, inspect } from "./inspect.ts";
 import type { AnalysisRequest } from "./request.ts";
-import type { Tools } from "./revision.ts";
+import { Revision, type Tools } from "./revision.ts";
 
 export type { Inspection };
 
@@ -35,7 +37,11 @@ export class Engine {
   }
 
   async analyse(request: AnalysisRequest): Promise<Report> {
-    const tools = { ...this.#tools, config: request.config };
+    // With no scope, nothing is remembered: not even a digest of what a plan holds.
+    const verdicts = request.plan
+      ? new VerdictCache(this.#folders.verdicts, Promise.resolve(undefined))
+      : this.#tools.verdicts;
+    const tools = { ...this.#tools, verdicts, config: request.config };
     const isWhole = request.base || request.plan || request.withChanges;
     const report = await (isWhole ? analyse(request, tools) : analyseByRoot(request, tools, this.#vaultFor(request)));
     return { ...report, counts: { renders: tools.renders.count, cacheHits: tools.verdicts.hits } };
@@ -43,6 +49,15 @@ export class Engine {
 
   inspect(request: AnalysisRequest, address: string): Promise<Inspection[]> {
     return inspect(request, address, { ...this.#tools, config: request.config });
+  }
+
+  /** The root module and environment of a plan, for `request.plan`. Throws a sentence if the plan is of other code. */
+  async locate(request: AnalysisRequest, search: Omit<Search, "workspace" | "fetchModule">): Promise<Root> {
+    const { workspace, config } = request;
+    const head = new Revision(workspace, request, { ...this.#tools, config });
+    const { fetchModule } = head.inputsOf({ folder: ".", environments: [] });
+    const { locatePlan } = await import("../terraform/plan/locate.ts");
+    return locatePlan({ ...search, workspace, fetchModule }, request);
   }
 
   async close(): Promise<void> {

@@ -175,7 +175,7 @@ function journeyOf({ target, diagnosis, diagnosed }: Occurrence): JourneyRow[] {
 /** No line of the repository shows a value that the command line or its environment gives. */
 function outsideInputsOf({ target, diagnosis }: Occurrence, deployments: readonly Deployment[]): JourneyRow[] {
   const { environment } = deployments.find(({ files }) => files === target.files) ?? {};
-  if (!environment?.variables && !environment?.exported) return [];
+  if (!environment?.variables && !environment?.exported && !environment?.plan) return [];
   const places = placesBehind(diagnosis.hypothesis.subject);
   const files = new Files(target.files.workspace);
   return blocksAt(target.files, target.resource.rootFolder)

@@ -129,7 +129,8 @@ function declaredOnOtherSide(subject: Subject, sides: readonly Subject[]): Found
     .flatMap((other) => {
       const wider = sourceSecretsOf(target).withNamesOf(sourceSecretsOf(other.target));
       const named = wider ? [secretsIn(givenTo(subject), target, new ValueSecrets(wider))] : [];
-      return [...named, secretsIn(markedOnOtherSide(subject, other), target)];
+      // A plan marks a whole text of its state for one secret in it, which says nothing of the code's values.
+      return other.target.planned ? named : [...named, secretsIn(markedOnOtherSide(subject, other), target)];
     });
 }
 

@@ -23,6 +23,8 @@ export interface AnalysisRequest {
   readonly dataFolder?: string;
   /** With this, a later check of the same checkout reuses the results of the root modules that have not changed. */
   readonly memory?: { readonly checkout: string; readonly keyFile: string };
+  /** With a plan: when a file or folder was last written, in milliseconds. */
+  readonly writtenAt?: (path: string) => number;
   /** Also compare the objects that the base and the change deploy. */
   readonly withChanges?: boolean;
   /** Leaves out the last check of a fix, by HashiCorp's parser, which is slow to load. For fixes that are only shown. */

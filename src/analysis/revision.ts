@@ -27,6 +27,7 @@ import type { Question, Trace } from "./cache/trace.ts";
 import { Tracer } from "./cache/tracer.ts";
 import type { Vault } from "./cache/vault.ts";
 import type { VerdictCache } from "./cache/verdicts.ts";
+import { asPlanned } from "./change/planned.ts";
 import { CrdFiles } from "./cluster/crd-files.ts";
 import { ClusterDefinitions } from "./cluster/definitions.ts";
 import type { History } from "./cluster/members.ts";
@@ -152,8 +153,9 @@ export class Revision {
 
   /** Those that were asked about, and those that the repository has with no path, var file or variable given. */
   readonly everyRoot = once(async (): Promise<Root[]> => {
-    const { config, paths, varFiles, variables, exported } = this.#options;
-    const unasked = paths || varFiles || variables || exported ? await findRoots(this.workspace, { config }) : [];
+    const { config, paths, varFiles, variables, exported, plan } = this.#options;
+    const unasked =
+      paths || varFiles || variables || exported || plan ? await findRoots(this.workspace, { config }) : [];
     return distinctBy([...(await this.roots()), ...unasked], (root) => JSON.stringify(root));
   });
 
@@ -185,9 +187,10 @@ export class Revision {
   }
 
   /** A CRD may be installed by a folder that was not asked about. */
-  readonly rootsOfAnyPath = once((): Promise<Root[]> => {
-    const { paths, ...options } = this.#options;
-    return paths ? findRoots(this.workspace, options) : this.roots();
+  readonly rootsOfAnyPath = once(async (): Promise<Root[]> => {
+    const { paths, plan, ...options } = this.#options;
+    const found = await (paths || plan ? findRoots(this.workspace, options) : this.roots());
+    return plan ? [plan, ...found.filter(({ folder }) => folder !== plan.folder)] : found;
   });
 
   checkAll(targets: readonly Target[]): Promise<Checked[]> {
@@ -256,7 +259,8 @@ export class Revision {
     };
     const isBranch = target.resource.branch !== undefined;
     const weighing = { context, diagnose, settled: known ?? [], isQuiet: isBranch || known !== undefined };
-    const weighed = (all: Diagnosed) => withoutOpenDefaults(asIfSwitchedOn(all, target), target, weighing);
+    const weighed = (all: Diagnosed) =>
+      withoutOpenDefaults(asPlanned(asIfSwitchedOn(all, target), target), target, weighing);
     if (!isBranch) return weighed(await (target.conflicts ? search() : verdicts.unlessClean(subject, terms, search)));
 
     const searchBranch = async () => weighed(asInBranch(await search(), target));
@@ -285,7 +289,7 @@ export class Revision {
       files,
       parsed: rest.parsed,
       charts: mounted,
-      isCompared: this.#options.base !== undefined,
+      isCompared: this.#options.base !== undefined || environment.plan !== undefined,
       alternatives,
       kubeVersion: versions.get(resource.connection),
     }));

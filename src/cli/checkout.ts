@@ -10,6 +10,8 @@ export class Checkout {
   readonly root: string;
   readonly isRepository: boolean;
   readonly paths: readonly string[];
+  /** No path was given, so the current folder stands in. */
+  readonly isUnnamed: boolean;
   readonly varFiles: readonly string[];
   readonly #cwd: string;
   /** Var files that lie outside the root, by their workspace paths. */
@@ -23,6 +25,7 @@ export class Checkout {
     this.root = repository ?? (holds(this.#cwd, common) ? this.#cwd : common);
     this.isRepository = repository !== undefined;
     this.paths = targets.map((target) => posixPath(this.root, target));
+    this.isUnnamed = paths.length === 0;
     this.varFiles = varFiles.map((path) => this.#varFile(path));
   }
 
@@ -42,6 +45,12 @@ export class Checkout {
   display(path: string): string {
     const outside = this.#outside.get(path)?.file;
     return !outside && isRemote(path) ? path : posixPath(this.#cwd, outside ?? join(this.root, path));
+  }
+
+  /** Undefined for a file or folder that lies outside. */
+  pathOf(file: string): string | undefined {
+    const real = realpathSync(file);
+    return holds(this.root, real) ? posixPath(this.root, real) : undefined;
   }
 
   #existing(path: string): string {

@@ -10,6 +10,7 @@ Examples:
 Examples:
   helmproof check envs/prod --var-file envs/prod/eu.tfvars
   helmproof check --base origin/main --fix
+  terraform show -json tfplan > plan.json && helmproof check --plan plan.json
   helmproof check --format sarif > helmproof.sarif
 
 Exits with 0 if there is no error, 1 if there is one, and 2 if it could not run.

@@ -7,6 +7,7 @@ export interface SourceOptions {
 
 export interface AnalysisOptions extends SourceOptions {
   readonly base?: string;
+  readonly plan?: string;
   readonly var?: readonly string[];
   readonly varFile?: readonly string[];
 }

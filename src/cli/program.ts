@@ -80,7 +80,15 @@ function withInputOptions(target: Command): Command {
   const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   return withSourceOptions(target)
     .option("--var-file <file>", "a tfvars file, as in Terraform; may be repeated", collect)
-    .option("--var <name=value>", "a variable's value, as in Terraform; may be repeated", collect);
+    .option("--var <name=value>", "a variable's value, as in Terraform; may be repeated", collect)
+    .addOption(
+      new Option(
+        "--plan <file>",
+        "take unknown values and the deployed state from the output of `terraform show -json`",
+      )
+        .conflicts("var")
+        .implies({ base: undefined }),
+    );
 }
 
 function withSourceOptions(target: Command): Command {

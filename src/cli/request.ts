@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join, posix } from "node:path";
+import type { Engine } from "../analysis/engine.ts";
 import type { AnalysisRequest, Base } from "../analysis/request.ts";
 import type { Config } from "../config/config.ts";
 import { withKubeVersion } from "../config/config.ts";
@@ -7,7 +8,7 @@ import { CONFIG_FILE, loadConfig } from "../config/load.ts";
 import type { Notice } from "../report/report.ts";
 import { filesBelow, type Workspace } from "../workspace/workspace.ts";
 import type { Checkout } from "./checkout.ts";
-import type { CheckOptions } from "./options.ts";
+import type { AnalysisOptions, CheckOptions } from "./options.ts";
 
 export interface PreparedRequest {
   readonly request: AnalysisRequest;
@@ -23,7 +24,10 @@ export async function prepareRequest(
   options: Partial<CheckOptions>,
   workspace = checkout.open(),
 ): Promise<PreparedRequest> {
-  const { paths, varFiles } = checkout;
+  const { varFiles, isUnnamed } = checkout;
+  const isAnywhere =
+    options.plan !== undefined && isUnnamed && !checkout.paths.some((path) => holdsTerraform(workspace, path));
+  const paths = isAnywhere ? ["."] : checkout.paths;
   const base =
     options.base === undefined ? undefined : (await import("./base.ts")).baseAt(checkout, options.base, workspace);
   // A change may remove the last of it.
@@ -49,6 +53,22 @@ export async function prepareRequest(
     ...(base && { base: await withOwnVersion(base, config) }),
   };
   return { request, notices };
+}
+
+/** Lays `--plan` over a request. The plan is read and fitted once, so that it still holds once a fix has edited the code. */
+export async function plannerOf(
+  checkout: Checkout,
+  { plan }: AnalysisOptions,
+  { request }: PreparedRequest,
+  engine: Engine,
+): Promise<(prepared: PreparedRequest) => PreparedRequest> {
+  if (plan === undefined) return (prepared) => prepared;
+  const planned = await (await import("./plan.ts")).plannedBy(plan, checkout, request, engine);
+  // They have served to find its root module and environment, all of which is then checked.
+  return ({ request: { paths, varFiles, exported, ...rest }, notices }) => ({
+    request: { ...rest, ...planned },
+    notices,
+  });
 }
 
 /** The working tree's settings count for both revisions, but a version in them describes the cluster of its time. */

@@ -74,3 +74,9 @@ export function dottedName(expression: Expression | undefined): string | undefin
 export function attributeOf(body: Body, name: string): Expression | undefined {
   return body.attributes.find((attribute) => attribute.name === name)?.value;
 }
+
+/** Whether a flag is written as this value, bare or in quotes. */
+export function isSetTo(body: Body, name: string, wanted: boolean): boolean {
+  const flag = attributeOf(body, name);
+  return flag?.kind === "literal" && flag.value === wanted ? true : constantText(flag) === String(wanted);
+}

@@ -8,8 +8,10 @@ import type { ResourceInstance } from "../terraform/model.ts";
 import type { Value } from "../value/value.ts";
 import type { Span } from "../workspace/span.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import type { Unchecked } from "./model.ts";
 import type { Definitions } from "./stages/definitions.ts";
 import type { Conflict } from "./stages/owners.ts";
+import type { Plan } from "./stages/planned-change.ts";
 
 /** One resource instance in one environment. */
 export interface Target {
@@ -30,6 +32,8 @@ export interface Target {
   readonly conflicts?: readonly Conflict[];
   /** It belongs to a change, or to the base of one. */
   readonly isCompared?: boolean;
+  /** For one of a plan's prior state: what the plan does to it. */
+  readonly planned?: Plan & { readonly unchecked?: Unchecked };
   /** The same resource before the change, which makes this an update. */
   readonly base?: { readonly target: Target; readonly context: Context };
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { parseFile } from "../hcl/parse.ts";
 import type { Block, Body, Expression, SyntaxNode } from "../hcl/syntax.ts";
-import { attributeOf, childNodes, constantText, dottedName } from "../hcl/walk.ts";
+import { childNodes, constantText, dottedName, isSetTo } from "../hcl/walk.ts";
 import { Memo, once, oncePer } from "../memo.ts";
 import type { Span } from "../workspace/span.ts";
 import { secretsInText } from "./in-text.ts";
@@ -202,11 +202,9 @@ function isLeaf(node: SyntaxNode): node is Expression {
   return ["literal", "number", "template", "variable", "member", "unary", "binary"].includes(node.kind);
 }
 
-function isDeclaredSensitive({ body }: Block): boolean {
-  return ["sensitive", "ephemeral"].some((name) => {
-    const flag = attributeOf(body, name);
-    return flag?.kind === "literal" ? flag.value === true : constantText(flag) === "true";
-  });
+/** Ephemeral values are kept out of the state because they are secrets, so they count as sensitive. */
+export function isDeclaredSensitive({ body }: Block): boolean {
+  return isSetTo(body, "sensitive", true) || isSetTo(body, "ephemeral", true);
 }
 
 /** The variable or local whose value an expression hands on, with the keys that follow it. */

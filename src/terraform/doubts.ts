@@ -15,6 +15,7 @@ export const DOUBTS = {
   /** A failure has this one only if it has no other. */
   missingFile: "a pipeline may make the file",
   off: "it rests on an instance that is switched off",
+  planned: "Terraform has made a plan of the same code",
   sensitivity: "Terraform may not count the value as sensitive",
   shortCircuit: "the other side of && or || may settle the result",
   standIn: "it rests on an instance that stands in for another",

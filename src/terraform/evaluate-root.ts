@@ -21,6 +21,7 @@ import { namedObjectsOf } from "./modules/named-objects.ts";
 import { allowedHelms, helmProviderPin, lockPin } from "./modules/provider-major.ts";
 import { resourcesOf } from "./modules/resources.ts";
 import { unreadCallsOf } from "./modules/unread-calls.ts";
+import { plannedResources } from "./plan/resources.ts";
 
 const LOCK_FILE = ".terraform.lock.hcl";
 
@@ -52,17 +53,19 @@ export async function evaluateRoot(
   const premises = new Premises();
   const instance = instantiate(premises, new Budget());
   inspect?.(instance);
-  const resources = resourcesOf(instance, instantiate).map((each) => ({
+  const evaluated = resourcesOf(instance, instantiate).map((each) => ({
     ...each,
     helmProvider: pin?.major,
     helms,
   }));
+  const planned = environment.plan && plannedResources(evaluated, environment.plan, loaded.node);
+  const resources = planned?.resources ?? evaluated;
   const alternatives = new Alternatives(instantiate, {
     openDefaults: premises.journal.whole.openDefaults.length > 0,
-    forks: premises.journal.whole.forks.length > 0,
+    forks: !planned && premises.journal.whole.forks.length > 0,
   });
   for (const { kind, span, message, cutsCode } of root.notices ?? []) files.notice(kind, span, message, cutsCode);
-  const notices = weighed(files.notices, resources);
+  const notices = [...weighed(files.notices, resources), ...(planned?.notices ?? [])];
   if (notices.some(({ cutsCode }) => cutsCode)) {
     for (const file of filesBelow(workspace, ".", isSurveyed)) files.reads.add(file);
   }
@@ -76,6 +79,7 @@ export async function evaluateRoot(
   return {
     resources,
     namedObjects,
+    prior: planned?.prior,
     waitsFor: waitsFor.bind(undefined, loaded.node),
     clusterFacts,
     helmSyntax: helmSyntaxOf(loaded.node, pin, lockPin(lock)),
@@ -107,9 +111,10 @@ function instantiatorOf({ node, inputs, unit }: LoadedRoot, files: Files, enviro
   const isTerragrunt = unit !== undefined;
   const facts = {
     workspace: environment.workspace,
+    plan: environment.plan,
     hasGeneratedFiles: isTerragrunt,
-    isExample: isExample(node.module, environment),
-    isLibrary: once(() => isLibrary(files.workspace, node.module, environment)),
+    isExample: !environment.plan && isExample(node.module, environment),
+    isLibrary: once(() => !environment.plan && isLibrary(files.workspace, node.module, environment)),
   };
   return (premises, budget) => {
     const { forks, journal, terms } = premises;

@@ -5,6 +5,8 @@ import type { Span } from "../workspace/span.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Alternatives } from "./inputs/alternatives.ts";
 import type { Assumption } from "./inputs/model.ts";
+import type { PlanAnswers } from "./plan/answers.ts";
+import type { PriorState } from "./plan/resources.ts";
 import type { EmbeddedHelm } from "./provider-table.ts";
 
 /** A folder that Terraform can be run in. */
@@ -30,6 +32,8 @@ export interface Environment {
   readonly variables?: Readonly<Record<string, string>>;
   /** The `TF_VAR_` variables that its root module may declare, without that prefix. */
   readonly exported?: Readonly<Record<string, string>>;
+  /** The plan that was made in it. */
+  readonly plan?: PlanAnswers;
 }
 
 export interface EvaluationNotice extends Diagnostic {
@@ -41,6 +45,8 @@ export interface EvaluationNotice extends Diagnostic {
 export interface Evaluation {
   readonly resources: readonly ResourceInstance[];
   readonly namedObjects: readonly NamedObject[];
+  /** Present with a plan. */
+  readonly prior?: PriorState;
   /** Whether Terraform applies one resource only after another. */
   readonly waitsFor: (later: Placement, earlier: Placement) => boolean;
   readonly notices: readonly EvaluationNotice[];
@@ -106,6 +112,8 @@ export interface ResourceInstance extends EvaluatedBody, Placement {
   readonly branch?: readonly Assumption[];
   /** For a release: the `experiments`, and nothing else, of its provider configuration, if that has any. */
   readonly provider?: EvaluatedBody;
+  /** A plan has it, so it passes all that its provider checks then. */
+  readonly isPlanned?: boolean;
 }
 
 /** The provider configuration through which a resource reaches its cluster. */
@@ -134,7 +142,7 @@ export interface EvaluatedArgument {
 export interface NestedBlock extends EvaluatedBody {
   readonly type: string;
   /** The `dynamic` block that made it, and the element of its `for_each`. An unknown `for_each` makes one block. */
-  readonly dynamic?: { readonly block: Block; readonly element: Value };
+  readonly dynamic?: { readonly block: Block; readonly element: Value; readonly isStandIn: boolean };
 }
 
 /** Terraform itself would stop here: certainly, if there is no `doubt`. */

@@ -24,6 +24,8 @@ export interface RootOptions {
   readonly variables?: Readonly<Record<string, string>>;
   /** `TF_VAR_` variables, which count in every environment. */
   readonly exported?: Readonly<Record<string, string>>;
+  /** The root module and environment of a plan. No other is then asked about. */
+  readonly plan?: Root;
 }
 
 export interface Layout {
@@ -74,7 +76,9 @@ export async function findLayout(workspace: Workspace, options: RootOptions): Pr
     ];
   };
   return {
-    roots: await rootsAt(options.withoutResources ? selection.folders : folders, selection.units),
+    roots: options.plan
+      ? [options.plan]
+      : await rootsAt(options.withoutResources ? selection.folders : folders, selection.units),
     clusterRoots,
   };
 }

@@ -47,9 +47,18 @@ export class KubeVersions {
     if (!user) return versions;
     for (const connection of user.leads.keys()) {
       const text = this.#setting;
-      versions.set(connection, text ? { text } : versionOf(await tieOf(connection, user, this.#inRepository)));
+      versions.set(connection, text ? { text } : await this.#behind(connection, user));
     }
     return versions;
+  }
+
+  /** What a plan has read from the cluster counts for more than code, unless the same plan makes the cluster. */
+  async #behind(connection: Connection, user: ClusterFacts): Promise<KubeVersion | undefined> {
+    const tie = await tieOf(connection, user, this.#inRepository);
+    const leads = user.leads.get(connection) ?? [];
+    const [read, other] = new Set(leads.map((lead) => (lead.kind === "lookup" ? lead.runs : undefined)));
+    const isOwn = tie.candidates.some(({ by }) => by === user);
+    return read && !other && !isOwn ? { text: read } : versionOf(tie);
   }
 }
 

@@ -1,53 +1,14 @@
 import type { Block } from "../../hcl/syntax.ts";
 import { attributeOf } from "../../hcl/walk.ts";
-import { once } from "../../memo.ts";
-import type { Target } from "../../resources/target.ts";
-import { findRoots } from "../../terraform/roots.ts";
 import { isRemote } from "../../workspace/mount.ts";
 import { addressIn, covers, modulePrefixOf, uncounted, withoutKeys } from "../change/addresses.ts";
 import { blocksAt, chainOf, folderOf, type Standing } from "../change/blocks.ts";
-import { type Place, pairedPlaces } from "../change/places.ts";
-import type { AnalysisRequest, Base } from "../request.ts";
-import type { Deployment, Revision } from "../revision.ts";
+import type { Deployment } from "../revision.ts";
 
 /** One state, with the code that the base and the head apply to it. */
 export interface State {
   readonly was: Deployment;
   readonly is: Deployment;
-}
-
-/** Leads from a resource of the base to its state. It has none if nobody applies its folder or environment any more. */
-export function statesOf(
-  request: AnalysisRequest,
-  base: Base,
-  old: Revision,
-  head: Revision,
-): (before: Target) => Promise<State | undefined> {
-  const places = once(() => pairedPlaces(base, head, old));
-  // A root module that loses its last release is no longer among those that are checked.
-  const allRoots = once(() => findRoots(head.workspace, { ...request, withoutResources: true }));
-  const emptied = async ({ root: { folder }, environment }: Place): Promise<Place | undefined> => {
-    const root = (await allRoots()).find((each) => each.folder === folder);
-    const inputs = [...environment.varFiles.filter((file) => !isAutomatic(file)), environment.terragrunt ?? folder];
-    const exists = (path: string): boolean => head.workspace.kind(path) !== undefined;
-    const varFiles = environment.varFiles.filter(exists);
-    return root && inputs.every(exists) ? { root, environment: { ...environment, varFiles } } : undefined;
-  };
-  return async ({ root, environment }) => {
-    const { before, after } =
-      (await places()).find(({ before }) => before?.root.folder === root && before.environment.name === environment) ??
-      {};
-    const place = after ?? (before && (await emptied(before)));
-    if (!before || !place) return undefined;
-    return {
-      was: await old.deployment(before.root, before.environment),
-      is: await head.deployment(place.root, place.environment),
-    };
-  };
-}
-
-function isAutomatic(varFile: string): boolean {
-  return /(?:(?:^|\/)terraform|\.auto)\.tfvars(?:\.json)?$/.test(varFile);
 }
 
 /** Whether Terraform destroys an instance of the base. `standing` are the head's instances that could be it. */

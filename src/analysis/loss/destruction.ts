@@ -5,20 +5,38 @@ import { type Loss, lossesInWords, lostByDestroying, type Route } from "../../re
 import { isSet, type Target } from "../../resources/target.ts";
 import { object, written } from "../../value/build.ts";
 import { excerpt } from "../../value/excerpt.ts";
-import { isRemote } from "../../workspace/mount.ts";
 import type { Span } from "../../workspace/span.ts";
 import { withoutKeys } from "../change/addresses.ts";
-import { chainOf } from "../change/blocks.ts";
-import type { Pair, Reach } from "../change/reach.ts";
+import type { Pair } from "../change/reach.ts";
 import { addressOf } from "../gate.ts";
-import { byLine, homeOf, type Occurrence } from "../occurrence.ts";
-import type { AnalysisRequest, Base } from "../request.ts";
+import { byLine, type Occurrence } from "../occurrence.ts";
 import type { Deployment, Revision } from "../revision.ts";
-import { DepartureLines } from "./departure-line.ts";
-import { isDestroyed, type State, statesOf } from "./departures.ts";
-import { lostNamespaces } from "./namespaces.ts";
 import { raceAt } from "./renames.ts";
 import { Storage } from "./storage.ts";
+
+/** How something of the base goes. */
+export interface Departure {
+  readonly route: Route;
+  /** The line of the head that takes it away. */
+  readonly span: Span | undefined;
+  readonly is: Deployment;
+}
+
+/** A `kubernetes_namespace` that is destroyed or replaced. */
+export interface LostNamespace extends Departure {
+  readonly name: string;
+  readonly connection: string;
+  readonly was: Deployment;
+}
+
+/** Tells what Terraform destroys: from the code of two revisions, or from a plan. */
+export interface Departures {
+  /** For a resource that the head lacks. Undefined if it is not destroyed. */
+  of(before: Target, successor: Target | undefined): Promise<Departure | undefined>;
+  ofNamespaces(): Promise<LostNamespace[]>;
+  /** All that its state held before the change. */
+  homeOf(before: Target): Promise<Deployment | undefined>;
+}
 
 /** What a change destroys. */
 export interface Destruction {
@@ -34,10 +52,10 @@ export interface Destruction {
 
 /** A search sees one resource that stays. This adds those that go, and what the rest of the cluster says of a loss. */
 export async function destructionBy(
-  { pairs: reached, places }: Pick<Reach, "pairs" | "places">,
+  reached: readonly Pair[],
   inScope: (target: Target) => boolean,
   found: readonly Occurrence[],
-  request: AnalysisRequest,
+  departures: Departures | undefined,
   old: Revision,
   head: Revision,
 ): Promise<Destruction> {
@@ -45,28 +63,27 @@ export async function destructionBy(
     const sides = after?.resource.enabled === "off" ? [after, before] : [after ?? before];
     return sides.some((side) => side && inScope(side));
   });
-  const { base } = request;
-  if (!base) return { pairs, occurrences: found, destroyed: new Set(), losses: new Map() };
-  const stateOf = statesOf(request, base, old, head);
+  if (!departures) return { pairs, occurrences: found, destroyed: new Set(), losses: new Map() };
   const storage = new Storage(old);
   const all = [...found];
   const destroyed = new Set<Target>();
   for (const { before, after } of pairs) {
     if (!before || before.resource.enabled === "off" || (after && after.resource.enabled !== "off")) continue;
-    const state = await stateOf(before);
-    const standing = state?.is.targets.map(({ resource }) => resource) ?? [];
-    if (!state || isSet(before.resource, "apply_only") || !isDestroyed(before.resource, state, standing)) continue;
+    const successor = pairs.find(({ predecessor }) => predecessor === before)?.after;
+    const departure = isSet(before.resource, "apply_only") ? undefined : await departures.of(before, successor);
+    if (!departure) continue;
     destroyed.add(before);
     const losses = lostByDestroying((await storage.objectsOf(before)) ?? [], before);
-    const successor = pairs.find(({ predecessor }) => predecessor === before)?.after;
-    const { route, span } = departureOf(before, successor, state, base);
-    if (losses.length > 0) all.push(...occurrencesAt(span, before, losses, route, state.is, old));
+    const { route, span } = departure;
+    if (losses.length > 0) all.push(...occurrencesAt(departure, before, losses, old));
     else if (route === "renamed" && successor && span) all.push(...raceAt(span, before, successor, head));
   }
-  for (const { loss, holder, route, span, is } of await lostNamespaces(places, storage, base, head)) {
-    if (!inScope(holder)) continue;
-    all.push(...occurrencesAt(span, holder, [loss], route, is, old));
-    const after = is.targets.find(({ resource }) => resource.address === holder.resource.address);
+  for (const { name, connection, was, ...departure } of await departures.ofNamespaces()) {
+    const [claim] = await storage.claimsIn(name, was, connection);
+    const holder = was.targets.find((target) => addressOf(target) === claim?.holder);
+    if (!holder || !inScope(holder)) continue;
+    all.push(...occurrencesAt(departure, holder, [{ kind: "Namespace", name, namespace: "" }], old));
+    const after = departure.is.targets.find(({ resource }) => resource.address === holder.resource.address);
     // The brief tells of the loss at the resource that had the claim, which the change need not reach.
     if (!pairs.some(({ before }) => before === holder)) pairs.push({ before: holder, after });
   }
@@ -77,7 +94,7 @@ export async function destructionBy(
   for (const occurrence of all) {
     const { diagnosis, target } = occurrence;
     const before = target.base?.target;
-    const home = diagnosis.losses && before && (await stateOf(before))?.was;
+    const home = diagnosis.losses && before && (await departures.homeOf(before));
     if (!diagnosis.losses || !before || !home) {
       occurrences.push(occurrence);
       continue;
@@ -131,35 +148,14 @@ async function realLosses(
   return real;
 }
 
-function departureOf(
-  before: Target,
-  successor: Target | undefined,
-  state: State,
-  { changes }: Base,
-): { route: Route; span: Span | undefined } {
-  const lines = new DepartureLines(state, changes);
-  const twin = state.is.targets.find(
-    ({ resource }) => withoutKeys(resource.address) === withoutKeys(before.resource.address),
-  );
-  if (twin) return { route: "switched-off", span: lines.ofInstance(before.resource, twin.resource) ?? homeOf(twin) };
-  if (successor?.files !== state.is.files) return { route: "deleted", span: lines.ofBlock(before.resource) };
-  const old = chainOf(before.resource);
-  const header = chainOf(successor.resource).find(
-    ({ labels }, at) => String(labels) !== String(old[at]?.labels),
-  )?.header;
-  return { route: "renamed", span: header && !isRemote(header.file) ? header : homeOf(successor) };
-}
-
 /**
  * The head has no resource to carry the finding, so an empty one stands at the line in its place. Its base is the one
  * that goes, which is how the gate learns of that one's secrets.
  */
 function occurrencesAt(
-  line: Span | undefined,
+  { span: line, route, is: { files, parsed, root } }: Departure,
   before: Target,
   losses: readonly Loss[],
-  route: Route,
-  { files, parsed, root }: Deployment,
   { context }: Revision,
 ): Occurrence[] {
   const span = line ?? { file: before.resource.block.span.file, start: 0, end: 0 };
@@ -173,7 +169,7 @@ function occurrencesAt(
   const target = { ...before, resource, files, parsed, root: root.folder, base: { target: before, context } };
   const { traits } = openResource(before, context);
   const about = { files, resource, traits, root: object([], written(span)) };
-  const doubt = enabled === "unknown" ? say`the base may have ${code(address)} switched off` : undefined;
+  const doubt = enabled === "unknown" ? say`the base may have ${code(address)} switched off` : before.planned?.doubt;
   const diagnoses = diagnosesOfLoss(losses, route, { kind: "template", span }, about, doubt);
   const diagnosed = {
     diagnoses,

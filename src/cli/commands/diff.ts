@@ -4,15 +4,16 @@ import { Checkout } from "../checkout.ts";
 import { analyse, withEngine } from "../engine.ts";
 import { exitCodeOf } from "../exit-code.ts";
 import type { ExitCode, ViewOptions } from "../options.ts";
-import { prepareRequest } from "../request.ts";
+import { plannerOf, prepareRequest } from "../request.ts";
 import { viewOf } from "../terminal.ts";
 
 export async function diff(paths: readonly string[], options: ViewOptions): Promise<ExitCode> {
   const checkout = new Checkout(process.cwd(), paths, options.varFile);
-  const { request, notices } = await prepareRequest(checkout, options);
-  const report = await withEngine(options, (engine) =>
-    analyse(engine, { request: { ...request, withChanges: true }, notices }),
-  );
+  const prepared = await prepareRequest(checkout, options);
+  const report = await withEngine(options, async (engine) => {
+    const { request, notices } = (await plannerOf(checkout, options, prepared, engine))(prepared);
+    return analyse(engine, { request: { ...request, withChanges: true }, notices });
+  });
   const format = options.format === "json" ? formatJson : changesText;
   process.stdout.write(format({ changes: [], ...report }, viewOf(checkout)));
   return exitCodeOf(report, false);

@@ -8,7 +8,7 @@ import { Checkout } from "../checkout.ts";
 import { withEngine } from "../engine.ts";
 import { afterOwnFailure } from "../exit-code.ts";
 import { type AnalysisOptions, EXIT, type ExitCode, type ViewOptions } from "../options.ts";
-import { prepareRequest } from "../request.ts";
+import { plannerOf, prepareRequest } from "../request.ts";
 import { tell, viewOf } from "../terminal.ts";
 
 export async function values(address: string, paths: readonly string[], options: ViewOptions): Promise<ExitCode> {
@@ -33,9 +33,12 @@ export async function render(address: string, paths: readonly string[], options:
 
 async function inspect(address: string, paths: readonly string[], options: AnalysisOptions) {
   const checkout = new Checkout(process.cwd(), paths, options.varFile);
-  const { request, notices } = await prepareRequest(checkout, options);
-  for (const { file, line, message } of notices) tell(`${checkout.display(file)}:${line}: ${message}`);
-  const inspections = await withEngine(options, (engine) => engine.inspect(request, address));
+  const prepared = await prepareRequest(checkout, options);
+  for (const { file, line, message } of prepared.notices) tell(`${checkout.display(file)}:${line}: ${message}`);
+  const inspections = await withEngine(options, async (engine) => {
+    const withPlan = await plannerOf(checkout, options, prepared, engine);
+    return engine.inspect(withPlan(prepared).request, address);
+  });
   if (inspections.length === 0) {
     throw new Error(`No resource has the address "${address}"; \`helmproof check --format json\` lists them all.`);
   }

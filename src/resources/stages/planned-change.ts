@@ -30,8 +30,13 @@ export interface Plan {
   readonly doubt?: Phrase;
 }
 
-/** The plan as far as the resource's own code decides it. A provider may add an update, as for a chart's new version. */
-export const planOfArguments = oncePer(({ resource, base }: Target): Plan => {
+/** The real plan, or else as far as the code decides it. A provider may add an update, as for a chart's new version. */
+export const planOfArguments = oncePer((target: Target): Plan => {
+  const [own, real] = [planOfCode(target), target.base?.target.planned];
+  return real ? { forcedBy: own.forcedBy, ignoresAChange: own.ignoresAChange, ...real } : own;
+});
+
+function planOfCode({ resource, base }: Target): Plan {
   const was = base?.target.resource;
   if (!was || was.enabled === "off") return { action: resource.enabled === "off" ? "nothing" : "create" };
   const keepsOld = isSet(was, "apply_only");
@@ -53,7 +58,7 @@ export const planOfArguments = oncePer(({ resource, base }: Target): Plan => {
     ignoresAChange: !isSame(after, asWritten),
     doubt,
   };
-});
+}
 
 function doubtAboutState(was: ResourceInstance, is: ResourceInstance): Phrase | undefined {
   if (was.enabled === "unknown") return say`the base may have this resource switched off`;

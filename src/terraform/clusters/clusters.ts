@@ -9,11 +9,9 @@ import type { ModuleInstance } from "../modules/instance.ts";
 import { visitInstances } from "../modules/instances.ts";
 import { lifecycleOf } from "../modules/lifecycle.ts";
 import { type Arguments, argumentsIn, firstSet, textOf } from "./arguments.ts";
-import { CLUSTER_DATA, CLUSTER_RESOURCES, type ClusterKind, likelyModule, publicModule } from "./kinds.ts";
+import { CLUSTER_DATA, CLUSTER_RESOURCES, type ClusterKind, likelyModule, publicModule, versionIn } from "./kinds.ts";
 import type { Cluster, ClusterVersion } from "./model.ts";
 
-/** Also in `v1.31.2+k3s1`, `1.31.2-gke.100` and `kindest/node:v1.31.2`. No service has the `1.3` that `1.30` becomes. */
-const VERSION = /^(?:[^@]*:)?v?(1\.[1-9]\d(?:\.\d{1,3})?)(?:$|[-+_.@])/;
 const MINOR_CHANNELS = ["stable", "rapid"];
 
 /** How a block makes a cluster, if it does. */
@@ -47,7 +45,11 @@ export function clustersOf(root: ModuleInstance): Cluster[] {
       const cluster = clusterOf(address, kind, argumentsIn(block, scope), holds);
       // A name such as `iam-role-for-eks` is no sign of a cluster without a version.
       if (cluster && (holds !== "likely" || cluster.version))
-        found.push({ ...cluster, mayBeOff: cluster.mayBeOff || enabled === "unknown" });
+        found.push({
+          ...cluster,
+          mayBeOff: cluster.mayBeOff || enabled === "unknown",
+          runs: root.deployment.plan?.clusterVersion(address),
+        });
     },
   });
   return found;
@@ -76,7 +78,7 @@ function clusterOf(
   if (textOf(isOn) === "false") return undefined;
   const value = given(version);
   // A version is shown, and goes on helm's command line.
-  const text = value?.sensitive ? undefined : VERSION.exec(textOf(value) ?? "")?.[1];
+  const text = value?.sensitive ? undefined : versionIn(textOf(value));
   const isMinimum = holds === "exactly" && (upgrades === "always" || mayRaiseMinor(given(upgrades)));
   return {
     address,

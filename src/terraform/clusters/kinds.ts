@@ -84,6 +84,11 @@ export const MAKES_CLUSTER = new RegExp(
 );
 export const GIVES_VERSION = new RegExp(`\\b(?:${LIKELY_VERSIONS.join("|")}|min_master_version)"?[ \\t]*[=:]`);
 
+/** Also in `v1.31.2+k3s1`, `1.31.2-gke.100` and `kindest/node:v1.31.2`. No service has the `1.3` that `1.30` becomes. */
+export function versionIn(text = ""): string | undefined {
+  return /^(?:[^@]*:)?v?(1\.[1-9]\d(?:\.\d{1,3})?)(?:$|[-+_.@])/.exec(text)?.[1];
+}
+
 export function publicModule(source: string): ClusterKind | undefined {
   const name = moduleName(source);
   return PUBLIC_MODULES.find(([pattern]) => pattern.test(name))?.[1];

@@ -90,7 +90,11 @@ class Trail {
       if (enabled === "off") return [{ kind: "elsewhere" }];
       return block.type === "module"
         ? this.#intoModule(block, instance, rest.slice(by ? 1 : 0), home)
-        : this.#intoResource(block, siteOf(block, instance, home));
+        : this.#intoResource(block, siteOf(block, instance, home)).map((lead) =>
+            lead.kind === "lookup" && !lead.runs
+              ? { ...lead, runs: module.deployment.plan?.clusterVersion(address + instance.suffix) }
+              : lead,
+          );
     });
   }
 

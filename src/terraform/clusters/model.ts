@@ -23,6 +23,8 @@ export interface Cluster {
   readonly name?: string;
   readonly mayBeOff: boolean;
   readonly version?: ClusterVersion;
+  /** The version that it runs in a plan's prior state. */
+  readonly runs?: string;
 }
 
 export interface ClusterVersion {
@@ -40,8 +42,8 @@ export interface ClusterVersion {
 export type Lead =
   /** A block of the same root module, which may be off. */
   | { readonly kind: "own"; readonly address: string }
-  /** A data source. Its name may hold the markers of unknowns. */
-  | { readonly kind: "lookup"; readonly service?: string; readonly name?: string }
+  /** A data source. Its name may hold the markers of unknowns. `runs` is the version that a plan has read with it. */
+  | { readonly kind: "lookup"; readonly service?: string; readonly name?: string; readonly runs?: string }
   | { readonly kind: "state"; readonly state?: StatePlace }
   /** Any other block, such as a secret or an unread module, which is how a cluster of another repository is reached. */
   | { readonly kind: "elsewhere" };

@@ -10,11 +10,13 @@ import { evaluatePart } from "../expressions/evaluate.ts";
 import { markedLike, NO_NAMES } from "../expressions/scope.ts";
 import type { Files } from "../files.ts";
 import type { Inputs } from "../modules/variables.ts";
+import type { PlanAnswers } from "../plan/answers.ts";
 import { evaluateConstant } from "../standalone.ts";
 import { convert } from "../types/convert.ts";
 
 /** Where a root module's variables come from, strongest first. */
 export interface InputSources {
+  readonly plan?: PlanAnswers;
   readonly variables?: Readonly<Record<string, string>>;
   /** Weakest first. */
   readonly varFiles: readonly string[];
@@ -25,7 +27,7 @@ export interface InputSources {
 }
 
 export function rootInputs(files: Files, sources: InputSources): Inputs {
-  const { variables = {}, varFiles, exported = {}, environment } = sources;
+  const { plan, variables = {}, varFiles, exported = {}, environment } = sources;
   const bodies = varFiles.map((path) => files.parse(path));
   // Terragrunt's var files may be optional.
   const missing = environment ? [] : varFiles.filter((path) => !files.find(path));
@@ -37,6 +39,8 @@ export function rootInputs(files: Files, sources: InputSources): Inputs {
   const assigned = new Map(attributes.map(({ name, value }) => [name, value]));
   return (variable, scope) => {
     const [name = ""] = variable.labels;
+    const planned = plan?.variable(variable);
+    if (planned) return planned;
     if (Object.hasOwn(variables, name)) return fromText(variables[name] ?? "", variable, "--var");
     const expression = assigned.get(name);
     if (expression) return evaluatePart(expression, { ...scope, names: NO_NAMES });
@@ -81,9 +85,10 @@ function fromEnvironment(inputs: Value, variable: Block): Value | undefined {
     : convert(value, STRING, { span: variable.header, by: "variable" });
 }
 
-/** The flag or the `TF_VAR_` variable that gives a root's variable its value, if no file does. */
+/** The plan, the flag or the `TF_VAR_` variable that gives a root's variable its value, if no file does. */
 export function outsideSourceOf(name: string, files: Files, sources: InputSources): string | undefined {
-  const { variables = {}, varFiles, exported = {} } = sources;
+  const { plan, variables = {}, varFiles, exported = {} } = sources;
+  if (plan?.fitting.variables.has(name)) return `var.${name} in the plan`;
   if (Object.hasOwn(variables, name)) return `--var ${name}`;
   const isInFile = () => varFiles.some((path) => files.parse(path)?.attributes.some((each) => each.name === name));
   return Object.hasOwn(exported, name) && !isInFile() ? `TF_VAR_${name}` : undefined;

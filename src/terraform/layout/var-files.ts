@@ -5,6 +5,8 @@ import type { Environment, EvaluationNotice } from "../model.ts";
 import { stagesIn } from "./stages.ts";
 import type { Survey } from "./survey.ts";
 
+/** Terraform loads these by itself, in this order. */
+const AUTOMATIC_FILES = [/(^|\/)terraform\.tfvars(\.json)?$/, /\.auto\.tfvars(\.json)?$/];
 const AUTOMATIC = /^terraform$|\.auto$/;
 const SHARED = /^(_?common|globals?|shared|defaults|base|secrets?)$/;
 const NOT_INPUTS = /(^|[._-])(backend|example|sample|template)($|[._-])/;
@@ -21,9 +23,13 @@ interface VarFile {
 /** The files that Terraform loads unasked, weakest first. */
 export function automaticVarFiles(folder: string, entries: readonly FolderEntry[]): string[] {
   const names = entries.filter(({ kind }) => kind === "file").map(({ name }) => name);
-  return [/^terraform\.tfvars(\.json)?$/, /\.auto\.tfvars(\.json)?$/]
-    .flatMap((pattern) => names.filter((name) => pattern.test(name)))
-    .map((name) => childPath(folder, name));
+  return AUTOMATIC_FILES.flatMap((pattern) => names.filter((name) => pattern.test(name))).map((name) =>
+    childPath(folder, name),
+  );
+}
+
+export function isAutomatic(varFile: string): boolean {
+  return AUTOMATIC_FILES.some((pattern) => pattern.test(varFile));
 }
 
 /** Sorts a repository's var files into the environments of its root modules. */

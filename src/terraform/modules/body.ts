@@ -87,7 +87,7 @@ function expandDynamic(dynamic: Block, outer: Scope, loopFailures: EvaluationFai
       type,
       block: content,
       ...evaluateContents(content.body, inner, loopFailures),
-      dynamic: { block: dynamic, element: element.value },
+      dynamic: { block: dynamic, element: element.value, isStandIn: !known },
     };
   });
 }

@@ -4,7 +4,7 @@ import { LIMITS, LimitError } from "../../limits.ts";
 import { string, written } from "../../value/build.ts";
 import { scalarText } from "../../value/text.ts";
 import { STRING } from "../../value/type.ts";
-import { unknown } from "../../value/unknown.ts";
+import { isKnown, unknown } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
 import { DOUBTS } from "../doubts.ts";
@@ -24,12 +24,13 @@ import {
 import { relativePath } from "../files.ts";
 import { Trace } from "../inputs/journal.ts";
 import type { Openness, Premises } from "../inputs/premises.ts";
+import type { PlanAnswers } from "../plan/answers.ts";
 import { attributeReader } from "./known-attributes.ts";
 import { lifecycleArgument } from "./lifecycle.ts";
-import { blocksOfType } from "./module.ts";
+import { blocksOfType, localAddressOf } from "./module.ts";
 import { outputValue } from "./outputs.ts";
 import { resolveRepeated } from "./repeated-value.ts";
-import { type Instance, type Repetition, record, repetitionOf } from "./repetition.ts";
+import { type Instance, type Repetition, record, repetitionOf, repetitionWith } from "./repetition.ts";
 import type { ModuleNode } from "./tree.ts";
 import { undeclared } from "./undeclared.ts";
 import { type Inputs, variableValue } from "./variables.ts";
@@ -45,6 +46,7 @@ export interface Deployment {
   /** Whether the root only shows how to call a module. */
   readonly isExample?: boolean;
   readonly isLibrary?: () => boolean;
+  readonly plan?: PlanAnswers;
 }
 
 /** The module block that made an instance. `doubt` says why Terraform may not make it. */
@@ -84,7 +86,12 @@ export class ModuleInstance implements Names {
       return known.repetition;
     }
     const identity = `${this.prefix}${block.labels.join(".")}`;
-    const compute = () => repetitionOf(block, { ...this.scope, identity, failures: new Failures() });
+    const compute = (): Repetition => {
+      const scope = () => ({ ...this.scope, identity, failures: new Failures() });
+      const own = repetitionOf(block, scope());
+      const keys = this.deployment.plan?.keysOf(this.prefix, block, own);
+      return keys ? repetitionWith(keys, block, scope()) : own;
+    };
     const trace = new Trace();
     const repetition = journal?.into(trace, compute) ?? compute();
     this.#repetitions.set(block, { repetition, trace });
@@ -155,7 +162,8 @@ export class ModuleInstance implements Names {
 
   /** A default is open in the root, and in what an example calls. Any other caller means to leave it as it is. */
   get #openness(): Openness {
-    const { isExample = false, isLibrary } = this.deployment;
+    const { isExample = false, isLibrary, plan } = this.deployment;
+    if (plan) return "none";
     if (!this.caller) return isExample || isLibrary?.() ? "empties too" : "placeholders";
     return isExample && !this.caller.module.caller ? "empties too" : "none";
   }
@@ -204,19 +212,26 @@ export class ModuleInstance implements Names {
     const block = this.node.module.blocks.get(key);
     const read = block && attributeReader(block, reference.keys.slice(used));
     const origin = written(reference.span);
-    if (!read) {
+    const { plan, run } = this.deployment;
+    if (!block || !(read || (plan && block.type !== "ephemeral"))) {
       const value = unknown(this.prefix + key, origin);
       const whole = key.startsWith("ephemeral.") ? { ...value, sensitive: true } : value;
       return this.#opaque(block, whole, reference, used, scope);
     }
     return resolveRepeated(this.repetition(block), reference, used, scope, (instance, keys) => {
       const name = `${key}${instance.suffix}`;
-      return read(keys, unknown(this.prefix + name, origin), (part, compute) =>
+      const whole = unknown(this.prefix + name, origin);
+      const own = read?.(keys, whole, (part, compute) =>
         this.#values.get(`${name}.${part}`, block.header, scope, ({ failures }) => {
           const inner = { ...instance.scope, failures };
           return tolerate(block.header, inner, () => compute(inner));
         }),
       );
+      // What follows from the code keeps its lines, which a fix can edit.
+      if (own && (!plan || isKnown(own.value))) return own;
+      const planned = plan?.attribute(this.prefix + localAddressOf(block) + instance.suffix, keys, origin);
+      if (planned && (!own || isKnown(planned.value))) return { ...planned, value: run.budget.admit(planned.value) };
+      return own ?? { value: whole, used: 0 };
     });
   }
 }

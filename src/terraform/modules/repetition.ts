@@ -53,6 +53,18 @@ export function repetitionOf(block: Block, scope: Scope): Repetition {
   return enabled ? byEnabled(enabled, scope) : { enabled: "on", instances: [{ suffix: "", scope }] };
 }
 
+/** The instances that a plan has. What `each.value` is stays unknown. */
+export function repetitionWith(keys: readonly (string | number)[], block: Block, scope: Scope): Repetition {
+  const origin = written((repetitionExpression(block) ?? block).span);
+  const instances = keys.slice(0, LIMITS.instancesPerBlock).map((key): Instance => {
+    if (typeof key === "number")
+      return instance(key, bind(scope, "count", record({ index: number(key, origin) }, origin)));
+    const each = { key: string(key, origin), value: unknown(`${scope.identity}[${key}]:each.value`, origin) };
+    return { ...instance(key, bind(scope, "each", record(each, origin))), source: each.key };
+  });
+  return { by: attributeOf(block.body, "count") ? "count" : "for_each", enabled: "on", instances };
+}
+
 /** The expression that decides which instances a block has. */
 export function repetitionExpression(block: Block): Expression | undefined {
   return attributeOf(block.body, "count") ?? attributeOf(block.body, "for_each") ?? lifecycleArgument(block, "enabled");

@@ -35,6 +35,8 @@ export function resourcesOf(root: ModuleInstance, instantiate: Instantiate): Res
       const { block, calls, module, enabled, failure } = instance;
       const type = checkedTypeOf(block);
       if (!type) return;
+      // With a plan, no other inputs count.
+      if (enabled === "off" && root.deployment.plan) return;
       const switched = enabled === "off" && !failure ? switchedOn(instance) : undefined;
       for (const each of switched?.instances ?? [evaluateInstance(instance)]) {
         if (found.length >= LIMITS.instancesPerRoot) {

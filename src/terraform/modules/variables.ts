@@ -1,5 +1,6 @@
-import type { Block, Expression } from "../../hcl/syntax.ts";
-import { attributeOf, constantText } from "../../hcl/walk.ts";
+import type { Block } from "../../hcl/syntax.ts";
+import { attributeOf, isSetTo } from "../../hcl/walk.ts";
+import { isDeclaredSensitive } from "../../secrets/in-source.ts";
 import { withSensitivity, written } from "../../value/build.ts";
 import { ANY } from "../../value/type.ts";
 import { unknown } from "../../value/unknown.ts";
@@ -29,7 +30,7 @@ export function variableValue(block: Block, { inputs, premises, ...owner }: Owne
   const constraint = type ? readConstraint(type, (inner) => evaluate(inner, constants)) : ANY;
   const input = inputs(block, scope);
   const fallback = attributeOf(body, "default");
-  const usesDefault = !input || (input.kind === "null" && isSetTo(attributeOf(body, "nullable"), false));
+  const usesDefault = !input || (input.kind === "null" && isSetTo(body, "nullable", false));
   const given = usesDefault && fallback ? evaluatePart(fallback, constants) : input;
   const variable: Variable = {
     ...owner,
@@ -63,12 +64,6 @@ function refusal({ labels }: Block, given: Value, error: EvaluationError, scope:
   return new EvaluationError(message, given.origin.span, { doubt });
 }
 
-/** Ephemeral values are kept out of the state because they are secrets, so they count as sensitive. */
-export function markedAsDeclared(value: Value, { body }: Block): Value {
-  const isSecret = ["sensitive", "ephemeral"].some((name) => isSetTo(attributeOf(body, name), true));
-  return isSecret ? withSensitivity(value, true) : value;
-}
-
-function isSetTo(expression: Expression | undefined, wanted: boolean): boolean {
-  return expression?.kind === "literal" ? expression.value === wanted : constantText(expression) === String(wanted);
+export function markedAsDeclared(value: Value, block: Block): Value {
+  return isDeclaredSensitive(block) ? withSensitivity(value, true) : value;
 }

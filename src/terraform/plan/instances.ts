@@ -1,0 +1,179 @@
+// The resources of a plan that no code at hand gives: those of the prior state, and those of a module that was not read.
+import type { Block } from "../../hcl/syntax.ts";
+import { nullValue, string, withSensitivity, written } from "../../value/build.ts";
+import { jsonAt } from "../../value/path.ts";
+import { isEmpty } from "../../value/shape.ts";
+import { joinTexts, sliceText } from "../../value/text.ts";
+import { mapLeaves, valueAt } from "../../value/tree.ts";
+import type { StringValue, Value } from "../../value/value.ts";
+import { isRemote } from "../../workspace/mount.ts";
+import type { Span } from "../../workspace/span.ts";
+import type { Connection, EvaluatedBody, ProviderMajor, ResourceInstance } from "../model.ts";
+import { type Module, RESOURCE_TYPES } from "../modules/module.ts";
+import { repetitionExpression } from "../modules/repetition.ts";
+import type { ModuleNode } from "../modules/tree.ts";
+import { type BodySchema, type ProviderName, providerSchema } from "../provider-table.ts";
+import type { PlanFile, PlannedInstance } from "./file.ts";
+import { textAt } from "./json.ts";
+import { type Recorded, valueIn } from "./values.ts";
+
+/** The origin of what is in no file. A finding about it stands at its resource. */
+export const NOWHERE = written({ file: "", start: 0, end: 0 });
+
+/** The schemas call these optional, and only the provider sets them. */
+const FILLED_IN = ["id", "object"];
+const LINE = /^([ \t-]*(?:"?[\w./-]+"?:(?:[ \t]+|$))?)(.*)\n?/gm;
+
+export function checkedTypeIn({ type }: PlannedInstance): ResourceInstance["type"] | undefined {
+  return RESOURCE_TYPES.find((each) => each === type);
+}
+
+/** Only provider 3 has write-only entries. */
+export function helmMajorOf({ type, before, after = before }: PlannedInstance): ProviderMajor | undefined {
+  if (!type.startsWith("helm_")) return undefined;
+  return jsonAt(after?.json, ["set_wo"]) === undefined ? 2 : 3;
+}
+
+/** What the state says of a release's last install or upgrade. `time` is in milliseconds, and 0 if it is not known. */
+export function lastDeployOf({ before }: PlannedInstance): { version?: string; time: number; hasFailed: boolean } {
+  const metadata = jsonAt(before?.json, ["metadata", 0]) ?? jsonAt(before?.json, ["metadata"]);
+  return {
+    version: textAt(metadata, "version") ?? textAt(before?.json, "version"),
+    time: 1000 * (Number(jsonAt(metadata, ["last_deployed"])) || 0),
+    hasFailed: (textAt(before?.json, "status") ?? "deployed") !== "deployed",
+  };
+}
+
+/**
+ * All attributes of one side of an instance. A plan marks a YAML text as a whole for one secret in it, and each
+ * `yaml_body` for none. So the keys stay readable, and so do the lines that are `shown` by the code, and the object's name.
+ */
+export function attributesOf(file: PlanFile, recorded: Recorded, address: string, shown: readonly Value[] = []): Value {
+  const whole = valueIn(recorded, { origin: NOWHERE, secrets: file.secrets(), identity: address });
+  const names = ["api_version", "kind", "name", "namespace"].flatMap((name) => valueAt(whole, [name]) ?? []);
+  const known = new Set([
+    ...shown.flatMap((value) => (value.kind === "string" ? publicLinesOf(value) : [])),
+    ...names.flatMap((name) => (name.kind === "string" && !name.sensitive ? [name.value, `"${name.value}"`] : [])),
+  ]);
+  return mapLeaves(whole, (leaf, [name, , field]) => {
+    if (leaf.kind !== "string") return leaf;
+    // Provider 3 fills this in for an entry with no type, and refuses it where it is written.
+    if (String(name).startsWith("set") && field === "type" && leaf.value === "") return nullValue(leaf.origin);
+    return leaf.sensitive && (name === "values" || name === "yaml_body") ? byLines(leaf, known) : leaf;
+  });
+}
+
+function publicLinesOf(text: StringValue): string[] {
+  return [...text.value.matchAll(LINE)].flatMap(({ 0: line, index }) =>
+    sliceText(text, index, index + line.length).pieces.some(({ sensitive }) => sensitive) ? [] : line,
+  );
+}
+
+function byLines({ value, origin }: StringValue, known: ReadonlySet<string>): Value {
+  const parts = [...value.matchAll(LINE)].flatMap(({ 0: line, 1: key = "", 2: rest = "", index }, at, all) => {
+    const tail = value.slice(index + key.length + rest.length, all[at + 1]?.index);
+    const isSecret = rest !== "" && !known.has(line) && !known.has(rest);
+    return [string(key, origin), withSensitivity(string(rest, origin), isSecret), string(tail, origin)];
+  });
+  return joinTexts(parts, origin);
+}
+
+/** The texts that a resource's code gives. */
+export function textsOf(resource: ResourceInstance | undefined): Value[] {
+  const given = ["values", "yaml_body"].flatMap((name) => resource?.arguments.get(name)?.value ?? []);
+  return given.flatMap((value) => ("items" in value ? value.items : value));
+}
+
+export interface Standing {
+  /** The block's line, or else the nearest one of the code that leads there. */
+  readonly span: Span;
+  /** The code still has its block. */
+  readonly isDeclared: boolean;
+}
+
+export function standingOf({ steps }: PlannedInstance, root: ModuleNode, isGone = false): Standing {
+  let node: ModuleNode | undefined = root;
+  let [span, repetition]: (Span | undefined)[] = [];
+  for (const step of steps) {
+    const block: Block | undefined = node?.module.blocks.get(step.block);
+    if (!block) return { span: span ?? topOf(root.module), isDeclared: false };
+    if (!isRemote(block.span.file))
+      [span, repetition] = [block.header, repetitionExpression(block)?.span ?? repetition];
+    node = node?.children.get(block.labels[0] ?? "");
+  }
+  return { span: (isGone ? repetition : undefined) ?? span ?? topOf(root.module), isDeclared: true };
+}
+
+/** Its first block, in `main.tf` if it has one. A value that is given from outside leads back to a variable's line. */
+function topOf({ blocks, settings }: Module): Span {
+  const headers = [...blocks.values(), ...settings]
+    .filter(({ type }) => type !== "variable")
+    .map(({ header }) => header);
+  const own = headers.filter(({ file }) => !isRemote(file));
+  return own.find(({ file }) => /(^|\/)main\.[^/]+$/.test(file)) ?? own[0] ?? NOWHERE.span;
+}
+
+interface Place {
+  readonly span: Span;
+  readonly rootFolder: string;
+  readonly connection?: Connection;
+}
+
+/** A resource whose arguments are these attributes. */
+export function resourceFrom(
+  instance: PlannedInstance,
+  type: ResourceInstance["type"],
+  attributes: Value,
+  { span, rootFolder, connection = { name: "", endpoint: {} } }: Place,
+): ResourceInstance {
+  const major = helmMajorOf(instance);
+  const providers: Record<typeof type, ProviderName> = {
+    helm_release: `helm ${major ?? 3}`,
+    helm_template: `helm ${major ?? 3} template`,
+    kubernetes_manifest: "kubernetes 3",
+    kubectl_manifest: "kubectl",
+  };
+  const [kind = "", ...labels] = instance.steps.at(-1)?.block.split(".") ?? [];
+  const block: Block = {
+    kind: "block",
+    type: kind,
+    labels,
+    span,
+    header: span,
+    body: { span, attributes: [], blocks: [] },
+  };
+  // The version of a chart in a folder is only what the provider has found there.
+  const chart = textAt(instance.after?.json ?? instance.before?.json, "chart") ?? "";
+  const leftOut = [...FILLED_IN, ...(/^\.{0,2}\//.test(chart) ? ["version"] : [])];
+  return {
+    ...bodyFrom(attributes, providerSchema(providers[type]).resource, block, leftOut),
+    ...{ type, rootFolder, connection, address: instance.address, helmProvider: major },
+    ...{ keys: [], calls: [], enabled: "on" },
+  };
+}
+
+function bodyFrom(attributes: Value, schema: BodySchema, block: Block, leftOut: readonly string[] = []): EvaluatedBody {
+  const { span } = block;
+  const given = [...schema.arguments].flatMap(([name, { use }]) => {
+    const value = use === "computed" || leftOut.includes(name) ? undefined : valueAt(attributes, [name]);
+    // An optional one that the provider has yet to compute was not given either.
+    if (!value || (use === "optional" && (isEmpty(value) || (value.kind === "unknown" && name === "version"))))
+      return [];
+    const attribute = {
+      kind: "attribute",
+      name,
+      span,
+      nameSpan: span,
+      value: { kind: "literal", value: null, span },
+    } as const;
+    return [[name, { attribute, value }] as const];
+  });
+  const blocks = [...schema.blocks].flatMap(([type, inner]) => {
+    const value = valueAt(attributes, [type]);
+    const each = !value || value.kind === "null" ? [] : "items" in value ? value.items : [value];
+    return each
+      .filter((item) => !isEmpty(valueAt(item, ["name"]) ?? item))
+      .map((item) => ({ type, ...bodyFrom(item, inner, { ...block, type, labels: [] }) }));
+  });
+  return { block, arguments: new Map(given), blocks };
+}

@@ -1,0 +1,74 @@
+import { describe, expect, it } from "vitest";
+import { edited, planChecker, RECORDED } from "../../support/plans.ts";
+
+const { locate } = planChecker();
+const PLAN = "values/plan.json";
+
+function withCopy(from, to, files = RECORDED) {
+  const own = Object.entries(files).filter(([path]) => path.startsWith(`${from}/`));
+  return { ...files, ...Object.fromEntries(own.map(([path, text]) => [path.replace(from, to), text])) };
+}
+
+describe("the root module of a plan", () => {
+  it.each(["values", "unread", "blocks", "update2", "update3", "errored", "tofu"])(
+    "is %s among all",
+    async (folder) => {
+      expect((await locate(`${folder}/plan.json`)).folder).toBe(folder);
+    },
+  );
+
+  it("has the var file that agrees with the plan, and none that does not", async () => {
+    expect((await locate(PLAN)).environments).toMatchObject([{ name: "prod", varFiles: ["values/envs/prod.tfvars"] }]);
+    const files = { ...RECORDED, "tofu/dev.tfvars": 'stage = "dev"\n' };
+    expect((await locate("tofu/plan.json", files)).environments).toMatchObject([{ name: "", varFiles: [] }]);
+  });
+
+  it("is the named one of two with the same code, or the one beside the file, or the one whose inputs agree", async () => {
+    const files = withCopy("values", "twin");
+    await expect(locate(PLAN, files)).rejects.toThrow('fits several root modules, such as "twin" and "values"');
+    expect((await locate(PLAN, files, { paths: ["twin"] })).folder).toBe("twin");
+    expect((await locate(PLAN, files, { home: "twin" })).folder).toBe("twin");
+    expect((await locate(PLAN, edited(files, "values/envs/prod.tfvars", "true", "no"))).folder).toBe("twin");
+  });
+
+  it("is found from a module that it calls", async () => {
+    expect((await locate(PLAN, RECORDED, { paths: ["values/app"] })).folder).toBe("values");
+  });
+
+  it("is not another that was named", async () => {
+    await expect(locate(PLAN, RECORDED, { paths: ["update3"] })).rejects.toThrow("made of other code");
+  });
+});
+
+describe("a plan of the code before an edit", () => {
+  it.each([
+    ["a constant", "values/main.tf", 'name  = "web"', 'name  = "www"', "values/main.tf:21"],
+    ["a reference", "values/main.tf", "input = var.pin", "input = var.build", "values/main.tf:17"],
+    ["an entry's type", "values/main.tf", "var.build }", 'var.build, type = "string" }', "values/main.tf:23"],
+    ["a new argument", "values/main.tf", 'name  = "web"', 'name  = "web"\n  lint = true', "values/main.tf:22"],
+    ["a new block", "values/main.tf", "locals {", 'resource "a" "b" {}\nlocals {', "values/main.tf:12"],
+    ["a module's text", "values/app/main.tf", "{ podAnnotations", "{ labels", "values/app/main.tf:7"],
+    ["a switch", "values/main.tf", '== ""', '!= ""', "values/main.tf:50"],
+    ["a default", "update2/main.tf", "default = 1", "default = 3", "update2/main.tf:2"],
+    ["a block's value", "update2/main.tf", '"new"', '"newer"', "update2/main.tf:10"],
+    ["a manifest", "update3/main.tf", 'image = "nginx"', 'image = "httpd"', "update3/main.tf:27"],
+  ])("is refused for %s", async (_, file, from, to, place) => {
+    const plan = `${file.split("/")[0]}/plan.json`;
+    await expect(locate(plan, edited(RECORDED, file, from, to))).rejects.toThrow(`does not agree with ${place},`);
+  });
+
+  it("is refused for a block that is gone, which is not named", async () => {
+    const files = edited(
+      RECORDED,
+      "values/main.tf",
+      /resource "helm_release" "off".*/s.exec(RECORDED["values/main.tf"])[0],
+      "",
+    );
+    await expect(locate(PLAN, files)).rejects.toThrow('it has a block that "values" lacks');
+  });
+
+  it("is taken if only comments, layout and line endings differ", async () => {
+    const text = `# Web\n${RECORDED["values/main.tf"].replaceAll("  = ", " = ")}`.replaceAll("\n", "\r\n");
+    expect((await locate(PLAN, { ...RECORDED, "values/main.tf": text })).folder).toBe("values");
+  });
+});
