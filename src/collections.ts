@@ -15,6 +15,18 @@ export function distinctBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => u
   return [...groupBy(items, keyOf).values()].map(([first]) => first);
 }
 
+/** Each item under its key and its count among those of that key, so that two lists can be paired. */
+export function numberedBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item> {
+  const counts = new Map<string, number>();
+  return new Map(
+    items.map((item) => {
+      const key = keyOf(item);
+      counts.set(key, (counts.get(key) ?? 0) + 1);
+      return [`${key} ${counts.get(key)}`, item];
+    }),
+  );
+}
+
 export function halves<Item>(items: readonly Item[]): [readonly Item[], readonly Item[]] {
   const middle = Math.ceil(items.length / 2);
   return [items.slice(0, middle), items.slice(middle)];

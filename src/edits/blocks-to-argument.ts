@@ -1,5 +1,5 @@
-import { formatHcl } from "../hcl/format.ts";
-import { type Token, tokenise } from "../hcl/format-tokens.ts";
+import { formatHcl } from "../hcl/format/format.ts";
+import { type Token, tokenise } from "../hcl/format/tokens.ts";
 import type { Block, Body, Expression, SyntaxNode } from "../hcl/syntax.ts";
 import { attributeOf, childNodes, constantText } from "../hcl/walk.ts";
 import { iteratorOf } from "../terraform/helm-syntax/dormant.ts";

@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import { formatHcl } from "../hcl/format.ts";
+import { formatHcl } from "../hcl/format/format.ts";
 import { Memo, oncePer } from "../memo.ts";
 import type { LineEdit } from "../report/report.ts";
 import { type Edit, editedFiles } from "../workspace/edit.ts";

@@ -3,7 +3,7 @@ import { blocksToArgument, repeatOf } from "../edits/blocks-to-argument.ts";
 import { setField } from "../edits/hcl-edits.ts";
 import { lineEdits } from "../edits/line-edits.ts";
 import { SourceFiles } from "../edits/source-files.ts";
-import { formatHcl } from "../hcl/format.ts";
+import { formatHcl } from "../hcl/format/format.ts";
 import { parseFile } from "../hcl/parse.ts";
 import type { Block, Body } from "../hcl/syntax.ts";
 import { differences } from "../kubernetes/differences.ts";

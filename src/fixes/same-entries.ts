@@ -1,5 +1,5 @@
 import { repeatOf, takenFrom } from "../edits/blocks-to-argument.ts";
-import { tokenise } from "../hcl/format-tokens.ts";
+import { tokenise } from "../hcl/format/tokens.ts";
 import type { Block, Body, Expression, SyntaxNode } from "../hcl/syntax.ts";
 import { constantText } from "../hcl/walk.ts";
 import { blocksOf, contentOf, type Part } from "../terraform/helm-syntax/parts.ts";

@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
-import { jsonBody } from "./json-body.ts";
-import { readFile } from "./read-body.ts";
-import { readExpression } from "./read-expression.ts";
-import { readJson } from "./read-json.ts";
-import { readBareTemplate } from "./read-template.ts";
-import { Scanner, SyntaxFault } from "./scanner.ts";
+import { readFile } from "./read/body.ts";
+import { readExpression } from "./read/expression.ts";
+import { readJson } from "./read/json.ts";
+import { jsonBody } from "./read/json-body.ts";
+import { Scanner, SyntaxFault } from "./read/scanner.ts";
+import { readBareTemplate } from "./read/template.ts";
 import type { Body, Expression, Parsed, TextSyntax } from "./syntax.ts";
 
 /** In characters of source. A tree takes about twenty bytes for each. */

@@ -1,12 +1,12 @@
 import { groupBy } from "../collections.ts";
 import { once, oncePer } from "../memo.ts";
-import { isJsonObject, jsonAt } from "../value/path.ts";
+import { isJsonObject, jsonAt, jsonList } from "../value/path.ts";
 import { isEmpty } from "../value/shape.ts";
 import { childrenOf, type TreeNode } from "../value/tree.ts";
 import { hasMarker } from "../value/unknown.ts";
 import type { Json, Path } from "../value/value.ts";
 import type { Chart } from "./chart.ts";
-import { type ChartNode, listOf } from "./chart-node.ts";
+import type { ChartNode } from "./chart-node.ts";
 import { textOf } from "./chart-tree.ts";
 import { type Action, actionsByTemplate, actionsOf, namesCalledIn } from "./template-actions.ts";
 import { COMPUTED, EACH, type Step, type Use, type Uses, usesIn } from "./value-uses.ts";
@@ -167,8 +167,8 @@ function stringsIn(json: Json): string[] {
 
 function usesOfDependencies({ children }: ChartNode): Use[] {
   return children.flatMap(({ alias, dependency = {} }): Use[] => [
-    { path: [alias], how: listOf(dependency["import-values"]).length > 0 ? "passed" : "named" },
-    ...listOf(dependency.tags).map((tag): Use => ({ path: ["tags", String(tag)], how: "named" })),
+    { path: [alias], how: jsonList(dependency["import-values"]).length > 0 ? "passed" : "named" },
+    ...jsonList(dependency.tags).map((tag): Use => ({ path: ["tags", String(tag)], how: "named" })),
     ...String(dependency.condition ?? "")
       .split(",")
       .map((condition): Use => ({ path: condition.trim().split("."), how: "named" })),

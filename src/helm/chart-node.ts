@@ -1,7 +1,7 @@
 import { LIMITS, LimitError } from "../limits.ts";
 import { once } from "../memo.ts";
-import { isJsonObject } from "../value/path.ts";
-import type { Json, JsonObject } from "../value/value.ts";
+import { isJsonObject, jsonList } from "../value/path.ts";
+import type { JsonObject } from "../value/value.ts";
 import { YamlError } from "../yaml/error.ts";
 import { loadYamlDocuments } from "../yaml/load.ts";
 import { ChartError, type ChartOpener, type ChartTree, encodingFault, subtree, textOf } from "./chart-tree.ts";
@@ -49,7 +49,7 @@ export async function readChartNode(tree: ChartTree, opener: ChartOpener, depth 
     version: String(metadata.version ?? ""),
     appVersion: String(metadata.appVersion ?? ""),
     alias: name,
-    children: withAliases(subcharts, listOf(metadata.dependencies).filter(isJsonObject)),
+    children: withAliases(subcharts, jsonList(metadata.dependencies).filter(isJsonObject)),
     tree,
     values: once(() => readMap(tree, "values.yaml")),
     schemaText: once(() => {
@@ -67,10 +67,6 @@ export async function readChartNode(tree: ChartTree, opener: ChartOpener, depth 
 /** The chart and its subcharts at every depth, parents first. */
 export function allNodes(node: ChartNode): ChartNode[] {
   return [node, ...node.children.flatMap(allNodes)];
-}
-
-export function listOf(json: Json | undefined): readonly Json[] {
-  return Array.isArray(json) ? json : [];
 }
 
 async function subchartTrees(tree: ChartTree, opener: ChartOpener): Promise<ChartTree[]> {

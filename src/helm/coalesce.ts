@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { Memo, oncePer } from "../memo.ts";
 import type { EmbeddedHelm } from "../terraform/provider-table.ts";
-import { isJsonObject, jsonAt } from "../value/path.ts";
+import { isJsonObject, jsonAt, jsonList } from "../value/path.ts";
 import { toJson, walk } from "../value/tree.ts";
 import type { Json, JsonObject, Value } from "../value/value.ts";
-import { type ChartNode, listOf } from "./chart-node.ts";
+import type { ChartNode } from "./chart-node.ts";
 
 /** Nulls take defaults away as this Helm has it, or all stay until a subchart's own defaults are merged in. */
 export type Nulls = EmbeddedHelm | "keep";
@@ -57,7 +57,7 @@ export function defaultsOf(root: ChartNode): JsonObject {
 function isEnabled({ condition, tags }: JsonObject, values: JsonObject, path: readonly string[]): boolean {
   const conditions = typeof condition === "string" ? condition.trim().split(",") : [];
   const decided = conditions.map((each) => jsonAt(values, [...path, ...each.split(".")])).find(isBoolean);
-  const switches = listOf(tags).map((tag) => jsonAt(values, ["tags", String(tag)]));
+  const switches = jsonList(tags).map((tag) => jsonAt(values, ["tags", String(tag)]));
   return decided ?? (switches.includes(true) || !switches.includes(false));
 }
 
@@ -67,7 +67,7 @@ export const withImports: (node: ChartNode) => ChartNode = oncePer((original) =>
   if (!node.children.some((child) => child.dependency)) return node;
   const own = withDefaults(node, {}, "keep");
   const imports = node.children.flatMap(({ alias, dependency }) =>
-    listOf(dependency?.["import-values"]).map((item) => imported(jsonAt(own, [alias]), item)),
+    jsonList(dependency?.["import-values"]).map((item) => imported(jsonAt(own, [alias]), item)),
   );
   const values = imports.reduce((above, below) => mergeTables(above, below, "keep"), own);
   return { ...node, values: () => values };

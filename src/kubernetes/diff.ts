@@ -2,10 +2,10 @@ import { structuredPatch } from "diff";
 import { dump } from "js-yaml";
 import type { FieldChange, ObjectChange, ResourceChange } from "../report/report.ts";
 import { maskedObject } from "../secrets/markers.ts";
+import { jsonText } from "../value/path.ts";
 import type { Json, JsonObject } from "../value/value.ts";
 import { type Difference, differences } from "./differences.ts";
 import { keyingOf, nameOf, namespaceOf } from "./object-keys.ts";
-import { textOf } from "./schema/schema.ts";
 
 const VERSION_LABELS = ["helm.sh/chart", "app.kubernetes.io/version", "chart", "version"];
 const CHECKSUM = /checksum|(?:^|[^a-z])(?:hash|sha\d*(?:sum)?)(?:$|[^a-z])/i;
@@ -49,7 +49,7 @@ export function diffObjects(
 }
 
 function identityOf(object: JsonObject): Pick<ObjectChange, "kind" | "name" | "namespace"> {
-  return { kind: textOf(object.kind) ?? "", name: nameOf(object), namespace: namespaceOf(object) || null };
+  return { kind: jsonText(object.kind) ?? "", name: nameOf(object), namespace: namespaceOf(object) || null };
 }
 
 function randomLabels(object: JsonObject, again: JsonObject | undefined): string[] {

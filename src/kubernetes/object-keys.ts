@@ -1,6 +1,6 @@
-import { jsonAt } from "../value/path.ts";
+import { numberedBy } from "../collections.ts";
+import { jsonAt, jsonText } from "../value/path.ts";
 import type { JsonObject } from "../value/value.ts";
-import { textOf } from "./schema/schema.ts";
 
 type Keying = (objects: readonly JsonObject[], secondRender?: readonly JsonObject[]) => Map<string, JsonObject>;
 
@@ -13,28 +13,23 @@ export function keyingOf(all: readonly JsonObject[]): Keying {
 
   return (objects, secondRender) => {
     const repeated = new Set(secondRender?.map((object) => keyOf(object)));
-    const counts = new Map<string, number>();
-    return new Map(
-      objects.map((object) => {
-        // An object with a random name is known by the part before its last dash.
-        const isRandom = secondRender?.length === objects.length && !repeated.has(keyOf(object));
-        const key = keyOf(object, isRandom ? nameOf(object).split("-").slice(0, -1).join("-") : undefined);
-        counts.set(key, (counts.get(key) ?? 0) + 1);
-        return [`${key} ${counts.get(key)}`, object];
-      }),
-    );
+    return numberedBy(objects, (object) => {
+      // An object with a random name is known by the part before its last dash.
+      const isRandom = secondRender?.length === objects.length && !repeated.has(keyOf(object));
+      return keyOf(object, isRandom ? nameOf(object).split("-").slice(0, -1).join("-") : undefined);
+    });
   };
 }
 
 export function nameOf(object: JsonObject): string {
-  return textOf(jsonAt(object, ["metadata", "name"]) ?? jsonAt(object, ["metadata", "generateName"])) ?? "";
+  return jsonText(jsonAt(object, ["metadata", "name"]) ?? jsonAt(object, ["metadata", "generateName"])) ?? "";
 }
 
 export function namespaceOf(object: JsonObject): string | undefined {
-  return textOf(jsonAt(object, ["metadata", "namespace"])) || undefined;
+  return jsonText(jsonAt(object, ["metadata", "namespace"])) || undefined;
 }
 
 /** A new API version of one group is still the same object. */
 function idOf(object: JsonObject, name = nameOf(object)): string {
-  return JSON.stringify([textOf(object.apiVersion)?.split("/").slice(0, -1), object.kind, name]);
+  return JSON.stringify([jsonText(object.apiVersion)?.split("/").slice(0, -1), object.kind, name]);
 }

@@ -1,4 +1,4 @@
-import { Memo } from "../memo.ts";
+import { oncePer } from "../memo.ts";
 import type { JsonObject } from "../value/value.ts";
 import { CRD } from "./names.ts";
 import { type CustomKind, kindsOfCrd } from "./schema/crd.ts";
@@ -38,12 +38,7 @@ export class Schemas {
   }
 }
 
-const kindsByDefinition = new Memo<readonly CustomKind[], JsonObject>(new WeakMap());
-
-function kindsOf(definition: JsonObject): readonly CustomKind[] {
-  const isTemplate = definition.kind === "ConstraintTemplate";
-  if (!isTemplate && definition.kind !== CRD) return [];
-  return kindsByDefinition.get(definition, () =>
-    kindsOfCrd(isTemplate ? crdOfConstraintTemplate(definition) : definition),
-  );
-}
+const kindsOf = oncePer((definition: JsonObject): readonly CustomKind[] => {
+  if (definition.kind === "ConstraintTemplate") return kindsOfCrd(crdOfConstraintTemplate(definition));
+  return definition.kind === CRD ? kindsOfCrd(definition) : [];
+});

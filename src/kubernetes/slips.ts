@@ -1,4 +1,5 @@
 // What a schema lacks may be in another version of it. These are the signs that it is a slip in any version.
+
 import { distance } from "fastest-levenshtein";
 import { oncePer } from "../memo.ts";
 import { nearNames } from "../report/near-names.ts";
@@ -6,6 +7,7 @@ import { isJsonObject, jsonAt } from "../value/path.ts";
 import type { Json, JsonObject, Path } from "../value/value.ts";
 import { isWhollyUnknown } from "./api-server/shape.ts";
 import type { Schema } from "./schema/schema.ts";
+import { schemaAt } from "./schema/schema.ts";
 
 /** Whether an unknown field is a known one that is misspelt, or is written one level too high or too low. */
 export function isSlipOfField(object: JsonObject, root: Schema, path: Path): boolean {
@@ -56,13 +58,6 @@ function looksLike(value: Json | undefined, { type, items = {}, properties }: Sc
   if (!isJsonObject(value)) return type !== "array" && type !== "object";
   const keys = Object.keys(value);
   return type === "object" && (!properties || keys.length === 0 || keys.some((key) => properties.has(key)));
-}
-
-function schemaAt(root: Schema, path: Path): Schema | undefined {
-  return path.reduce<Schema | undefined>(
-    (schema, step) => (typeof step === "number" ? schema?.items : (schema?.properties?.get(step) ?? schema?.values)),
-    root,
-  );
 }
 
 const usesOfNames = oncePer((root: Schema) => {

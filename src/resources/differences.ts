@@ -1,3 +1,4 @@
+import { numberedBy } from "../collections.ts";
 import { differences } from "../kubernetes/differences.ts";
 import { type Phrase, say } from "../report/phrase.ts";
 import { isSecretPlace } from "../secrets/markers.ts";
@@ -36,7 +37,7 @@ export function objectDifferences(written: readonly KubeObject[], patched: reado
     const [before, after] = [left.get(place), right.get(place)];
     const object = before ?? after;
     if (!object || before?.text === after?.text) return [];
-    return differences(before?.body, after?.body, "", [])
+    return differences(before?.body, after?.body)
       .filter(({ path }) => !/checksum/i.test(String(path.at(-1))))
       .map(({ path, before: was, after: is }) => ({
         kind: object.kind,
@@ -76,12 +77,5 @@ export function quoted(difference: Difference, side: "written" | "patched"): Phr
 }
 
 function byPlace(objects: readonly KubeObject[]): Map<string, KubeObject> {
-  const counts = new Map<string, number>();
-  return new Map(
-    objects.map((object) => {
-      const place = `${object.template} ${object.kind}`;
-      counts.set(place, (counts.get(place) ?? 0) + 1);
-      return [`${place} ${counts.get(place)}`, object];
-    }),
-  );
+  return numberedBy(objects, ({ template, kind }) => `${template} ${kind}`);
 }

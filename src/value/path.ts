@@ -36,3 +36,11 @@ export function jsonAt(json: Json | undefined, path: Path): Json | undefined {
   }
   return current;
 }
+
+export function jsonText(json: Json | undefined): string | undefined {
+  return typeof json === "string" ? json : undefined;
+}
+
+export function jsonList(json: Json | undefined): readonly Json[] {
+  return Array.isArray(json) ? json : [];
+}

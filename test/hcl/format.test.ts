@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { formatHcl } from "../../src/hcl/format.ts";
+import { formatHcl } from "../../src/hcl/format/format.ts";
 
 const fixture = (name) => readFileSync(new URL(`../fixtures/terraform-answers/${name}.hcl`, import.meta.url), "utf8");
 const unformatted = fixture("unformatted");

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { withJsonAt } from "../../scripts/kubernetes-table/mutations.ts";
-import { immutableChanges } from "../../src/kubernetes/immutable.ts";
-import { lostInReplacement } from "../../src/kubernetes/update/replacement.ts";
+import { immutableChanges, lostInReplacement } from "../../src/kubernetes/update/immutable.ts";
 import { refusedUpdates } from "../../src/resources/stages/refused-updates.ts";
 import { formatPath } from "../../src/value/path.ts";
 import { markerFor } from "../../src/value/unknown.ts";

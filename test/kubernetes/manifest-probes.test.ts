@@ -24,14 +24,7 @@ const probes = ["golden/manifest-probes.tsv", "kubernetes/more-probes.tsv"].flat
 const EXPECTED = JSON.parse(readFixture("kubernetes/probe-problems.json"));
 
 /** Terraform may know at plan what helmproof does not, and only the cluster knows which kinds it lacks. */
-const BEYOND_REACH = {
-  nokind: expect.stringContaining("Nope of example.com/v1"),
-  "unknown-whole": undefined,
-  "unknown-num": undefined,
-  "unknown-bad": undefined,
-  "unknown-blob": undefined,
-  "unknown-str-to-num": undefined,
-};
+const BEYOND_REACH = ["nokind", "unknown-whole", "unknown-num", "unknown-bad", "unknown-blob", "unknown-str-to-num"];
 
 async function argumentsOf(body) {
   const workspace = memoryWorkspace({
@@ -53,14 +46,16 @@ async function check({ body, before }) {
 }
 
 describe("recorded applies", () => {
-  test.each(probes.filter(({ name }) => !(name in BEYOND_REACH)))("$name: $outcome", async (probe) => {
-    const { problems, unchecked } = await check(probe);
+  test.each(probes.filter(({ name }) => !BEYOND_REACH.includes(name)))("$name: $outcome", async (probe) => {
+    const problems = await check(probe);
     expect(problems.some(({ outcome }) => outcome === "fails")).toBe(probe.outcome !== "applies");
     expect(summarise(problems)).toEqual(EXPECTED[probe.name] ?? []);
-    expect(unchecked).toBeUndefined();
   });
 
-  test.each(probes.filter(({ name }) => name in BEYOND_REACH))("$name fails, which cannot be known", async (probe) => {
-    expect(await check(probe)).toEqual({ problems: [], unchecked: BEYOND_REACH[probe.name] });
-  });
+  test.each(probes.filter(({ name }) => BEYOND_REACH.includes(name)))(
+    "$name fails, which cannot be known",
+    async (probe) => {
+      expect(await check(probe)).toEqual([]);
+    },
+  );
 });

@@ -28,8 +28,8 @@ test.each([
   ["100u", "1m"],
   [10737418240, "10737418240"],
 ])("the quantity %s is stored as %s", (cpu, stored) => {
-  expect(check(deployment({ resources: { limits: { cpu } } })).problems).toMatchObject([{ code: "rewritten", stored }]);
-  expect(check(deployment({ resources: { limits: { cpu: stored } } })).problems).toEqual([]);
+  expect(check(deployment({ resources: { limits: { cpu } } }))).toMatchObject([{ code: "rewritten", stored }]);
+  expect(check(deployment({ resources: { limits: { cpu: stored } } }))).toEqual([]);
 });
 
 test.each([
@@ -38,19 +38,19 @@ test.each([
   [0.00001, "1e-05"],
   [1.23456789012, "1.23456789"],
 ])("the number %s becomes the text %s", (a, stored) => {
-  expect(check(configMap({ a })).problems).toMatchObject([{ code: "number-text", outcome: "silent", stored }]);
+  expect(check(configMap({ a }))).toMatchObject([{ code: "number-text", outcome: "silent", stored }]);
 });
 
 test("what is stored of a sensitive value is not told", () => {
   const manifest = withSensitivity(fromJson(configMap({ a: 123456789012 }), origin), true);
-  const { problems } = checkManifest(manifest, schemas);
+  const problems = checkManifest(manifest, schemas);
   expect(summarise(problems)).toEqual(["silent number-text data.a"]);
   expect(JSON.stringify(problems)).not.toContain("2345");
 });
 
 test("faults of plan, server and reply are all reported, at the manifest's own indexes", () => {
   const container = { stdin: "yes", tty: false, args: [null, "a"], livenessProbe: null, ports: [{ containerPort: 0 }] };
-  expect(summarise(check(deployment(container)).problems)).toEqual([
+  expect(summarise(check(deployment(container)))).toEqual([
     `fails wrong-type ${CONTAINER}.stdin`,
     `fails zero-dropped ${CONTAINER}.tty`,
     `fails null-vanishes ${CONTAINER}.args[0]`,
@@ -67,7 +67,7 @@ test("an unknown in place of any value adds no problem", () => {
   const manifest = fromJson(base, origin);
   for (const { path } of walk(manifest)) {
     for (const value of [unknown("a", origin), string(markerFor("a"), origin)]) {
-      expect(checkManifest(withValueAt(manifest, path, value), schemas).problems, path.join(".")).toEqual([]);
+      expect(checkManifest(withValueAt(manifest, path, value), schemas), path.join(".")).toEqual([]);
     }
   }
 });
@@ -79,28 +79,23 @@ test("without a schema, the metadata is still checked", () => {
     metadata: { name: "a", labels: { a: "b c" } },
     spec: { a: null },
   };
-  const { problems, unchecked } = check(manifest);
+  const problems = check(manifest);
   expect(summarise(problems)).toEqual(["fails invalid-value metadata.labels.a"]);
-  expect(unchecked).toBe("No schema or CRD was found for A of a.io/v1.");
 });
 
-test("an unknown manifest or kind says why it was not checked", () => {
-  expect(checkManifest(unknown("a", origin), schemas).unchecked).toBe("The manifest is known only at apply.");
-  expect(check({ ...configMap({}), kind: markerFor("a") }).unchecked).toBe("The manifest's kind is not known.");
+test("an unknown manifest or kind has no problem", () => {
+  expect(checkManifest(unknown("a", origin), schemas)).toEqual([]);
+  expect(check({ ...configMap({}), kind: markerFor("a") })).toEqual([]);
 });
 
 test("YAML text that was never decoded is no manifest", () => {
-  expect(checkManifest(evaluateStandalone('"kind: A"'), schemas).problems).toMatchObject([
-    { path: [], shapes: ["map"] },
-  ]);
+  expect(checkManifest(evaluateStandalone('"kind: A"'), schemas)).toMatchObject([{ path: [], shapes: ["map"] }]);
 });
 
 test("a newer Kubernetes may have the field", () => {
   const manifest = fromJson(deployment({}, { workloadRef: { name: "a" } }), origin);
-  expect(summarise(checkManifest(manifest, schemas).problems)).toEqual([
-    "fails unknown-field spec.template.spec.workloadRef",
-  ]);
-  expect(checkManifest(manifest, Schemas.builtIn("1.99")).problems).toEqual([]);
+  expect(summarise(checkManifest(manifest, schemas))).toEqual(["fails unknown-field spec.template.spec.workloadRef"]);
+  expect(checkManifest(manifest, Schemas.builtIn("1.99"))).toEqual([]);
 });
 
 test("any JSON in any field gives problems at real paths, never an exception", () => {
@@ -110,10 +105,7 @@ test("any JSON in any field gives problems at real paths, never an exception", (
   const property = fc.property(fc.constantFrom(...places), fc.jsonValue({ maxDepth: 2 }), ({ object, path }, json) => {
     const changed = withJsonAt(object, path, json);
     const manifest = fromJson(changed, origin);
-    const problems = [
-      ...checkManifest(manifest, schemas).problems,
-      ...checkObject(changed, schemas, { sender: "helm2" }),
-    ];
+    const problems = [...checkManifest(manifest, schemas), ...checkObject(changed, schemas, { sender: "helm2" })];
     const pointed = problems.filter(({ code }) => code !== "missing-field" && code !== "invalid-value");
     expect(pointed.filter((problem) => !valueAt(manifest, problem.path))).toEqual([]);
   });

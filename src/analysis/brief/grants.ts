@@ -1,7 +1,6 @@
 import { groupBy } from "../../collections.ts";
-import { textOf } from "../../kubernetes/schema/schema.ts";
 import { LIMITS, LimitError } from "../../limits.ts";
-import { jsonAt } from "../../value/path.ts";
+import { jsonAt, jsonText } from "../../value/path.ts";
 import type { Json } from "../../value/value.ts";
 import { type Item, listAt, nameIn, textsAt } from "./objects.ts";
 
@@ -45,11 +44,11 @@ export function holdersIn(items: readonly Item[], others: readonly Item[], ownNa
   const unbound = new Set(items.filter(isRole));
   for (const { kind, namespace, body } of items.filter((item) => /^(Cluster)?RoleBinding$/.test(item.kind))) {
     const scope = kind === "RoleBinding" ? namespace : EVERYWHERE;
-    const [roleKind, roleName] = [textOf(jsonAt(body, ["roleRef", "kind"])), nameIn(body.roleRef)];
+    const [roleKind, roleName] = [jsonText(jsonAt(body, ["roleRef", "kind"])), nameIn(body.roleRef)];
     const role = roles.get(`${roleKind} ${roleName}`)?.find((each) => each.kind !== "Role" || each.namespace === scope);
     if (role) unbound.delete(role);
     for (const subject of listAt(body, "subjects")) {
-      const [type = "", home = ownNamespace] = ["kind", "namespace"].map((key) => textOf(jsonAt(subject, [key])));
+      const [type = "", home = ownNamespace] = ["kind", "namespace"].map((key) => jsonText(jsonAt(subject, [key])));
       const key = JSON.stringify([type, nameIn(subject), home === ownNamespace ? "" : home]);
       const isWhole = role && !role.body.aggregationRule;
       const grants = isWhole ? grantsOf(role, scope) : [{ scope, group: ROLE, resource: roleName, verb: "", name: "" }];

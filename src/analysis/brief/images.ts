@@ -1,8 +1,7 @@
 import { distinctBy } from "../../collections.ts";
-import { textOf } from "../../kubernetes/schema/schema.ts";
 import type { ImageChange } from "../../report/report.ts";
 import { partsOfImage } from "../../report/report.ts";
-import { isJsonObject } from "../../value/path.ts";
+import { isJsonObject, jsonText } from "../../value/path.ts";
 import type { Json, JsonObject } from "../../value/value.ts";
 import { type Counterparts, type Item, nameIn } from "./objects.ts";
 
@@ -68,8 +67,8 @@ function imagesIn(item: Item | undefined): Map<string, string> {
 }
 
 function assembled(parts: JsonObject): string | undefined {
-  const repository = textOf(parts.repository ?? parts.name);
-  const image = repository && withTag([textOf(parts.registry), repository].filter(Boolean).join("/"), parts);
+  const repository = jsonText(parts.repository ?? parts.name);
+  const image = repository && withTag([jsonText(parts.registry), repository].filter(Boolean).join("/"), parts);
   return image && REFERENCE.test(image) ? image : undefined;
 }
 

@@ -1,9 +1,8 @@
 import { CRD } from "../../kubernetes/names.ts";
 import { nameOf, namespaceOf } from "../../kubernetes/object-keys.ts";
-import { listOf, textOf } from "../../kubernetes/schema/schema.ts";
 import { code, listed, type Phrase, say } from "../../report/phrase.ts";
 import { maskedObject } from "../../secrets/markers.ts";
-import { isJsonObject, jsonAt } from "../../value/path.ts";
+import { isJsonObject, jsonAt, jsonList, jsonText } from "../../value/path.ts";
 import type { Json, JsonObject } from "../../value/value.ts";
 import { bothBy, matchUp } from "../change/match-up.ts";
 
@@ -27,7 +26,7 @@ export function itemsOf(objects: readonly JsonObject[], ownNamespace: string): I
   return objects
     .filter(({ kind }) => kind !== CRD)
     .map((object) => ({
-      kind: textOf(object.kind) ?? "",
+      kind: jsonText(object.kind) ?? "",
       name: nameOf(object),
       namespace: namespaceOf(object) === ownNamespace ? "" : (namespaceOf(object) ?? ""),
       body: maskedObject(object),
@@ -62,15 +61,15 @@ export function podsOf({ body: { spec } }: Item): JsonObject[] {
 }
 
 export function listAt(json: Json | undefined, ...path: string[]): readonly Json[] {
-  return listOf(jsonAt(json, path));
+  return jsonList(jsonAt(json, path));
 }
 
 export function textsAt(json: Json | undefined, ...path: string[]): string[] {
-  return listAt(json, ...path).flatMap((item) => textOf(item) ?? []);
+  return listAt(json, ...path).flatMap((item) => jsonText(item) ?? []);
 }
 
 export function nameIn(json: Json | undefined): string {
-  return textOf(jsonAt(json, ["name"])) ?? "";
+  return jsonText(jsonAt(json, ["name"])) ?? "";
 }
 
 /** Such as "Deployment `web`: a, b". Nothing, if there is nothing to say. */

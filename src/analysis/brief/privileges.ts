@@ -1,6 +1,5 @@
-import { textOf } from "../../kubernetes/schema/schema.ts";
 import { code, type Phrase, say } from "../../report/phrase.ts";
-import { jsonAt } from "../../value/path.ts";
+import { jsonAt, jsonText } from "../../value/path.ts";
 import type { Json } from "../../value/value.ts";
 import { type Counterparts, factsAbout, type Item, listAt, nameIn, podsOf, textsAt } from "./objects.ts";
 
@@ -84,7 +83,7 @@ function hostNamespacesOf(item: Item | undefined): string[] {
 
 function hostPathsOf(item: Item | undefined): string[] {
   const volumes = (item ? podsOf(item) : []).flatMap((pod) => listAt(pod, "volumes"));
-  return volumes.flatMap((volume) => textOf(jsonAt(volume, ["hostPath", "path"]))?.replace(/(?<=.)\/$/, "") ?? []);
+  return volumes.flatMap((volume) => jsonText(jsonAt(volume, ["hostPath", "path"]))?.replace(/(?<=.)\/$/, "") ?? []);
 }
 
 function hostPortsOf(item: Item | undefined): string[] {

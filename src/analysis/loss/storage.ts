@@ -1,4 +1,3 @@
-import { textOf } from "../../kubernetes/schema/schema.ts";
 import { unlessPastLimit } from "../../limits.ts";
 import { oncePer } from "../../memo.ts";
 import type { KubeObject } from "../../resources/model.ts";
@@ -8,7 +7,7 @@ import { CLAIM, dataIn, type Loss } from "../../resources/stages/losses.ts";
 import { destinationOf } from "../../resources/stages/owners.ts";
 import type { Target } from "../../resources/target.ts";
 import { canonical, unmarked } from "../../value/canonical.ts";
-import { jsonAt } from "../../value/path.ts";
+import { jsonAt, jsonText } from "../../value/path.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { JsonObject } from "../../value/value.ts";
 import { addressOf } from "../gate.ts";
@@ -95,5 +94,5 @@ export class Storage {
 }
 
 function isDefaultClass(store: JsonObject): boolean {
-  return textOf(jsonAt(store, ["metadata", "annotations", DEFAULT_CLASS])) === "true";
+  return jsonText(jsonAt(store, ["metadata", "annotations", DEFAULT_CLASS])) === "true";
 }

@@ -1,6 +1,5 @@
-import { isJsonObject, jsonAt } from "../../value/path.ts";
+import { isJsonObject, jsonAt, jsonList } from "../../value/path.ts";
 import type { Json, JsonObject, Path } from "../../value/value.ts";
-import { listOf } from "../chart-node.ts";
 import { referredBy } from "./pointer.ts";
 
 export interface Hint {
@@ -21,7 +20,7 @@ export function hintAt(root: JsonObject, path: Path): Hint | undefined {
     expand(root, [root]),
   );
   const types = schemas.flatMap(({ type }) => [type].flat()).filter((type) => typeof type === "string");
-  const allowed = schemas.flatMap((schema) => (schema.const === undefined ? listOf(schema.enum) : [schema.const]));
+  const allowed = schemas.flatMap((schema) => (schema.const === undefined ? jsonList(schema.enum) : [schema.const]));
   return types.length + allowed.length > 0 ? { types: [...new Set(types)], allowed: [...new Set(allowed)] } : undefined;
 }
 
@@ -29,7 +28,7 @@ export function hintAt(root: JsonObject, path: Path): Hint | undefined {
 function expand(root: JsonObject, schemas: readonly (Json | undefined)[]): JsonObject[] {
   const found = new Set(schemas.filter(isJsonObject));
   for (const { $ref, allOf, anyOf, oneOf } of found) {
-    for (const next of [referredBy($ref, root), ...listOf(allOf), ...listOf(anyOf), ...listOf(oneOf)]) {
+    for (const next of [referredBy($ref, root), ...jsonList(allOf), ...jsonList(anyOf), ...jsonList(oneOf)]) {
       if (isJsonObject(next)) found.add(next);
     }
   }
@@ -38,7 +37,7 @@ function expand(root: JsonObject, schemas: readonly (Json | undefined)[]): JsonO
 
 function childOf(schema: JsonObject, step: string | number): Json | undefined {
   if (typeof step === "number")
-    return jsonAt(schema, ["prefixItems", step]) ?? listOf(schema.items)[step] ?? schema.items;
+    return jsonAt(schema, ["prefixItems", step]) ?? jsonList(schema.items)[step] ?? schema.items;
   // No pattern is run here. Where one pattern is all that a map allows, it must be the one.
   const patterns = isJsonObject(schema.patternProperties) ? Object.values(schema.patternProperties) : [];
   const others = patterns.length === 1 && !schema.additionalProperties ? patterns[0] : schema.additionalProperties;

@@ -1,3 +1,4 @@
+import { distinctBy } from "../../collections.ts";
 import { formatPath, samePath } from "../../value/path.ts";
 import type { JsonObject, Path } from "../../value/value.ts";
 import { type Problem, problemKey } from "../problem.ts";
@@ -46,11 +47,7 @@ function withoutRepeats(problems: readonly Problem[]): Problem[] {
   const failures = problems.filter(({ outcome }) => outcome === "fails");
   const aroundFailures = new Set(failures.flatMap(({ path }) => [...ancestorsOf(path), formatPath(path)]));
   const missing = new Set(failures.filter(({ code }) => code === "missing-field").map(({ path }) => formatPath(path)));
-  const seen = new Set<string>();
-  return problems.filter((problem) => {
-    const { code, path } = problem;
-    if (seen.has(problemKey(problem))) return false;
-    seen.add(problemKey(problem));
+  return distinctBy(problems, problemKey).filter(({ code, path }) => {
     if (code === "null-value") return !aroundFailures.has(formatPath(path));
     return code !== "missing-field" || !ancestorsOf(path).some((ancestor) => missing.has(ancestor));
   });

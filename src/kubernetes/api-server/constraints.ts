@@ -1,11 +1,14 @@
 // The OpenAPI checks on a custom resource.
+
 import { isDeepStrictEqual } from "node:util";
 import { goPattern } from "../../go-pattern.ts";
+import { counted } from "../../report/phrase.ts";
 import { isJsonObject, jsonAt } from "../../value/path.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { Json, JsonObject, Path } from "../../value/value.ts";
 import type { Problem } from "../problem.ts";
 import type { Schema } from "../schema/schema.ts";
+import { schemaBelow } from "../schema/schema.ts";
 import { BASE64 } from "./formats.ts";
 import { fitsShape, holdsUnknown, invalidValue, missingField, notAMember, wrongType } from "./shape.ts";
 
@@ -46,7 +49,7 @@ function checkItems(items: readonly Json[], schema: Schema, path: Path): Problem
 }
 
 function checkEntries(json: JsonObject, schema: Schema, path: Path): Problem[] {
-  const schemaOf = (key: string) => schema.properties?.get(key) ?? schema.values ?? {};
+  const schemaOf = (key: string) => schemaBelow(schema, key) ?? {};
   const known = Object.entries(json).filter(([key]) => !hasMarker(key));
   const required = known.length === Object.keys(json).length ? (schema.required ?? []) : [];
   return [
@@ -81,9 +84,8 @@ function textNeeds(text: string, schema: Schema): string | undefined {
 }
 
 function sizeNeeds(size: number, least: number | undefined, most: number | undefined, unit: string) {
-  const count = (number: number) => `${number} ${unit}${number === 1 ? "" : "s"}`;
-  if (least !== undefined && size < least) return `at least ${count(least)}`;
-  return most !== undefined && size > most ? `at most ${count(most)}` : undefined;
+  if (least !== undefined && size < least) return `at least ${counted(least, unit)}`;
+  return most !== undefined && size > most ? `at most ${counted(most, unit)}` : undefined;
 }
 
 function alternativeNeeds(json: Json, schema: Schema, path: Path): string | undefined {

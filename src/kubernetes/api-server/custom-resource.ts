@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { groupBy } from "../../collections.ts";
 import { isJsonObject, jsonAt } from "../../value/path.ts";
 import type { Json, JsonObject, Path } from "../../value/value.ts";
 import type { Problem } from "../problem.ts";
@@ -74,12 +75,10 @@ function withServerFields(json: Json, { custom }: KindSchema, isUpdate: boolean)
 function withRefused(json: Json | undefined, paths: readonly Path[]): Json {
   if (json !== undefined && paths.length === 0) return json;
   if (typeof json !== "object" || json === null || paths.some(({ length }) => length === 0)) return REFUSED;
-  const below = new Map<string | number, Path[]>();
-  for (const [step = "", ...rest] of paths) {
-    if (!below.has(step)) below.set(step, []);
-    below.get(step)?.push(rest);
-  }
-  if (Array.isArray(json)) return json.map((item, index) => withRefused(item, below.get(index) ?? []));
-  const changed = [...below].map(([key, inner]) => [key, withRefused(jsonAt(json, [key]), inner)]);
+  const byStep = groupBy(paths, ([step = ""]) => step);
+  const below = (step: string | number): Json =>
+    withRefused(jsonAt(json, [step]), byStep.get(step)?.map((path) => path.slice(1)) ?? []);
+  if (Array.isArray(json)) return json.map((_, index) => below(index));
+  const changed = [...byStep.keys()].map((key) => [key, below(key)]);
   return { ...json, ...Object.fromEntries(changed) };
 }

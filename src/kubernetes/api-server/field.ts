@@ -1,8 +1,8 @@
-import { isJsonObject, jsonAt } from "../../value/path.ts";
+import { isJsonObject, jsonAt, jsonList } from "../../value/path.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { Json, Path } from "../../value/value.ts";
 import type { Problem } from "../problem.ts";
-import { listOf, type Schema } from "../schema/schema.ts";
+import { type Schema, schemaBelow } from "../schema/schema.ts";
 import { REFUSED } from "./decode.ts";
 import { invalidValue, missingField } from "./shape.ts";
 
@@ -51,7 +51,7 @@ export class Field {
 
   get items(): Field[] {
     const schema = this.schema.items ?? {};
-    return listOf(this.json).map((item, index) => new Field(item, schema, [...this.path, index], this.validation));
+    return jsonList(this.json).map((item, index) => new Field(item, schema, [...this.path, index], this.validation));
   }
 
   /** The fields of an object or the entries of a map, without those whose key is unknown. */
@@ -62,7 +62,7 @@ export class Field {
   get(key: string, ...deeper: string[]): Field {
     const present = jsonAt(this.json, [key]);
     const mayBePresent = present === undefined && (this.isUnknown || this.keys.some(hasMarker));
-    const schema = this.schema.properties?.get(key) ?? this.schema.values ?? {};
+    const schema = schemaBelow(this.schema, key) ?? {};
     const field = new Field(mayBePresent ? REFUSED : present, schema, [...this.path, key], this.validation);
     const [next, ...rest] = deeper;
     return next === undefined ? field : field.get(next, ...rest);

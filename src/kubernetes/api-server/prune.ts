@@ -3,6 +3,7 @@ import { hasMarker } from "../../value/unknown.ts";
 import type { Json, Path } from "../../value/value.ts";
 import type { Problem } from "../problem.ts";
 import type { Schema } from "../schema/schema.ts";
+import { schemaBelow } from "../schema/schema.ts";
 import { unknownField } from "./shape.ts";
 
 const RESOURCE_FIELDS = ["apiVersion", "kind", "metadata"];
@@ -17,7 +18,7 @@ export function prune(json: Json, schema: Schema, path: Path, problems: Problem[
   if (!isJsonObject(json) || (schema.type !== "object" && !schema.properties)) return json;
   const entries = new Map<string, Json>();
   for (const [key, value] of Object.entries(json)) {
-    const inner = schema.properties?.get(key) ?? schema.values;
+    const inner = schemaBelow(schema, key);
     const isResourceField = (schema.embedsResource || path.length === 0) && RESOURCE_FIELDS.includes(key);
     if (isResourceField || hasMarker(key) || (!inner && schema.keepsUnknownFields)) entries.set(key, value);
     else if (inner && (value !== null || inner.nullable))

@@ -30,21 +30,13 @@ export interface ManifestOptions {
   readonly stored?: StoredObject;
 }
 
-export interface ManifestCheck {
-  readonly problems: Problem[];
-  /** Why no more than the metadata was checked. */
-  readonly unchecked?: string;
-}
-
 /** What fails, or is not stored as written, when `kubernetes_manifest` plans and applies the value. */
-export function checkManifest(manifest: Value, schemas: Schemas, options: ManifestOptions = {}): ManifestCheck {
-  if (manifest.kind === "unknown" || (manifest.kind === "string" && hasMarker(manifest.value))) {
-    return { problems: [], unchecked: "The manifest is known only at apply." };
-  }
-  if (!("entries" in manifest)) return { problems: [wrongType([], { type: "object" })] };
+export function checkManifest(manifest: Value, schemas: Schemas, options: ManifestOptions = {}): Problem[] {
+  if (manifest.kind === "unknown" || (manifest.kind === "string" && hasMarker(manifest.value))) return [];
+  if (!("entries" in manifest)) return [wrongType([], { type: "object" })];
   const topLevel = checkTopLevel(manifest);
-  const [apiVersion, kindName] = [knownText(manifest, "apiVersion"), knownText(manifest, "kind")];
-  if (!apiVersion || !kindName) return { problems: topLevel, unchecked: "The manifest's kind is not known." };
+  const [apiVersion, kindName] = [knownField(manifest, "apiVersion"), knownField(manifest, "kind")];
+  if (!apiVersion || !kindName) return topLevel;
 
   const kind = schemas.find(apiVersion, kindName);
   const computed = new Set((options.computedFields ?? DEFAULT_COMPUTED_FIELDS).map((path) => `.${path.trim()}`));
@@ -54,7 +46,7 @@ export function checkManifest(manifest: Value, schemas: Schemas, options: Manife
   const isKept = before && before.apiVersion === apiVersion;
   const stored = isKept && options.stored ? { ...options.stored, body: before } : undefined;
   const circumstances = { stored, budget: new RuleBudget() };
-  const problems = merge([
+  return merge([
     ...topLevel,
     ...checkMetadata(manifest, kind, computed),
     ...checkAdditions(`${apiVersion}/${kindName}`, manifest, computed),
@@ -62,7 +54,6 @@ export function checkManifest(manifest: Value, schemas: Schemas, options: Manife
     ...conversion.problems,
     ...blameNullObjects(sent, conversion.nullObjects, (object) => serverProblems(object, kind, schemas, circumstances)),
   ]);
-  return kind ? { problems } : { problems, unchecked: `No schema or CRD was found for ${kindName} of ${apiVersion}.` };
 }
 
 function send(manifest: Value, kind: KindSchema | undefined, schemas: Schemas, computedFields: ReadonlySet<string>) {
@@ -119,7 +110,7 @@ function merge(problems: readonly Problem[]): Problem[] {
   return [...merged.values()];
 }
 
-function knownText(manifest: Value, key: string): string | undefined {
+function knownField(manifest: Value, key: string): string | undefined {
   const value = valueAt(manifest, [key]);
   return value?.kind === "string" && !hasMarker(value.value) ? value.value : undefined;
 }

@@ -3,7 +3,7 @@ import type { Json, JsonObject, Mapping, Sequence, Value } from "../../value/val
 import { repeatedItems } from "../api-server/constraints.ts";
 import { REFUSED } from "../api-server/decode.ts";
 import { isWhollyUnknown, unknownField, wrongType } from "../api-server/shape.ts";
-import { checkOneType, convertFreeForm, holdsFreeForm, isFreeForm } from "./free-form.ts";
+import { checkOneType, convertEntries, convertFreeForm, holdsFreeForm, isFreeForm } from "./free-form.ts";
 import { isGoTyped, type Place, placeBelow, report } from "./place.ts";
 import { checkEmptyReply, checkScalarReply, reportDropped } from "./reply.ts";
 import { convertScalar, type Scalar } from "./scalars.ts";
@@ -89,15 +89,6 @@ function convertObject(object: Mapping, place: Place): JsonObject {
     }
     return undefined;
   });
-}
-
-function convertEntries(mapping: Mapping, convertEntry: (key: string, value: Value) => Json | undefined): JsonObject {
-  return Object.fromEntries(
-    [...mapping.entries].flatMap(([key, { value }]) => {
-      const sent = hasMarker(key) ? REFUSED : convertEntry(key, value);
-      return sent === undefined ? [] : [[key, sent]];
-    }),
-  );
 }
 
 function refuse(place: Place): Json {

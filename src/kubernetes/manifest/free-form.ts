@@ -1,6 +1,6 @@
 import { childrenOf } from "../../value/tree.ts";
 import { hasMarker, isKnown } from "../../value/unknown.ts";
-import type { Json, Mapping, Value } from "../../value/value.ts";
+import type { Json, JsonObject, Mapping, Value } from "../../value/value.ts";
 import { REFUSED } from "../api-server/decode.ts";
 import type { Schema } from "../schema/schema.ts";
 import { type Place, placeBelow, report } from "./place.ts";
@@ -41,9 +41,17 @@ export function convertFreeForm(value: Value, place: Place, isInTyped = false): 
   const convert = (inner: Value, step: string | number) =>
     convertFreeForm(inner, placeBelow(place, step, {}), isInTyped || isTyped);
   if ("items" in value) return value.items.map((item, index) => convert(item, index) ?? REFUSED);
+  return convertEntries(value, (key, inner) => convert(inner, key));
+}
+
+/** `convertEntry` gives undefined for what is left out. */
+export function convertEntries(
+  mapping: Mapping,
+  convertEntry: (key: string, value: Value) => Json | undefined,
+): JsonObject {
   return Object.fromEntries(
-    [...value.entries].flatMap(([key, entry]) => {
-      const sent = hasMarker(key) ? REFUSED : convert(entry.value, key);
+    [...mapping.entries].flatMap(([key, { value }]) => {
+      const sent = hasMarker(key) ? REFUSED : convertEntry(key, value);
       return sent === undefined ? [] : [[key, sent]];
     }),
   );

@@ -3,6 +3,7 @@ import type { Json, JsonObject, Path } from "../../value/value.ts";
 import { isWhollyUnknown } from "../api-server/shape.ts";
 import type { Problem } from "../problem.ts";
 import type { Schema } from "../schema/schema.ts";
+import { schemaBelow } from "../schema/schema.ts";
 
 const IDENTITY = [["apiVersion"], ["kind"], ["metadata", "name"], ["metadata", "namespace"]];
 
@@ -17,7 +18,7 @@ function emptiedBelow(before: Json | undefined, after: Json, schema: Schema, pat
   const entries = Object.entries(after);
   if (entries.length > 0) {
     return entries.flatMap(([key, value]) => {
-      const inner = schema.properties?.get(key) ?? schema.values ?? {};
+      const inner = schemaBelow(schema, key) ?? {};
       return emptiedBelow(jsonAt(before, [key]), value, inner, [...path, key]);
     });
   }

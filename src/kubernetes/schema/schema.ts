@@ -1,6 +1,6 @@
 import { once } from "../../memo.ts";
-import { isJsonObject, jsonAt } from "../../value/path.ts";
-import type { Json, JsonObject } from "../../value/value.ts";
+import { isJsonObject, jsonAt, jsonList, jsonText } from "../../value/path.ts";
+import type { Json, JsonObject, Path } from "../../value/value.ts";
 
 const TYPES = ["string", "integer", "number", "boolean", "array", "object"] as const;
 const BOUNDS = [
@@ -81,7 +81,7 @@ export function readSchema(json: Json | undefined, resolve?: (name: string) => S
   for (const name of BOUNDS) if (typeof json[name] === "number") bounds[name] = json[name];
   return {
     type: TYPES.find((type) => type === json.type),
-    format: textOf(json.format),
+    format: jsonText(json.format),
     // An object uses a small part of a large CRD.
     get properties() {
       return properties();
@@ -91,7 +91,7 @@ export function readSchema(json: Json | undefined, resolve?: (name: string) => S
     required: textsOf(json.required),
     enum: Array.isArray(json.enum) && json.enum.length > 0 ? json.enum : undefined,
     default: json.default ?? undefined,
-    pattern: textOf(json.pattern),
+    pattern: jsonText(json.pattern),
     nullable: json.nullable === true,
     exclusiveMinimum: json.exclusiveMinimum === true,
     exclusiveMaximum: json.exclusiveMaximum === true,
@@ -105,29 +105,30 @@ export function readSchema(json: Json | undefined, resolve?: (name: string) => S
     atomic: json["x-kubernetes-map-type"] === "atomic",
     emptySelectsAll: emptySelectsAll(json),
     uniqueBy: uniqueBy(json),
-    zero: resolve && textOf(json.zero),
+    zero: resolve && jsonText(json.zero),
     rules: rulesOf(json["x-kubernetes-validations"]),
     ...bounds,
   };
 }
 
-export function textOf(json: Json | undefined): string | undefined {
-  return typeof json === "string" ? json : undefined;
+/** That of a list's item, an object's field or a map's value. */
+export function schemaBelow(schema: Schema | undefined, step: string | number): Schema | undefined {
+  return typeof step === "number" ? schema?.items : (schema?.properties?.get(step) ?? schema?.values);
 }
 
-export function listOf(json: Json | undefined): readonly Json[] {
-  return Array.isArray(json) ? json : [];
+export function schemaAt(root: Schema, path: Path): Schema | undefined {
+  return path.reduce<Schema | undefined>(schemaBelow, root);
 }
 
 function textsOf(json: Json | undefined): string[] {
-  return listOf(json).filter((item) => typeof item === "string");
+  return jsonList(json).filter((item) => typeof item === "string");
 }
 
 function rulesOf(json: Json | undefined): CelRule[] | undefined {
   if (!Array.isArray(json)) return undefined;
   return json.filter(isJsonObject).flatMap((rule) => {
     const [text, message, messageExpression, fieldPath] = ["rule", "message", "messageExpression", "fieldPath"].map(
-      (key) => textOf(rule[key]),
+      (key) => jsonText(rule[key]),
     );
     return text?.trim()
       ? { text, message, messageExpression, fieldPath, optionalOldSelf: rule.optionalOldSelf === true }

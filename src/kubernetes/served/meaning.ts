@@ -1,7 +1,6 @@
-import { isJsonObject, jsonAt } from "../../value/path.ts";
+import { isJsonObject, jsonAt, jsonList } from "../../value/path.ts";
 import type { Json, JsonObject } from "../../value/value.ts";
 import type { ObjectType } from "../names.ts";
-import { listOf } from "../schema/schema.ts";
 
 type Change = (object: JsonObject) => string | false;
 
@@ -10,7 +9,7 @@ const onDelete: Change = (object) =>
   "the update strategy defaults to RollingUpdate, and not OnDelete";
 
 const webhookDefaults: Change = ({ webhooks }) =>
-  listOf(webhooks).some((hook) =>
+  jsonList(webhooks).some((hook) =>
     ["failurePolicy", "matchPolicy", "timeoutSeconds"].some((key) => !jsonAt(hook, [key])),
   ) && "the failure policy, the match policy and the timeout have other defaults";
 

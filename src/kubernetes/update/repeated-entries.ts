@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { groupBy } from "../../collections.ts";
 import { isJsonObject, jsonAt } from "../../value/path.ts";
 import type { Json, Path } from "../../value/value.ts";
 import { holdsUnknown } from "../api-server/shape.ts";
@@ -65,11 +66,5 @@ function isWithin(item: Json | undefined, stored: Json | undefined): boolean {
 }
 
 function byKey(items: readonly Json[], key: string): Map<Json | undefined, Json[]> {
-  const groups = new Map<Json | undefined, Json[]>();
-  for (const item of items) {
-    const group = groups.get(jsonAt(item, [key])) ?? [];
-    group.push(item);
-    groups.set(jsonAt(item, [key]), group);
-  }
-  return groups;
+  return groupBy(items, (item) => jsonAt(item, [key]));
 }

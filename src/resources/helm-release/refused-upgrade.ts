@@ -1,6 +1,6 @@
 import { ASKS_FOR_REVISION, tellsUpgrades } from "../../helm/revision.ts";
 import { codeOfField, looksUp, valuesReadBy } from "../../helm/template-code.ts";
-import { lostInReplacement } from "../../kubernetes/update/replacement.ts";
+import { lostInReplacement } from "../../kubernetes/update/immutable.ts";
 import { type Phrase, say } from "../../report/phrase.ts";
 import { isExactVersion } from "../../sources/exact-version.ts";
 import { jsonAt } from "../../value/path.ts";

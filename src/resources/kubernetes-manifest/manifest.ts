@@ -46,7 +46,7 @@ class KubernetesManifest extends ManifestSubject {
       (field) => !added.some((whole) => field.startsWith(`${whole}[`)),
     );
     const previous = this.base?.target.resource.enabled === "off" ? undefined : this.base?.read();
-    const { problems } = checkManifest(manifest, schemas, { computedFields: [...kept, ...added], previous, stored });
+    const problems = checkManifest(manifest, schemas, { computedFields: [...kept, ...added], previous, stored });
     const mayBeExempt = ({ code }: Problem): boolean =>
       listed?.kind === "unknown" && /^(rewritten|zero-dropped|write-only)$/.test(code);
     return problems.filter((problem) => !mayBeExempt(problem));

@@ -1,9 +1,8 @@
 import { groupBy } from "../../collections.ts";
 import { CRD } from "../../kubernetes/names.ts";
-import { listOf, textOf } from "../../kubernetes/schema/schema.ts";
 import { listed, type Phrase, say } from "../../report/phrase.ts";
 import { excerpt } from "../../value/excerpt.ts";
-import { jsonAt } from "../../value/path.ts";
+import { jsonAt, jsonList, jsonText } from "../../value/path.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { Json } from "../../value/value.ts";
 import type { Failure, KubeObject } from "../model.ts";
@@ -46,7 +45,7 @@ export function dataIn(objects: readonly KubeObject[], target: Target): Loss[] {
     const { name, template } = object;
     if (kind === CRD || kind === "Namespace") return [{ kind, name, template, namespace: "" }];
     if (!kind) return [];
-    const claims = kind === CLAIM ? [object.body] : listOf(jsonAt(object.body, ["spec", "volumeClaimTemplates"]));
+    const claims = kind === CLAIM ? [object.body] : jsonList(jsonAt(object.body, ["spec", "volumeClaimTemplates"]));
     return claims.map((claim) => ({
       kind,
       name,
@@ -132,7 +131,7 @@ function deletesClaims({ body }: KubeObject, when: string): boolean {
 function storageOf(claim: Json): Pick<Loss, "storageClass" | "volume"> {
   const annotated = jsonAt(claim, ["metadata", "annotations", "volume.beta.kubernetes.io/storage-class"]);
   return {
-    storageClass: textOf(annotated ?? jsonAt(claim, ["spec", "storageClassName"])),
-    volume: textOf(jsonAt(claim, ["spec", "volumeName"])) || undefined,
+    storageClass: jsonText(annotated ?? jsonAt(claim, ["spec", "storageClassName"])),
+    volume: jsonText(jsonAt(claim, ["spec", "volumeName"])) || undefined,
   };
 }

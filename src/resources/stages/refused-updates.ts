@@ -1,7 +1,7 @@
-import { immutableChanges } from "../../kubernetes/immutable.ts";
 import { CRD } from "../../kubernetes/names.ts";
 import { nameOf } from "../../kubernetes/object-keys.ts";
 import { builtInKind } from "../../kubernetes/schema/table.ts";
+import { immutableChanges } from "../../kubernetes/update/immutable.ts";
 import { unpatchableEntries } from "../../kubernetes/update/repeated-entries.ts";
 import { leftoverStrategy } from "../../kubernetes/update/workloads.ts";
 import { say } from "../../report/phrase.ts";

@@ -2,6 +2,7 @@ import { distinctBy } from "../../../collections.ts";
 import { jsonAt, startsWith } from "../../../value/path.ts";
 import type { Json, Path } from "../../../value/value.ts";
 import type { CelRule, Schema } from "../../schema/schema.ts";
+import { schemaAt } from "../../schema/schema.ts";
 import { changeIn } from "./correlation.ts";
 import type { RuleBudget } from "./outcome.ts";
 
@@ -50,10 +51,7 @@ export function tellingField(
 
 function changeAt(path: Path, { json, old, schema, path: top }: Part, budget: RuleBudget): Path[] {
   const steps = path.slice(top.length);
-  const inner = steps.reduce(
-    (outer, step) => (typeof step === "number" ? outer.items : (outer.properties?.get(step) ?? outer.values)) ?? {},
-    schema,
-  );
+  const inner = schemaAt(schema, steps) ?? {};
   const change = changeIn(jsonAt(json, steps), jsonAt(old, steps), inner, budget);
   return change ? [[...path, ...change]] : [];
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isJsonObject, jsonAt } from "../../../value/path.ts";
 import type { Json, Path } from "../../../value/value.ts";
 import type { Schema } from "../../schema/schema.ts";
+import { schemaBelow } from "../../schema/schema.ts";
 import { REFUSED } from "../decode.ts";
 import { holdsUnknown, isWhollyUnknown } from "../shape.ts";
 import type { RuleBudget } from "./outcome.ts";
@@ -31,7 +32,7 @@ export function isUnchangedAt(
   if (step === undefined) return isDeepStrictEqual(json, old);
   const inner = jsonAt(json, [step]);
   const was = typeof step === "number" ? oldItems(old, schema)(inner ?? null) : jsonAt(old, [step]);
-  const within = typeof step === "number" ? schema.items : (schema.properties?.get(step) ?? schema.values);
+  const within = schemaBelow(schema, step);
   return was === undefined ? isDeepStrictEqual(json, old) : isUnchangedAt(rest, inner, was, within ?? {});
 }
 
@@ -50,7 +51,7 @@ export function changeIn(
   if (isJsonObject(json) && isJsonObject(old)) {
     const [now, then] = [oldEntries(json), oldEntries(old)];
     for (const key of new Set([...Object.keys(json), ...Object.keys(old)])) {
-      const path = below(key, now(key), then(key), schema.properties?.get(key) ?? schema.values);
+      const path = below(key, now(key), then(key), schemaBelow(schema, key));
       if (path) return path;
     }
     return undefined;

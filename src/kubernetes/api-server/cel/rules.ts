@@ -1,10 +1,12 @@
 // A CRD's `x-kubernetes-validations`, as k8s.io/apiextensions-apiserver runs them.
+
 import { LimitError } from "../../../limits.ts";
 import { once, oncePer } from "../../../memo.ts";
 import { formatPath, isJsonObject, keysOf } from "../../../value/path.ts";
 import type { Json } from "../../../value/value.ts";
 import type { Problem } from "../../problem.ts";
-import type { CelRule, Schema } from "../../schema/schema.ts";
+import type { CelRule } from "../../schema/schema.ts";
+import { schemaBelow } from "../../schema/schema.ts";
 import { isWhollyUnknown } from "../shape.ts";
 import { distinctReads, type Part, tellingField } from "./blame.ts";
 import { changeIn, oldEntries, oldItems } from "./correlation.ts";
@@ -73,7 +75,7 @@ function childrenOf({ json, old, schema, path }: Part): Part[] {
   if (!isJsonObject(json)) return [];
   const oldEntry = oldEntries(old);
   return Object.entries(json).flatMap(([key, value]) => {
-    const inner: Schema | undefined = schema.properties?.get(key) ?? schema.values;
+    const inner = schemaBelow(schema, key);
     return inner ? { json: value, old: oldEntry(key), schema: inner, path: [...path, key] } : [];
   });
 }

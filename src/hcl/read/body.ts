@@ -1,8 +1,8 @@
-import { readExpression } from "./read-expression.ts";
-import { readQuoted } from "./read-template.ts";
+import type { Attribute, Block, Body } from "../syntax.ts";
+import { constantText } from "../walk.ts";
+import { readExpression } from "./expression.ts";
 import type { Scanner } from "./scanner.ts";
-import type { Attribute, Block, Body } from "./syntax.ts";
-import { constantText } from "./walk.ts";
+import { readQuoted } from "./template.ts";
 
 type Contents = Omit<Body, "span">;
 

@@ -1,6 +1,6 @@
-import { readExpression } from "./read-expression.ts";
+import type { Expression, Loop, ObjectItem } from "../syntax.ts";
+import { readExpression } from "./expression.ts";
 import type { Scanner } from "./scanner.ts";
-import type { Expression, Loop, ObjectItem } from "./syntax.ts";
 
 export function readTuple(scanner: Scanner): Expression {
   const start = scanner.at;

@@ -1,15 +1,14 @@
-import { isJsonObject, jsonAt } from "../value/path.ts";
-import { hasMarker } from "../value/unknown.ts";
-import type { JsonObject } from "../value/value.ts";
-import { decode } from "./api-server/decode.ts";
-import { holdsUnknown } from "./api-server/shape.ts";
-import { CRD } from "./names.ts";
-import { listOf } from "./schema/schema.ts";
-import { builtInKind } from "./schema/table.ts";
-import { fixed, type Refusal, type Update, type UpdateCheck } from "./update/changes.ts";
-import { serviceRefusals } from "./update/service.ts";
-import { CLAIM, VOLUME } from "./update/storage.ts";
-import { jobRefusals, podRefusals } from "./update/workloads.ts";
+import { isJsonObject, jsonAt, jsonList } from "../../value/path.ts";
+import { hasMarker } from "../../value/unknown.ts";
+import type { JsonObject, Path } from "../../value/value.ts";
+import { decode } from "../api-server/decode.ts";
+import { holdsUnknown } from "../api-server/shape.ts";
+import { CRD } from "../names.ts";
+import { builtInKind } from "../schema/table.ts";
+import { fixed, type Refusal, type Update, type UpdateCheck } from "./changes.ts";
+import { serviceRefusals } from "./service.ts";
+import { CLAIM, VOLUME } from "./storage.ts";
+import { jobRefusals, podRefusals } from "./workloads.ts";
 
 const SELECTOR = fixed("spec.selector");
 
@@ -57,6 +56,13 @@ const IMMUTABLE = new Map<string, readonly UpdateCheck[]>([
   ["apiextensions.k8s.io/v1/CustomResourceDefinition", [fixed("spec.scope"), fixed("spec.names.kind"), storedVersion]],
 ]);
 
+/** What the cluster fills in and never lets change, so that an object which is sent whole must have it. */
+const FILLED_IN = new Map<string, string[]>([
+  ["v1/PersistentVolumeClaim", ["volumeName", "storageClassName"]],
+  ["batch/v1/Job", ["selector"]],
+  ["v1/Pod", ["nodeName"]],
+]);
+
 /** The fields in which two versions of one object differ, although an update cannot change them. */
 export function immutableChanges(
   before: JsonObject,
@@ -92,11 +98,18 @@ function withEncodedData(object: JsonObject): JsonObject {
 /** The version that objects were stored in stays in the CRD's status until someone migrates them. */
 function storedVersion({ before, after }: Update): Refusal[] {
   const path = ["spec", "versions"];
-  const stored = listOf(jsonAt(before, path)).find((version) => jsonAt(version, ["storage"]) === true);
+  const stored = jsonList(jsonAt(before, path)).find((version) => jsonAt(version, ["storage"]) === true);
   const [name, names] = [
     jsonAt(stored, ["name"]),
-    listOf(jsonAt(after, path)).map((version) => jsonAt(version, ["name"]) ?? null),
+    jsonList(jsonAt(after, path)).map((version) => jsonAt(version, ["name"]) ?? null),
   ];
   if (!name || names.length === 0 || names.includes(name) || holdsUnknown([name, ...names])) return [];
   return [{ path, at: path, needs: "the version that objects are stored in to stay" }];
+}
+
+/** The first field that the cluster has filled in, and that an object which is sent whole lacks. */
+export function lostInReplacement(object: JsonObject): Path | undefined {
+  return FILLED_IN.get(`${object.apiVersion}/${object.kind}`)
+    ?.map((field) => ["spec", field])
+    .find((path) => (jsonAt(object, path) ?? null) === null);
 }

@@ -1,4 +1,4 @@
-import type { Expression, Loop } from "./syntax.ts";
+import type { Expression, Loop } from "../syntax.ts";
 
 /** Its text is cut in place by strip markers and by a heredoc's indentation. */
 export interface TextToken {

@@ -1,4 +1,4 @@
-import { isSymbol, type Token, type TokenKind } from "./format-tokens.ts";
+import { isSymbol, type Token, type TokenKind } from "./tokens.ts";
 
 /** After these, a minus is a sign. */
 const BEFORE_SIGN = "( { [ = : , ? + * / % - == != > >= < <= && || !".split(" ");

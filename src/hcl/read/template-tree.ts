@@ -1,5 +1,5 @@
+import type { TemplatePart } from "../syntax.ts";
 import type { Scanner } from "./scanner.ts";
-import type { TemplatePart } from "./syntax.ts";
 import type { SequenceToken, TemplateToken, TextToken } from "./template-tokens.ts";
 
 /** Nests the flat tokens of a template by their directives. */

@@ -1,7 +1,7 @@
-import { asBareExpression, withTemplates } from "./read-json.ts";
+import type { Attribute, Block, Body, Expression, ObjectItem } from "../syntax.ts";
+import { constantText } from "../walk.ts";
+import { asBareExpression, withTemplates } from "./json.ts";
 import { SyntaxFault } from "./scanner.ts";
-import type { Attribute, Block, Body, Expression, ObjectItem } from "./syntax.ts";
-import { constantText } from "./walk.ts";
 
 /** JSON cannot tell a block from an object. These are the blocks in each kind of body, with their number of labels. */
 const BLOCKS = new Map(

@@ -1,7 +1,7 @@
-import { readLoop } from "./read-collection.ts";
-import { readExpression } from "./read-expression.ts";
+import type { Expression, ExpressionOf, TextSyntax } from "../syntax.ts";
+import { readLoop } from "./collection.ts";
+import { readExpression } from "./expression.ts";
 import type { Scanner } from "./scanner.ts";
-import type { Expression, ExpressionOf, TextSyntax } from "./syntax.ts";
 import {
   applyStripMarkers,
   removeIndentation,

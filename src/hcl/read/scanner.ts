@@ -1,5 +1,5 @@
-import { LIMITS } from "../limits.ts";
-import type { Span } from "../workspace/span.ts";
+import { LIMITS } from "../../limits.ts";
+import type { Span } from "../../workspace/span.ts";
 
 export class SyntaxFault extends Error {
   constructor(

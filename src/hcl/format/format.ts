@@ -1,6 +1,6 @@
-import { nesting, spaced } from "./format-spacing.ts";
-import { isSymbol, type Token, tokenise } from "./format-tokens.ts";
-import { graphemes } from "./graphemes.ts";
+import { graphemes } from "../graphemes.ts";
+import { nesting, spaced } from "./spacing.ts";
+import { isSymbol, type Token, tokenise } from "./tokens.ts";
 
 /** A line as three columns. A heredoc belongs to the line that opens it. */
 interface Line {

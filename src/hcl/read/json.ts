@@ -1,8 +1,8 @@
-import type { Span } from "../workspace/span.ts";
-import { readExpression } from "./read-expression.ts";
-import { readBareTemplate } from "./read-template.ts";
+import type { Span } from "../../workspace/span.ts";
+import type { Expression, ObjectItem } from "../syntax.ts";
+import { readExpression } from "./expression.ts";
 import { Scanner } from "./scanner.ts";
-import type { Expression, ObjectItem } from "./syntax.ts";
+import { readBareTemplate } from "./template.ts";
 
 const BLANKS = /[ \t\r\n]*/y;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids them in a string

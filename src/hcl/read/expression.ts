@@ -1,7 +1,7 @@
-import { readObject, readTuple } from "./read-collection.ts";
-import { readHeredoc, readQuoted } from "./read-template.ts";
+import type { BinaryOperator, Expression } from "../syntax.ts";
+import { readObject, readTuple } from "./collection.ts";
 import type { Scanner } from "./scanner.ts";
-import type { BinaryOperator, Expression } from "./syntax.ts";
+import { readHeredoc, readQuoted } from "./template.ts";
 
 const PRECEDENCE: Readonly<Record<BinaryOperator, number>> = {
   "||": 1,
