@@ -6,6 +6,7 @@ import manifest from "../package.json" with { type: "json" };
 
 const PAGES = [
   ...readdirSync("."),
+  "bench/cases/README.md",
   ...readdirSync("docs", { recursive: true, encoding: "utf8" }).map((name) => `docs/${name}`),
 ].filter((path) => path.endsWith(".md"));
 
