@@ -14,6 +14,7 @@ interface Options {
   readonly rows: readonly string[];
   readonly runs: string;
   readonly trivy: string;
+  readonly repository?: string;
 }
 
 await new Command("npm run bench --")
@@ -24,20 +25,27 @@ await new Command("npm run bench --")
   )
   .option("--runs <count>", "how often to run each side", "5")
   .addOption(new Option("--trivy <path>", "the trivy to compare with").env("TRIVY_BIN").default("trivy"))
+  .option("--repository <folder>", "a checkout of a large repository, for the row of a second check")
   .action(main)
   .parseAsync();
 
-async function main(chartsFolder: string, { rows, runs, trivy }: Options): Promise<void> {
+async function main(chartsFolder: string, { rows, runs, trivy, repository }: Options): Promise<void> {
   if (!/^[1-9]\d*$/.test(runs)) throw new Error("--runs takes a whole number above zero.");
   const { cacheFolder, offline } = sourceSettingsFromEnv(process.env);
   const helm = await ensureHelm({ cacheFolder, offline, announce: console.error });
   // npm runs scripts in the package's folder, and says where it was started.
-  const folder = resolve(process.env.INIT_CWD ?? ".", chartsFolder);
+  const given = (path: string): string => resolve(process.env.INIT_CWD ?? ".", path);
+  const folder = given(chartsFolder);
   const charts = chartsIn(folder);
   const scratch = mkdtempSync(join(tmpdir(), "helmproof-bench-"));
   const tools = new Tools({ scratch, charts: folder, helm, trivy });
   let clean: Promise<Chart[]> | undefined;
-  const bench: Bench = { tools, charts, cleanCharts: () => (clean ??= cleanCharts(charts, tools)) };
+  const bench: Bench = {
+    tools,
+    charts,
+    repository: repository && given(repository),
+    cleanCharts: () => (clean ??= cleanCharts(charts, tools)),
+  };
 
   const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}`;
   console.log(`${machine}, load ${loadavg()[0]?.toFixed(1)} at the start. Medians of ${runs} runs.\n`);

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import semver from "semver";
+import type { Report } from "../src/report/report.ts";
 import type { Chart } from "./charts.ts";
 import type { Run } from "./measure.ts";
 import { releaseOf, writeProject, writeValues } from "./project.ts";
@@ -11,6 +12,8 @@ import type { Tools } from "./tools.ts";
 export interface Bench {
   readonly tools: Tools;
   readonly charts: readonly Chart[];
+  /** A checkout of a repository with many root modules. */
+  readonly repository?: string;
   cleanCharts(): Promise<readonly Chart[]>;
 }
 
@@ -33,20 +36,26 @@ const LOOP = "a shell loop of `helm template`";
 const FAULTY_SET = '\n  set = [\n    { name = "podAnnotations.scrape", value = "true" },\n  ]\n';
 
 export const ROWS: Readonly<Record<string, Row>> = {
-  cold: { work: "50 clean releases, empty cache", against: LOOP, mostRatio: 1, prepare: cold },
-  warm: { work: "The same again, one release changed", against: LOOP, mostRatio: 0.15, prepare: warm },
+  cold: { work: "50 clean releases, empty cache", against: LOOP, mostRatio: 0.8, prepare: cold },
+  warm: { work: "The same again, one release changed", against: LOOP, mostRatio: 0.09, prepare: warm },
   large: {
     work: "kube-prometheus-stack, 200 lines of values",
     against: "one `helm template`",
-    mostRatio: 2,
+    mostRatio: 2.5,
     prepare: large,
   },
-  fault: { work: "One faulty release, to a verified fix", against: "`trivy config`", mostRatio: 1, prepare: fault },
+  second: {
+    work: "A second check of a large repository, one file edited",
+    against: "the first",
+    mostRatio: 0.25,
+    prepare: second,
+  },
+  fault: { work: "One faulty release, to a verified fix", against: "`trivy config`", mostRatio: 0.38, prepare: fault },
   scale: {
     work: "500 clean releases, empty cache",
     against: "50 releases",
-    mostRatio: 11,
-    mostMegabytes: 500,
+    mostRatio: 6.6,
+    mostMegabytes: 443,
     prepare: scale,
   },
 };
@@ -87,6 +96,34 @@ async function large({ tools, charts }: Bench): Promise<Contest | string> {
   assert.ok(release.values.split("\n").length > 200, "The values are shorter than 200 lines.");
   const project = writeProject(tools.newFolder(), [release]);
   return { ours: () => tools.checkClean(project, 1), theirs: () => tools.helmLoop(project, [release]) };
+}
+
+/** Each repetition edits the file of another release. The next first check shows that the second gave the whole report. */
+async function second({ tools, repository }: Bench): Promise<Contest | string> {
+  if (!repository) return "no --repository is given";
+  const project = tools.newFolder();
+  cpSync(repository, project, { recursive: true, verbatimSymlinks: true });
+  let [cache, files]: [string, string[]] = ["", []];
+  let warm: Report | undefined;
+  return {
+    async theirs() {
+      cache = tools.newFolder();
+      const run = await tools.check(project, { cache });
+      if (warm) assert.deepEqual({ ...warm, counts: run.report.counts }, run.report, "A second check differed.");
+      files = [...new Set(run.report.resources.flatMap(({ type, file }) => (type === "helm_release" ? file : [])))];
+      return run;
+    },
+    async ours(repetition) {
+      // Steps of the golden ratio spread any number of picks evenly.
+      const file = files[Math.floor((((repetition + 1) * 0.618) % 1) * files.length)];
+      assert.ok(file, "The repository has no release.");
+      appendFileSync(join(project, file), `\nlocals {\n  edit_${repetition} = true\n}\n`);
+      const run = await tools.check(project, { cache });
+      console.error(`After an edit of ${file}: ${run.seconds.toFixed(2)} s`);
+      warm = run.report;
+      return run;
+    },
+  };
 }
 
 async function fault({ tools, charts }: Bench): Promise<Contest | string> {

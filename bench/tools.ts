@@ -21,7 +21,7 @@ export class Tools {
   /** With an empty cache, unless it is given one. */
   async check(project: string, { cache = this.newFolder(), fix = false } = {}): Promise<CheckRun> {
     const flags = ["--format", "json", "--offline", "--charts", this.paths.charts, ...(fix ? ["--fix"] : [])];
-    const env = { HELMPROOF_CACHE: cache, HELM_BIN: this.paths.helm };
+    const env = { HELMPROOF_CACHE: cache, HELM_BIN: this.paths.helm, XDG_STATE_HOME: this.paths.scratch };
     const run = await measure([process.execPath, packageFile("bin/helmproof.js"), "check", ...flags], project, env);
     assert.ok(run.status === 0 || run.status === 1, `helmproof could not run: ${run.stderr}`);
     return { ...run, report: JSON.parse(run.stdout) };

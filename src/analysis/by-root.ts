@@ -59,9 +59,9 @@ export async function analyseByRoot(
   const countOf = (check: RootCheck): number => branches.filter((branch) => branch.check === check).length;
   const faulty = await Promise.all(
     checks.map(async (check) => {
-      const branchCount = countOf(check);
-      const sites = await check.faultSites(branchCount);
-      return sites.files.length > 0 ? [{ check, branchCount, ...(await reachOf(check.root, sites, head)) }] : [];
+      const sites = await check.faultSites(countOf(check));
+      const { files, branchCount } = sites;
+      return files.length > 0 ? [{ check, branchCount, ...(await reachOf(check.root, sites, head)) }] : [];
     }),
   );
   const conclusions = await pLimit(availableParallelism()).map(tiedTogether(faulty.flat()), (group) =>

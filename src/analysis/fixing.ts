@@ -53,7 +53,6 @@ export async function fixesFor(
   const edited: Codebase["edited"] = async (texts, wanted) => {
     const fixed = head.withEdits(texts);
     const changes = new Map<Target, Edited>();
-    const verified = new Set<string>();
     for (const before of deployments.filter(({ reads }) => [...texts.keys()].some((file) => reads.has(file)))) {
       const after = await fixed.deployment(before.root, before.environment);
       if (after.notices.length > before.notices.length || after.targets.length !== before.targets.length)
@@ -73,11 +72,11 @@ export async function fixesFor(
           before: await head.check(old),
           after: (known) => fixed.check(target, known),
         });
-        verified.add(JSON.stringify([before.root.folder, old.resource.address]));
       }
     }
-    const isVerified = (folder: string, address: string): boolean => verified.has(JSON.stringify([folder, address]));
-    if (!(await head.readers.areSpared(fixed, [...texts.keys()], isVerified))) return undefined;
+    const verifiedIn = (folder: string): string[] =>
+      [...changes.keys()].flatMap(({ root, resource }) => (root === folder ? resource.address : []));
+    if (!(await head.readers.areSpared({ revision: fixed, texts, verifiedIn }))) return undefined;
     const unchanged = targets.filter((target) => !changes.has(target));
     return (await sparesCharts(texts, head.workspace, unchanged, head.context)) ? changes : undefined;
   };

@@ -17,8 +17,13 @@ const READS_FILES = /file\w*\s*\(|local_file|path_documents/;
 /** In a root with nothing to check, it is enough to compare what a remote module is given. */
 const NO_FETCH: ModuleFetcher = async () => ({ ok: false, reason: "It was not asked for." });
 
-/** Whether the verifier has the resource at this address in hand, or its block in another environment. */
-type IsVerified = (rootFolder: string, address: string) => boolean;
+/** A fix, laid over the head. */
+interface Fixed {
+  readonly revision: Revision;
+  readonly texts: ReadonlyMap<string, string>;
+  /** The addresses in a root module that the verifier has in hand, in any environment. */
+  readonly verifiedIn: (rootFolder: string) => readonly string[];
+}
 
 /** A root module in one environment. */
 interface Reader {
@@ -69,19 +74,31 @@ export class Readers {
   }
 
   /** Whether all that is never simulated gets from the fixed files what it got before. */
-  async areSpared(fixed: Revision, edited: readonly string[], isVerified: IsVerified): Promise<boolean> {
-    for (const root of await this.thatMayTake(edited)) {
-      for (const { reads, mayName, uses, usesIn } of await this.#readersIn(root)) {
-        if (!edited.some((file) => reads.has(file) || (!SOURCE_FILE.test(file) && mayName(posix.extname(file)))))
-          continue;
-        const was = await uses();
-        if (!edited.some((file) => was.reads.has(file))) continue;
-        const is = await usesIn(fixed);
-        for (const address of new Set([...was.uses.keys(), ...is.uses.keys()])) {
-          if (isVerified(root.folder, address)) continue;
-          const [old, next] = [was.uses.get(address), is.uses.get(address)];
-          if (!old?.digest || old.digest !== next?.digest || hasAny(old.files, edited)) return false;
-        }
+  async areSpared(fixed: Fixed): Promise<boolean> {
+    const { results, tracer } = this.#head;
+    for (const root of await this.thatMayTake([...fixed.texts.keys()])) {
+      const isSpared = await results.of({
+        name: ["spared", root, [...fixed.texts], fixed.verifiedIn(root.folder)],
+        trace: tracer.ofCode(root.folder),
+        run: () => this.#isSpared(root, fixed),
+      });
+      if (!isSpared) return false;
+    }
+    return true;
+  }
+
+  async #isSpared(root: Root, { revision, texts, verifiedIn }: Fixed): Promise<boolean> {
+    const [edited, verified] = [[...texts.keys()], new Set(verifiedIn(root.folder))];
+    for (const { reads, mayName, uses, usesIn } of await this.#readersIn(root)) {
+      const mayRead = (file: string) => reads.has(file) || (!SOURCE_FILE.test(file) && mayName(posix.extname(file)));
+      if (!edited.some(mayRead)) continue;
+      const was = await uses();
+      if (!edited.some((file) => was.reads.has(file))) continue;
+      const is = await usesIn(revision);
+      for (const address of new Set([...was.uses.keys(), ...is.uses.keys()])) {
+        if (verified.has(address)) continue;
+        const [old, next] = [was.uses.get(address), is.uses.get(address)];
+        if (!old?.digest || old.digest !== next?.digest || hasAny(old.files, edited)) return false;
       }
     }
     return true;

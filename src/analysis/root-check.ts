@@ -28,6 +28,8 @@ export interface FaultSites {
   /** Those that a fix may edit. */
   readonly edited: readonly string[];
   readonly hasMigration: boolean;
+  /** How many of its branches must be checked to meet them all again. */
+  readonly branchCount: number;
 }
 
 /** The check of one root module, with no base. What it gives as plain data may come from an earlier run. */
@@ -90,6 +92,7 @@ export class RootCheck {
           files: [...new Set(faults.flatMap((fault) => [spanOf(fault).file, fault.diagnosis.hypothesis.span.file]))],
           edited: [...new Set([...filesEditedFor(faults), ...migrated])],
           hasMigration: migrated.length > 0,
+          branchCount: faults.some(({ target }) => target.resource.branch) ? branchCount : 0,
         };
       },
     });
@@ -98,7 +101,8 @@ export class RootCheck {
   /** As the code is written, and in its first `branchCount` branches. */
   async faults(branchCount: number): Promise<Occurrence[]> {
     const { deployments, checked, inScope } = await this.examined();
-    const branches = await checkBranches(branchesAmong(checked).slice(0, branchCount), [], this.#head);
+    const wanted = branchCount > 0 ? branchesAmong(checked).slice(0, branchCount) : [];
+    const branches = await checkBranches(wanted, [], this.#head);
     const breaks = (await providerBreaks(checked, deployments, this.#head)).filter(({ target }) => inScope(target));
     return ofRulesInUse([...checked.flatMap(occurrencesIn), ...branches.occurrences, ...breaks], this.#request.config);
   }
