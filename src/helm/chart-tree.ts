@@ -1,8 +1,9 @@
 import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
+
 import { LIMITS, LimitError } from "../limits.ts";
 import { once } from "../memo.ts";
+import { TarError, unpack } from "../tar.ts";
 import { decodeText, EncodingError } from "../workspace/decode.ts";
 import { HELMIGNORE, readHelmignore } from "./helmignore.ts";
 
@@ -38,35 +39,16 @@ export class ChartOpener {
   }
 
   async unpack(archive: Buffer): Promise<ChartTree> {
-    const { Parser } = await import("tar");
-    const tree = new Map<string, () => Buffer>();
-    const tar = this.#gunzip(archive);
-    // The parser would unpack a second layer of compression, with no limit.
-    if (tar.toString("latin1", 257, 262) !== "ustar") throw new ChartError("The chart's archive is not a tar file.");
-    const parser = new Parser({
-      brotli: false,
-      onReadEntry: (entry) => {
-        const chunks: Buffer[] = [];
-        entry.on("data", (chunk) => chunks.push(chunk));
-        if (entry.type === "Directory") return;
-        tree.set(entry.path.replace(/^[^/]*\//, ""), () => Buffer.concat(chunks));
-      },
+    const unpacked = await unpack(archive, LIMITS.chartBytes - this.bytes).catch((cause: unknown) => {
+      throw cause instanceof TarError ? new ChartError(`The chart's archive ${cause.message}.`, { cause }) : cause;
     });
-    await new Promise((resolve, reject) => parser.on("end", resolve).on("error", reject).end(tar));
+    this.bytes += unpacked?.bytes ?? 0;
+    if (!unpacked || this.bytes > LIMITS.chartBytes)
+      throw new LimitError(`The chart unpacks to more than ${LIMITS.chartBytes} bytes.`);
+    const files = unpacked.entries.filter(({ type }) => type !== "Directory");
+    const tree = new Map(files.map(({ path, content }) => [path.replace(/^[^/]*\//, ""), () => content]));
     this.#count(tree.size);
     return tree;
-  }
-
-  #gunzip(archive: Buffer): Buffer {
-    try {
-      const tar = gunzipSync(archive, { maxOutputLength: Math.max(LIMITS.chartBytes - this.bytes, 1) });
-      this.bytes += tar.length;
-      return tar;
-    } catch (cause) {
-      if (cause instanceof RangeError)
-        throw new LimitError(`The chart unpacks to more than ${LIMITS.chartBytes} bytes.`);
-      throw new ChartError("The chart's archive is not a gzip file.", { cause });
-    }
   }
 
   #count(files: number): void {

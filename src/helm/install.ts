@@ -1,10 +1,12 @@
 import { execFile } from "node:child_process";
-import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { chmod, mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { Readable } from "node:stream";
 import { promisify } from "node:util";
+import { sha256 } from "../digest.ts";
+import { readTar } from "../tar.ts";
 import { findProgram } from "./find-program.ts";
 import { type HelmRelease, PLATFORM } from "./release.ts";
 
@@ -80,13 +82,11 @@ async function fromRelease(work: string, release: HelmRelease, env: NodeJS.Proce
   if (!checksum) throw new Error(`there is no known release for ${PLATFORM}`);
   const url = `${release.url}/helm-v${release.version}-${PLATFORM}.tar.gz`;
   const archive = await download(url, env);
-  if (createHash("sha256").update(archive).digest("hex") !== checksum) throw new Error(`${url} has the wrong checksum`);
-  const file = join(work, "helm.tar.gz");
-  await writeFile(file, archive);
-  const { extract } = await import("tar");
-  // Unless it is strict, a full disk is only a warning, and leaves half a program.
-  await extract({ file, cwd: work, preserveOwner: false, strict: true }, [`${PLATFORM}/helm`]);
-  return join(work, PLATFORM, "helm");
+  if (sha256(archive) !== checksum) throw new Error(`${url} has the wrong checksum`);
+  const [program] = await readTar(Readable.from([archive]), ({ path }) => path === `${PLATFORM}/helm`);
+  if (!program) throw new Error(`${url} holds no helm`);
+  await writeFile(join(work, "helm"), program.content);
+  return join(work, "helm");
 }
 
 async function download(url: string, env: NodeJS.ProcessEnv): Promise<Buffer> {

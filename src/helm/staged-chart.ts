@@ -15,11 +15,10 @@ import { gzipSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { LIMITS } from "../limits.ts";
 import { once } from "../memo.ts";
+import { tarEntry } from "../tar.ts";
 import { filesThatNameTheVersion } from "./capabilities.ts";
 import type { Chart } from "./chart.ts";
 import { filesWithoutRules, PRELUDE, preludePath } from "./prelude.ts";
-
-const TAR_BLOCK = 512;
 
 /** A chart stays while it is being rendered, and goes soon after, or with the process. */
 const staged = once(() => {
@@ -35,7 +34,8 @@ const staged = once(() => {
 
 /** The path of the chart with the prelude in it, which all of its renders share. The stored chart is left as it is. */
 export async function stagedChart(chart: Chart): Promise<string> {
-  const tar = statSync(chart.files.path).isDirectory() ? undefined : await import("tar");
+  const isArchive = !statSync(chart.files.path).isDirectory();
+  const prelude = isArchive && (await tarEntry(`chart/${preludePath(chart.root)}`, Buffer.from(PRELUDE)));
   const known = staged().get(chart);
   const path = known && existsSync(known) ? known : join(privateFolder(), "chart");
   staged().set(chart, path);
@@ -43,7 +43,7 @@ export async function stagedChart(chart: Chart): Promise<string> {
   try {
     const respelt = filesThatNameTheVersion(chart);
     if (respelt) copyChart(chart, path, respelt);
-    else if (tar) writeArchive(chart, path, tar);
+    else if (prelude) writeArchive(chart, path, prelude);
     else if (filesWithoutRules(chart.root)) copyChart(chart, path);
     else linkFolder(chart, path);
     return path;
@@ -82,11 +82,6 @@ function linkFolder({ files, root }: Chart, path: string): void {
 }
 
 /** Gzip streams can be joined, so the prelude's entry goes before the archive with nothing unpacked. */
-function writeArchive({ files, root }: Chart, path: string, { Header, Pax }: typeof import("tar")): void {
-  const content = Buffer.from(PRELUDE);
-  const header = Buffer.alloc(TAR_BLOCK);
-  new Header({ path: "chart/prelude", type: "File", mode: 0o600, size: content.length }).encode(header);
-  const longName = new Pax({ path: `chart/${preludePath(root)}` }).encode();
-  const entry = Buffer.concat([longName, header, content, Buffer.alloc(-content.length & (TAR_BLOCK - 1))]);
+function writeArchive({ files }: Chart, path: string, entry: Buffer): void {
   writeFileSync(path, Buffer.concat([gzipSync(entry), readFileSync(files.path)]));
 }

@@ -1,35 +1,25 @@
 import { posix } from "node:path";
-import { gunzipSync } from "node:zlib";
-import { Parser, type ReadEntry } from "tar";
 import { LIMITS } from "../limits.ts";
+import { TarError, unpack } from "../tar.ts";
 import type { MemoryFile } from "../workspace/memory.ts";
-import { messageOf, SourceError, shown } from "./error.ts";
+import { SourceError, shown } from "./error.ts";
 import { Quota, tooLargeUnpacked } from "./quota.ts";
 
-/** Archives are only ever unpacked into memory, so neither a name nor a link can reach the disk. */
 export type ArchiveFiles = Map<string, Exclude<MemoryFile, string>>;
 
 export async function readTarball(archive: Buffer): Promise<ArchiveFiles> {
-  const tar = decompress(archive);
-  // The parser would unpack a second layer by itself, past the limit.
-  if (isGzip(tar)) throw new SourceError("its archive is compressed twice");
+  const unpacked = await unpack(archive, LIMITS.unpackedBytes).catch((error: unknown) => {
+    throw error instanceof TarError ? new SourceError(`its archive ${shown(error.message)}`) : error;
+  });
+  if (!unpacked) throw tooLargeUnpacked();
   const files: ArchiveFiles = new Map();
   const quota = new Quota();
-  const add = async (entry: ReadEntry): Promise<void> => {
-    quota.addFile(entry.size);
-    const path = entryPath(entry.path);
-    const content = await entry.concat();
-    if (entry.type === "SymbolicLink") files.set(path, { link: entry.linkpath ?? "" });
-    else if (entry.type.endsWith("File")) files.set(path, content);
-  };
-  await new Promise<void>((resolve, reject) => {
-    const added: Promise<void>[] = [];
-    new Parser({ strict: true, brotli: false, zstd: false })
-      .on("entry", (entry: ReadEntry) => added.push(add(entry).catch(reject)))
-      .on("error", (error) => reject(damagedArchive(error)))
-      .on("end", () => resolve(Promise.all(added).then(() => undefined)))
-      .end(tar);
-  });
+  for (const { path: name, type, size, linkpath = "", content } of unpacked.entries) {
+    quota.addFile(size);
+    const path = entryPath(name);
+    if (type === "SymbolicLink") files.set(path, { link: linkpath });
+    else if (type.endsWith("File")) files.set(path, content);
+  }
   return files;
 }
 
@@ -39,19 +29,10 @@ export function entryPath(name: string): string {
   return path;
 }
 
-export function damagedArchive(cause: unknown): SourceError {
-  return new SourceError(`its archive is damaged or of another format (${shown(messageOf(cause))})`);
-}
-
-/** Synchronous, so that only one archive at a time is growing towards the limit. */
-function decompress(archive: Buffer): Buffer {
-  try {
-    return gunzipSync(archive, { maxOutputLength: LIMITS.unpackedBytes });
-  } catch (error) {
-    throw error instanceof RangeError ? tooLargeUnpacked() : damagedArchive(error);
+/** Refuses an archive that is past the limits or is no chart. Returns its Chart.yaml. */
+export async function checkPackage(archive: Buffer): Promise<Buffer> {
+  for (const [path, content] of await readTarball(archive)) {
+    if (/^[^/]+\/Chart\.yaml$/.test(path) && Buffer.isBuffer(content)) return content;
   }
-}
-
-export function isGzip(bytes: Buffer): boolean {
-  return bytes[0] === 0x1f && bytes[1] === 0x8b;
+  throw new SourceError("its archive has no Chart.yaml");
 }

@@ -1,6 +1,7 @@
 import { deserialize, serialize } from "node:v8";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { MemoryFile } from "../workspace/memory.ts";
+import { readTarball } from "./archive.ts";
 
 /** Terraform's inputs and state, with their backups. They often hold secrets, and no one means to publish them. */
 export function isPrivateFile(path: string): boolean {
@@ -8,7 +9,6 @@ export function isPrivateFile(path: string): boolean {
 }
 
 export async function holdsPrivateFile(chart: Buffer): Promise<boolean> {
-  const { readTarball } = await import("./archive.ts");
   return [...(await readTarball(chart)).keys()].some(isPrivateFile);
 }
 

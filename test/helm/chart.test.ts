@@ -109,8 +109,8 @@ describe("refuses", () => {
   });
 
   test("what is no archive, or is compressed twice", async () => {
-    await expect(loadChart(archive("<html>"))).rejects.toThrow("not a gzip file");
-    await expect(loadChart(archive(gzipSync(gzipSync("x"))))).rejects.toThrow("not a tar file");
+    await expect(loadChart(archive("<html>"))).rejects.toThrow("is damaged or of another format");
+    await expect(loadChart(archive(gzipSync(gzipSync("x"))))).rejects.toThrow("is compressed twice");
   });
 
   test("an archive that unpacks past the limit", async () => {

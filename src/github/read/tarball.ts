@@ -1,13 +1,9 @@
-import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
-import { pipeline } from "node:stream/promises";
 import { ReadableStream } from "node:stream/web";
+import { gitObjectId } from "../../digest.ts";
+import { readTar, type TarHeader } from "../../tar.ts";
 import type { GitHub, Repository } from "../context.ts";
 import type { TreeFile } from "./job.ts";
-
-function blobSha(bytes: Uint8Array): string {
-  return createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
-}
 
 /**
  * Gets many files of a commit with one request, by SHA. `git archive` leaves out or rewrites files as
@@ -19,31 +15,20 @@ export async function readTarball(
   files: readonly TreeFile[],
   signal: AbortSignal | undefined,
 ): Promise<Map<string, Uint8Array>> {
-  const [{ Parser }, { data }] = await Promise.all([
-    import("tar"),
-    octokit.request("GET /repos/{owner}/{repo}/tarball/{ref}", {
-      ...commit,
-      request: { parseSuccessResponseBody: false },
-    }),
-  ]);
+  const { data } = await octokit.request("GET /repos/{owner}/{repo}/tarball/{ref}", {
+    ...commit,
+    request: { parseSuccessResponseBody: false },
+  });
   if (!(data instanceof ReadableStream)) throw new Error("GitHub sent no archive");
 
   const wanted = new Map(files.map((file) => [file.path, file]));
+  const fileOf = ({ path }: TarHeader) => wanted.get(path.slice(path.indexOf("/") + 1));
+  const entries = await readTar(Readable.fromWeb(data), (entry) => entry.size <= (fileOf(entry)?.size ?? -1), signal);
   const blobs = new Map<string, Uint8Array>();
-  const parser = new Parser({
-    onReadEntry: (entry) => {
-      const file = wanted.get(entry.path.slice(entry.path.indexOf("/") + 1));
-      const chunks = entry.linkpath ? [Buffer.from(entry.linkpath)] : [];
-      if (file && entry.size <= file.size) {
-        entry.on("data", (chunk) => chunks.push(Buffer.from(chunk)));
-        entry.on("end", () => {
-          const bytes = new Uint8Array(Buffer.concat(chunks));
-          if (blobSha(bytes) === file.sha) blobs.set(file.sha, bytes);
-        });
-      }
-      entry.resume();
-    },
-  });
-  await pipeline(Readable.fromWeb(data), parser, { signal });
+  for (const entry of entries) {
+    const bytes = new Uint8Array(entry.linkpath ? Buffer.from(entry.linkpath) : entry.content);
+    const sha = gitObjectId("blob", bytes);
+    if (sha === fileOf(entry)?.sha) blobs.set(sha, bytes);
+  }
   return blobs;
 }

@@ -1,7 +1,7 @@
 import { distinctBy } from "../../collections.ts";
+import { checkPackage } from "../archive.ts";
 import { messageOf, SourceError } from "../error.ts";
 import { itemsAt, loadYaml, textAt } from "../untyped.ts";
-import { checkPackage } from "./package.ts";
 
 export interface Dependency {
   readonly name: string;

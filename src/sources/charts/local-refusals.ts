@@ -1,6 +1,8 @@
 import { posix } from "node:path";
+import { isGzip } from "../../tar.ts";
 import { isRemote } from "../../workspace/mount.ts";
 import { childPath, isWithin, submodulesOf, type Workspace } from "../../workspace/workspace.ts";
+import { readTarball } from "../archive.ts";
 import { isSourceFailure } from "../error.ts";
 import type { ChartRefusal } from "./refusal.ts";
 
@@ -28,7 +30,6 @@ function isInSight(workspace: Workspace, path: string): boolean {
 
 /** Helm may read an archive that helmproof takes for damaged, and a checkout replaces a Git LFS pointer. */
 async function holdsNoChart(file: Buffer): Promise<boolean> {
-  const { isGzip, readTarball } = await import("../archive.ts");
   if (!isGzip(file)) return !file.toString("utf8", 0, 100).startsWith("version https://git-lfs");
   try {
     return ![...(await readTarball(file)).keys()].some((name) => posix.basename(name) === "Chart.yaml");

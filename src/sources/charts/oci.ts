@@ -1,3 +1,4 @@
+import { checkPackage } from "../archive.ts";
 import type { CachedFile, Download } from "../cache.ts";
 import { checkDigest } from "../digest.ts";
 import { isSourceFailure, SourceError, shown, UnreachableError } from "../error.ts";
@@ -9,7 +10,6 @@ import { isLoopback, webUrl } from "../network/url.ts";
 import type { Remote } from "../remote.ts";
 import { itemsAt } from "../untyped.ts";
 import { chartLayer, DIGEST, fetchManifest } from "./oci-manifest.ts";
-import { checkPackage } from "./package.ts";
 import type { ChartReference } from "./reference.ts";
 import { RegistryClient } from "./registry-client.ts";
 import { noSuchVersion, pickVersion } from "./steps.ts";

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { type Inflate, inflateSync } from "node:zlib";
+import { gitObjectId } from "../../digest.ts";
 import { LimitError } from "../../limits.ts";
 import { SourceError } from "../error.ts";
 import { Quota } from "../quota.ts";
@@ -74,7 +74,7 @@ function resolve(entries: readonly Entry[], quota: Quota): Map<string, GitObject
   const objects = new Map<string, GitObject>();
   for (const { offset, object } of ready) {
     const { type, content } = object;
-    const id = createHash("sha1").update(`${type} ${content.length}\0`).update(content).digest("hex");
+    const id = gitObjectId(type, content);
     objects.set(id, object);
     for (const base of [offset, id]) {
       for (const delta of deltas.get(base) ?? []) {

@@ -3,6 +3,7 @@ import { Memo } from "../../memo.ts";
 import type { FetchedModule } from "../../terraform/model.ts";
 import { type MemoryFile, memoryWorkspace } from "../../workspace/memory.ts";
 import { childPath, type Workspace } from "../../workspace/workspace.ts";
+import { readTarball } from "../archive.ts";
 import { fetchArchive } from "../archive-url.ts";
 import { sha256 } from "../digest.ts";
 import { SourceError, shown } from "../error.ts";
@@ -53,9 +54,7 @@ export class Modules {
   async #read(direct: DirectPackage): Promise<ReadonlyMap<string, MemoryFile>> {
     if (direct.kind === "git") return fetchCommit(direct.url, direct.ref, this.#remote);
     const unpack = async (archive: Buffer) =>
-      direct.kind === "zip"
-        ? (await import("./zip.ts")).readZip(archive)
-        : (await import("../archive.ts")).readTarball(archive);
+      direct.kind === "zip" ? (await import("./zip.ts")).readZip(archive) : readTarball(archive);
     const { bytes } = await fetchArchive(direct.url, this.#remote, "module", (archive) => unpack(archive).then(sifted));
     return filesIn(bytes);
   }

@@ -2,7 +2,8 @@ import { buffer } from "node:stream/consumers";
 import pLimit from "p-limit";
 import yauzl from "yauzl";
 import { LimitError } from "../../limits.ts";
-import { type ArchiveFiles, damagedArchive, entryPath } from "../archive.ts";
+import { type ArchiveFiles, entryPath } from "../archive.ts";
+import { messageOf, SourceError, shown } from "../error.ts";
 import { Quota } from "../quota.ts";
 
 /** Only one archive at a time is growing towards the limit. */
@@ -26,7 +27,9 @@ async function unzip(archive: Buffer): Promise<ArchiveFiles> {
       files.set(entryPath(entry.fileName), isLink ? { link: content.toString("utf8") } : content);
     }
   } catch (error) {
-    throw error instanceof LimitError ? error : damagedArchive(error);
+    throw error instanceof LimitError
+      ? error
+      : new SourceError(`its archive is damaged or of another format (${shown(messageOf(error))})`);
   }
   return files;
 }
