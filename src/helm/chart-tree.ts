@@ -1,6 +1,5 @@
 import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-
 import { LIMITS, LimitError } from "../limits.ts";
 import { once } from "../memo.ts";
 import { TarError, unpack } from "../tar.ts";

@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { digestOf } from "../digest.ts";
-import { sha256 } from "./digest.ts";
+import { digestOf, sha256 } from "../digest.ts";
 import { SourceError, UnreachableError } from "./error.ts";
 import { holdsPrivateFile } from "./private-files.ts";
 import type { SourceSettings } from "./settings.ts";

@@ -1,5 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import type { EnvHttpProxyAgent } from "undici";
+import { SourceError } from "./error.ts";
 
 /** Plain JSON, so that it can be sent to a worker. */
 export interface SourceSettings {
@@ -113,4 +115,17 @@ function amount(env: Env, name: string, unit: number): number | undefined {
   const number = Number(env[name]);
   if (number > 0 && Number.isFinite(number)) return Math.ceil(number * unit);
   throw new Error(`${name} must be a number above zero.`);
+}
+
+/** Every option is given, so that the agent reads nothing from this process's own environment. */
+export function proxyOptions({ https = "", http = "", bypass = "" }: ProxySettings = {}): EnvHttpProxyAgent.Options {
+  return { httpsProxy: withScheme(https), httpProxy: withScheme(http), noProxy: bypass };
+}
+
+/** Go and curl take a proxy written as `host:port`. The message leaves out the URL, which may hold a login. */
+function withScheme(proxy: string): string {
+  const url = proxy && !proxy.includes("://") ? `http://${proxy}` : proxy;
+  if (url && !(/^(https?|socks5?):/i.test(url) && URL.canParse(url)))
+    throw new SourceError("the proxy's URL is not valid");
+  return url;
 }

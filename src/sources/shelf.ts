@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { readdir, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { sha256 } from "./digest.ts";
+import { sha256 } from "../digest.ts";
 import { isSystemError, SourceError } from "./error.ts";
 
 export type Key = readonly string[];

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { posix } from "node:path";
+import { sha256 } from "../digest.ts";
 import { childPath, type EntryKind, type FolderEntry, isWithin, type Workspace } from "./workspace.ts";
 
 const MOUNT_FOLDER = ".remote";
@@ -43,7 +43,7 @@ export class MountedWorkspace implements Workspace {
 
   /** Returns the folder at which the files now lie. The same name always gives the same folder. */
   mount(name: string, files: Workspace): string {
-    const folder = `${MOUNT_FOLDER}/${createHash("sha256").update(name).digest("hex").slice(0, 16)}`;
+    const folder = `${MOUNT_FOLDER}/${sha256(name).slice(0, 16)}`;
     this.#mounts.set(folder, files);
     return folder;
   }

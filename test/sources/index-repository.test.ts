@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
 import { dump } from "js-yaml";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { sha256 } from "../../src/sources/digest.ts";
+import { sha256 } from "../../src/digest.ts";
 import { packaged, repository, tarball } from "../support/sources/charts.ts";
 import { type Routes, redirect, serve } from "../support/sources/http.ts";
 import { helm, review, scratch } from "../support/sources/setup.ts";

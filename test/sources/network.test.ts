@@ -5,7 +5,7 @@ import { type AddressInfo, connect } from "node:net";
 import { pipeline } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Host } from "../../src/sources/network/host.ts";
-import { mirrored } from "../../src/sources/network/mirrors.ts";
+import { mirrored } from "../../src/sources/network/url.ts";
 import { repository } from "../support/sources/charts.ts";
 import { serve } from "../support/sources/http.ts";
 import { basic, certificate, lacks, review, run, scratch } from "../support/sources/setup.ts";

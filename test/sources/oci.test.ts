@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { sha256 } from "../../src/sources/digest.ts";
+import { sha256 } from "../../src/digest.ts";
 import { packaged } from "../support/sources/charts.ts";
 import { type Routes, redirect, serve } from "../support/sources/http.ts";
 import { REFRESH_TOKEN, startRegistry } from "../support/sources/registry.ts";

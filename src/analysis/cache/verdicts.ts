@@ -1,12 +1,11 @@
 import { fileURLToPath } from "node:url";
 import type { Diagnosed } from "../../diagnose/diagnosis.ts";
-import { digestOf } from "../../digest.ts";
+import { digestOf, stampOf } from "../../digest.ts";
 import { runConfined } from "../../helm/confine.ts";
 import { packageFile } from "../../package-root.ts";
 import type { ReasonCode } from "../../report/report.ts";
 import { type OutsideKind, type Subject, sidesOf } from "../../resources/model.ts";
 import { holdsSecret } from "../../resources/secrets.ts";
-import { stampOf } from "../../sources/digest.ts";
 import type { EntryFolder } from "./entry-folder.ts";
 
 /** Another run may get further. */

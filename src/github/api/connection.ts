@@ -1,5 +1,5 @@
-import { proxyOptions } from "../../sources/network/proxy.ts";
 import type { ProxySettings } from "../../sources/settings.ts";
+import { proxyOptions } from "../../sources/settings.ts";
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 

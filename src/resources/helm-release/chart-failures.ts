@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Chart } from "../../helm/chart.ts";
 import { say } from "../../report/phrase.ts";
-import { isExactVersion } from "../../sources/exact-version.ts";
+import { isExactVersion } from "../../sources/charts/reference.ts";
 import type { ChartRefusal, FetchedChart } from "../../sources/sources.ts";
 import { holdsSensitive } from "../../value/tree.ts";
 import { isKnown } from "../../value/unknown.ts";

@@ -2,7 +2,7 @@ import { ASKS_FOR_REVISION, tellsUpgrades } from "../../helm/revision.ts";
 import { codeOfField, looksUp, valuesReadBy } from "../../helm/template-code.ts";
 import { lostInReplacement } from "../../kubernetes/update/immutable.ts";
 import { type Phrase, say } from "../../report/phrase.ts";
-import { isExactVersion } from "../../sources/exact-version.ts";
+import { isExactVersion } from "../../sources/charts/reference.ts";
 import { jsonAt } from "../../value/path.ts";
 import type { Path, Value } from "../../value/value.ts";
 import type { Failure, KubeObject, Simulation } from "../model.ts";

@@ -1,7 +1,7 @@
+import { sha256 } from "../../digest.ts";
 import { LIMITS, LimitError } from "../../limits.ts";
 import { Memo, once } from "../../memo.ts";
 import type { JsonObject } from "../../value/value.ts";
-import { sha256 } from "../digest.ts";
 import { isSourceFailure, mebibytes, messageOf, UnreachableError } from "../error.ts";
 import type { Reply } from "../network/reply.ts";
 import type { Remote } from "../remote.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { sha256 } from "../../digest.ts";
 import { ChartError } from "../../helm/chart-tree.ts";
 import type { ChartFiles } from "../../helm/model.ts";
 import { Memo, once } from "../../memo.ts";
-import { sha256 } from "../digest.ts";
 import { isSourceFailure } from "../error.ts";
 import { Budget } from "../quota.ts";
 import { bytesOnDisk } from "../shelf.ts";

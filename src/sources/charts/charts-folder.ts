@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { sha256, stampOf } from "../../digest.ts";
 import type { ChartFiles } from "../../helm/model.ts";
-import { sha256, stampOf } from "../digest.ts";
 import { isSystemError, SourceError } from "../error.ts";
-import { isExactVersion } from "../exact-version.ts";
 import type { ChartReference } from "./reference.ts";
+import { isExactVersion } from "./reference.ts";
 
 /** The operator's own charts, as `<chart>-<version>` folders or archives. They are trusted, and used in place. */
 export class ChartsFolder {

@@ -1,9 +1,8 @@
 import type { CachedFile } from "../cache.ts";
 import { SourceError } from "../error.ts";
 import { type Credential, repositoryCredential } from "../network/credentials.ts";
-import { isMirror } from "../network/mirrors.ts";
 import type { Reply } from "../network/reply.ts";
-import { asFolder, webUrl } from "../network/url.ts";
+import { asFolder, isMirror, webUrl } from "../network/url.ts";
 import type { Remote } from "../remote.ts";
 import { chartNames, type IndexEntry, indexEntries } from "./index-scan.ts";
 import { fetchFromRegistry } from "./oci.ts";

@@ -13,10 +13,9 @@ import { isPrivateFile } from "../private-files.ts";
 import { Quota } from "../quota.ts";
 import type { ChartCopies } from "./chart-copies.ts";
 import { type Dependency, missingDependencies } from "./dependencies.ts";
-import { notAChart } from "./local-refusals.ts";
 import { readFolder } from "./read-folder.ts";
 import { type ChartReference, qualifiedName, remoteReference } from "./reference.ts";
-import { refused } from "./refusal.ts";
+import { notAChart, refused } from "./refusal.ts";
 
 export interface LocalChartContext {
   readonly workspace: Workspace;

@@ -1,4 +1,4 @@
-import { checkDigest } from "../digest.ts";
+import { sha256 } from "../../digest.ts";
 import { SourceError } from "../error.ts";
 import { jsonOf } from "../network/reply.ts";
 import { itemsAt, textAt } from "../untyped.ts";
@@ -40,4 +40,11 @@ function digestsOf(manifest: unknown, list: string, mediaTypes: readonly string[
     .filter((descriptor) => mediaTypes.includes(textAt(descriptor, "mediaType")))
     .map((descriptor) => textAt(descriptor, "digest"))
     .filter((digest) => DIGEST.test(digest));
+}
+
+/** Takes a digest with or without `sha256:` before it. */
+export function checkDigest(content: Buffer, digest: string): void {
+  if (sha256(content) !== digest.replace(/^sha256:/, "").toLowerCase()) {
+    throw new SourceError("the download does not match the digest that its repository gives");
+  }
 }

@@ -1,16 +1,14 @@
 import { checkPackage } from "../archive.ts";
 import type { CachedFile, Download } from "../cache.ts";
-import { checkDigest } from "../digest.ts";
 import { isSourceFailure, SourceError, shown, UnreachableError } from "../error.ts";
-import { isExactVersion } from "../exact-version.ts";
 import { registryLogin } from "../network/credentials.ts";
-import { mirrored } from "../network/mirrors.ts";
 import { jsonOf } from "../network/reply.ts";
-import { isLoopback, webUrl } from "../network/url.ts";
+import { isLoopback, mirrored, webUrl } from "../network/url.ts";
 import type { Remote } from "../remote.ts";
 import { itemsAt } from "../untyped.ts";
-import { chartLayer, DIGEST, fetchManifest } from "./oci-manifest.ts";
+import { chartLayer, checkDigest, DIGEST, fetchManifest } from "./oci-manifest.ts";
 import type { ChartReference } from "./reference.ts";
+import { isExactVersion } from "./reference.ts";
 import { RegistryClient } from "./registry-client.ts";
 import { noSuchVersion, pickVersion } from "./steps.ts";
 

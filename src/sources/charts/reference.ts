@@ -53,3 +53,8 @@ function archiveReference(url: string): ChartReference {
   const [, name = "", version = ""] = /^(.{1,250}?)-(v?\d+\.\d+\.\d+.*)\.tgz$/.exec(file) ?? [];
   return { kind: "archive", location: url, name, version };
 }
+
+/** Whether a text names one version in full, and so is no range. */
+export function isExactVersion(text: string): boolean {
+  return /^v?\d+\.\d+\.\d+(-[\da-z.-]+)?(\+[\da-z.-]+)?$/i.test(text);
+}

@@ -4,7 +4,6 @@ import type { Http } from "../network/http.ts";
 import { accepted, jsonOf, type Reply } from "../network/reply.ts";
 import { isBelow, isSecure, webUrl } from "../network/url.ts";
 import { textAt } from "../untyped.ts";
-import { type Challenge, parseChallenge } from "./challenge.ts";
 
 /** Reads one repository of an OCI registry, and answers its demand for a login or a token. */
 export class RegistryClient {
@@ -62,4 +61,30 @@ export class RegistryClient {
     const credential = header ? { header, covers: (url: URL) => url.origin === realm.origin } : undefined;
     return this.#http.fetch(realm, { credential });
   }
+}
+
+/** A registry's WWW-Authenticate header. */
+interface Challenge {
+  /** In lower case. */
+  readonly scheme: string;
+  readonly realm: string;
+  readonly service: string;
+  readonly scopes: readonly string[];
+}
+
+const PARAMETER = /[ ,]([\w-]+) *= *(?:"((?:[^"\\]|\\.)*)"|([^\s,"]*))/g;
+
+/** A quoted value may hold commas, as `scope="repository:app:pull,push"` does. */
+function parseChallenge(header: string): Challenge {
+  const parameters = [...header.matchAll(PARAMETER)];
+  const parameter = (wanted: string): string => {
+    const [, , quoted, plain = ""] = parameters.find(([, name]) => name?.toLowerCase() === wanted) ?? [];
+    return quoted?.replace(/\\(.)/g, "$1") ?? plain;
+  };
+  return {
+    scheme: header.split(" ", 1).join("").toLowerCase(),
+    realm: parameter("realm"),
+    service: parameter("service"),
+    scopes: parameter("scope").split(" ").filter(Boolean),
+  };
 }

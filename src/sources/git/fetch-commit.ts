@@ -5,8 +5,7 @@ import { asFolder, webUrl } from "../network/url.ts";
 import { filesIn, sifted } from "../private-files.ts";
 import type { Remote } from "../remote.ts";
 import { checkOut } from "./checkout.ts";
-import { FLUSH, packet, payloads } from "./packets.ts";
-import { type Advertisement, commitOf, parseAdvertisement } from "./refs.ts";
+import { type Advertisement, commitOf, FLUSH, packet, parseAdvertisement, payloads } from "./protocol.ts";
 
 const SERVICE = "git-upload-pack";
 const CAPABILITIES = ["multi_ack_detailed", "side-band-64k", "ofs-delta", "shallow", "no-progress"];

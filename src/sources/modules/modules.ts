@@ -1,16 +1,16 @@
 import { posix } from "node:path";
+import { sha256 } from "../../digest.ts";
 import { Memo } from "../../memo.ts";
 import type { FetchedModule } from "../../terraform/model.ts";
 import { type MemoryFile, memoryWorkspace } from "../../workspace/memory.ts";
 import { childPath, type Workspace } from "../../workspace/workspace.ts";
 import { readTarball } from "../archive.ts";
-import { fetchArchive } from "../archive-url.ts";
-import { sha256 } from "../digest.ts";
 import { SourceError, shown } from "../error.ts";
 import { fetchCommit } from "../git/fetch-commit.ts";
 import { filesIn, sifted } from "../private-files.ts";
 import { Budget } from "../quota.ts";
 import type { Remote } from "../remote.ts";
+import { fetchArchive } from "../remote.ts";
 import { type ModulePackage, parseAddress } from "./address.ts";
 import { resolveInRegistry } from "./registry.ts";
 

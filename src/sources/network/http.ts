@@ -2,10 +2,9 @@ import { LIMITS, LimitError } from "../../limits.ts";
 import { shown } from "../error.ts";
 import type { SourceSettings } from "../settings.ts";
 import type { Credential } from "./credentials.ts";
-import { isMirror, mirrored } from "./mirrors.ts";
 import { accepted, type Reply } from "./reply.ts";
 import type { Message, Transport } from "./transport.ts";
-import { webUrl } from "./url.ts";
+import { isMirror, mirrored, webUrl } from "./url.ts";
 
 export interface HttpRequest extends Message {
   readonly credential?: Credential;

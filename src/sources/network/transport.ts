@@ -6,9 +6,9 @@ import { Memo } from "../../memo.ts";
 import { isSourceFailure, mebibytes, shown, UnreachableError } from "../error.ts";
 import { Budget } from "../quota.ts";
 import type { SourceSettings } from "../settings.ts";
+import { proxyOptions } from "../settings.ts";
 import { guardedLookup, isAllowedHost, publicAddresses } from "./guard.ts";
 import { Host } from "./host.ts";
-import { proxyOptions } from "./proxy.ts";
 import type { Reply } from "./reply.ts";
 
 export interface Message {

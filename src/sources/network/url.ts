@@ -1,4 +1,5 @@
 import { SourceError, shown } from "../error.ts";
+import type { SourceSettings } from "../settings.ts";
 
 /** Credentials come from the operator alone, so any in the URL are dropped. */
 export function webUrl(text: string, base?: URL): URL {
@@ -36,4 +37,17 @@ export function isLoopback(url: URL): boolean {
 /** Whether a secret may travel to this URL. */
 export function isSecure(url: URL): boolean {
   return url.protocol === "https:" || isLoopback(url);
+}
+
+/** Where to ask for a URL. The longest prefix wins. */
+export function mirrored(url: string, mirrors: SourceSettings["mirrors"] = []): string {
+  if (isMirror(url, mirrors)) return url;
+  const [mirror] = mirrors.filter(([from]) => isBelow(from, url)).sort(([a], [b]) => b.length - a.length);
+  if (!mirror) return url;
+  const [from, to] = mirror;
+  return to.replace(/\/$/, "") + url.slice(from.replace(/\/$/, "").length);
+}
+
+export function isMirror(url: string, mirrors: SourceSettings["mirrors"] = []): boolean {
+  return mirrors.some(([, to]) => isBelow(to, url));
 }

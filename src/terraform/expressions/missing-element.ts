@@ -1,12 +1,12 @@
 import type { ExpressionOf } from "../../hcl/syntax.ts";
 import { constantText, dottedName } from "../../hcl/walk.ts";
+import { nearestName } from "../../report/near-names.ts";
 import type { Type } from "../../value/type.ts";
 import type { Value } from "../../value/value.ts";
 import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
 import { hasSureKind } from "../types/doubt.ts";
 import { describeKind } from "../types/type-of.ts";
-import { nearNameHint } from "./near-name.ts";
 import type { Scope } from "./scope.ts";
 
 /** One `.name` or `[key]` of a traversal. */
@@ -42,4 +42,14 @@ function writtenKey(step: Step): string | undefined {
 function keysOf(shape: Value | Type): Iterable<string> {
   if ("entries" in shape) return [...shape.entries].flatMap(([name, { key }]) => (key.sensitive ? [] : [name]));
   return "attributes" in shape ? shape.attributes.keys() : [];
+}
+
+/** A sentence to append to a message, if a known name is near. Any two very short names are. */
+export function nearNameHint(name: string, known: () => Iterable<string>, scope: Scope): string {
+  // Sound code fails inside `try` all the time, and nobody reads those messages.
+  if (scope.strict || name.length <= 2) return "";
+  const names = [...known()];
+  scope.run.budget.spend(names.length);
+  const near = nearestName(name, names);
+  return near === undefined ? "" : ` Did you mean "${near}"?`;
 }

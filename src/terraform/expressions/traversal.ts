@@ -9,8 +9,7 @@ import { EvaluationError } from "../error.ts";
 import { describeKind, typeOf } from "../types/type-of.ts";
 import { evaluate } from "./evaluate.ts";
 import { turnScope } from "./loop.ts";
-import { missingElement, type Step } from "./missing-element.ts";
-import { nearNameHint } from "./near-name.ts";
+import { missingElement, nearNameHint, type Step } from "./missing-element.ts";
 import { operand, textOf } from "./operand.ts";
 import { bind, markedLike, type Reference, type Resolved, type Scope, unknownAt } from "./scope.ts";
 

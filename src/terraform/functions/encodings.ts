@@ -1,8 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import { STRING } from "../../value/type.ts";
-import { type Builtins, type Call, define } from "./builtin.ts";
-import { knownText } from "./parameters.ts";
+import { ANY, STRING } from "../../value/type.ts";
+import { type Builtins, type Call, define, keepingMarks } from "./builtin.ts";
+import { decodeJson } from "./json-decode.ts";
+import { encodeJson } from "./json-encode.ts";
+import { anything, knownText, tracedText } from "./parameters.ts";
 
 type Digest = (bytes: Buffer) => string;
 
@@ -78,3 +80,8 @@ function uuidv5(call: Call, namespace: string, name: string): string {
   bytes.writeUInt8((bytes.readUInt8(8) & 0x3f) | 0x80, 8);
   return bytes.toString("hex", 0, 16).replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 }
+
+export const JSON_FUNCTIONS: Builtins = keepingMarks({
+  jsondecode: define([tracedText], ANY, decodeJson),
+  jsonencode: define([anything], STRING, encodeJson),
+});

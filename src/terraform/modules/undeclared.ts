@@ -3,7 +3,7 @@ import type { Span } from "../../workspace/span.ts";
 import { childPath } from "../../workspace/workspace.ts";
 import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
-import { nearNameHint } from "../expressions/near-name.ts";
+import { nearNameHint } from "../expressions/missing-element.ts";
 import type { Scope } from "../expressions/scope.ts";
 import { type Files, foldersAbove } from "../files.ts";
 import { blocksOfType, type Module } from "./module.ts";

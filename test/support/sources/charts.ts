@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { dump } from "js-yaml";
 import { Header } from "tar";
-import { sha256 } from "../../../src/sources/digest.ts";
+import { sha256 } from "../../../src/digest.ts";
 import type { Routes } from "./http.ts";
 
 /** Takes any names, also those that no honest tool would write. */

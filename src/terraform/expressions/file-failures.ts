@@ -1,13 +1,34 @@
 import { posix } from "node:path";
 import { hasMarker } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
+import { EncodingError } from "../../workspace/decode.ts";
 import { isRemote } from "../../workspace/mount.ts";
+import type { Span } from "../../workspace/span.ts";
 import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
-import { resolvePath } from "../files.ts";
+import { EncryptedError, resolvePath } from "../files.ts";
 import type { Call } from "../functions/builtin.ts";
 import { failed } from "./failure.ts";
 import type { Scope } from "./scope.ts";
+
+/** The text that the call at `span` reads. Undefined, with a notice, where only helmproof cannot read it. */
+export function fileText(file: string, isPathSensitive: boolean, span: Span, scope: Scope): string | undefined {
+  try {
+    return scope.run.files.text(file);
+  } catch (error) {
+    if (!(error instanceof EncodingError)) throw error;
+    const named = isPathSensitive ? "The file" : `The file ${file}`;
+    const isEncrypted = error instanceof EncryptedError;
+    // Nothing would report a failure outside a module, as in a Terragrunt file.
+    const isReported = scope.strict || scope.moduleFolder !== undefined;
+    if (isReported && !isEncrypted && !scope.isInProvider) {
+      throw new EvaluationError(`${named} is not valid UTF-8. Save it as UTF-8, or use filebase64().`, span);
+    }
+    const advice = isEncrypted ? "It may be encrypted." : "Save it as UTF-8.";
+    scope.run.files.notice("unreadable", span, `${named} is not UTF-8 text, so it was not read. ${advice}`);
+    return undefined;
+  }
+}
 
 /** Notes that the file which a call's first argument names is not there. Inside `try` or `can` it is just unknown. */
 export function noteMissingFile({ origin }: Call, scope: Scope): void {
