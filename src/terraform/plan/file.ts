@@ -2,6 +2,7 @@ import { groupBy } from "../../collections.ts";
 import { once } from "../../memo.ts";
 import { jsonAt } from "../../value/path.ts";
 import type { Json, JsonObject } from "../../value/value.ts";
+import { keySuffix } from "../modules/repetition.ts";
 import { itemsAt, keysAt, textAt } from "./json.ts";
 import { type Recorded, Secrets } from "./values.ts";
 
@@ -168,5 +169,5 @@ function keyOf(text: string | undefined): Key | undefined {
 }
 
 function spelt({ block, key }: Step): string {
-  return `${block.replace(/^resource\./, "")}${key === undefined ? "" : `[${JSON.stringify(key)}]`}.`;
+  return `${block.replace(/^resource\./, "")}${key === undefined ? "" : keySuffix(key)}.`;
 }

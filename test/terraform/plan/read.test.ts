@@ -40,7 +40,7 @@ describe("reading a plan", () => {
   it("spells a module's key as the evaluator does", () => {
     const module_address = 'module.a["x\\"\\u00e9\\n$${y}"].module.b[0]';
     const { instances } = withChange({ module_address, mode: "managed", type: "t", name: "n", index: "k" });
-    expect([...instances.keys()]).toContain(`module.a[${JSON.stringify('x"é\n${y}')}].module.b[0].t.n["k"]`);
+    expect([...instances.keys()]).toContain('module.a["x\\"é\\n$${y}"].module.b[0].t.n["k"]');
   });
 
   it("takes no deposed object for its instance, and no import for a deployed one", () => {
