@@ -1,5 +1,5 @@
 import { type Phrase, plainText, say } from "../report/phrase.ts";
-import { countOf, type Failure, STAGES, type Unchecked } from "../resources/model.ts";
+import { countOf, type Failure, notProven, STAGES, type Unchecked } from "../resources/model.ts";
 import { isOnlyAsIfOn } from "../resources/target.ts";
 import { hypothesesForCause } from "../rules/registry.ts";
 import type { Cause } from "../rules/rule.ts";
@@ -76,6 +76,6 @@ function uncheckedFor({ stage, refusal, evaluation }: Failure, doubt: Phrase): U
   const what = refusal ? `${refusal.label} ${plainText(refusal.text)}` : (evaluation?.message ?? "The apply may fail");
   return {
     code: stage === "evaluate" ? "evaluation-failed" : stage === "render" ? "render-failed" : "unexplained-problem",
-    reason: `${what.replace(/\.$/, "")}. That is not proven, as ${plainText(doubt)}.`,
+    reason: notProven(what, doubt),
   };
 }

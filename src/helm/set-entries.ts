@@ -1,4 +1,5 @@
 import { crc32 } from "node:zlib";
+import { sortedEntries } from "../collections.ts";
 import type { ProviderMajor } from "../terraform/model.ts";
 import { nullValue, string } from "../value/build.ts";
 import { fromJson, mapLeaves, toJson, valueAt } from "../value/tree.ts";
@@ -46,7 +47,7 @@ function inHashOrder(lines: readonly SetLine[]): SetLine[] {
   const hashOf = ({ name, value, entry }: SetLine) =>
     crc32(`name:${name};type:${entry.type?.value ?? ""};value:${value};`);
   const byHash = new Map(lines.map((line) => [String(hashOf(line)), line]));
-  return [...byHash].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, line]) => line);
+  return sortedEntries(byHash).map(([, line]) => line);
 }
 
 function applyLine(tree: SetTree, line: SetLine): void {

@@ -8,6 +8,7 @@ import type { ProblemCode } from "../kubernetes/problem.ts";
 import { LimitError } from "../limits.ts";
 import { oncePer } from "../memo.ts";
 import type { Phrase } from "../report/phrase.ts";
+import { plainText } from "../report/phrase.ts";
 import type { JourneyRow, ReasonCode, ResourceType } from "../report/report.ts";
 import type { ChartRefusal } from "../sources/sources.ts";
 import type { Break } from "../terraform/helm-syntax/breaks.ts";
@@ -128,6 +129,11 @@ export const UNKNOWN_NAME = "(known after apply)";
 export interface Unchecked {
   readonly code: ReasonCode;
   readonly reason: string;
+}
+
+/** The reason where a failure has a doubt and no known cause. */
+export function notProven(what: string, doubt: Phrase): string {
+  return `${what.replace(/\.$/, "")}. That is not proven, as ${plainText(doubt)}.`;
 }
 
 /** One resource that cannot be checked does not stop the others. A bug's message could hold a value, so it is not passed on. */

@@ -1,8 +1,9 @@
 import { groupBy } from "../../collections.ts";
 import { Schemas } from "../../kubernetes/schemas.ts";
 import { oncePer } from "../../memo.ts";
-import { type Phrase, plainText, say } from "../../report/phrase.ts";
+import { type Phrase, say } from "../../report/phrase.ts";
 import type { Unchecked } from "../../resources/model.ts";
+import { notProven } from "../../resources/model.ts";
 import { type Conflict, type Holding, holdingOf, labelOf, type Owner, RELEASE } from "../../resources/stages/owners.ts";
 import type { Context, Target } from "../../resources/target.ts";
 import type { NamedObject, Placement } from "../../terraform/model.ts";
@@ -204,6 +205,6 @@ function doubtAboutPair(a: Placement, b: Placement): Phrase | false | undefined 
 }
 
 function unproven(conflict: Conflict | undefined, doubt: Phrase): Unchecked {
-  const reason = `\`${conflict?.rival}\` may make one of its objects too. That is not proven, as ${plainText(doubt)}.`;
+  const reason = notProven(`\`${conflict?.rival}\` may make one of its objects too`, doubt);
   return { code: "unproven-failure", reason };
 }

@@ -1,4 +1,5 @@
 import { Decimal } from "decimal.js";
+import { counted } from "../../report/phrase.ts";
 import { bool, number, withSensitivity } from "../../value/build.ts";
 import { holdsSensitive } from "../../value/tree.ts";
 import { ANY, type Type } from "../../value/type.ts";
@@ -27,7 +28,7 @@ function run(builtin: Builtin, call: Call): Result {
   const { parameters, rest } = builtin;
   const args = call.origin.arguments;
   const wrongCount = (): Error =>
-    call.refusal(`takes ${rest ? "at least " : ""}${parameters.length} argument${parameters.length === 1 ? "" : "s"}`);
+    call.refusal(`takes ${rest ? "at least " : ""}${counted(parameters.length, "argument")}`);
   if (args.length < parameters.length) throw wrongCount();
   const read = args.map((value, index) => {
     const parameter = parameters[index] ?? rest;
