@@ -118,6 +118,34 @@ describe("a plan's prior state", () => {
     expect(report.notices).toMatchObject([{ message: expect.stringContaining("destroys `helm_release.db[1]`") }]);
   });
 
+  it("shows, with a base, an edit to the chart that an untouched release does not get", async () => {
+    const files = edited(RECORDED, "chart/templates/all.yaml", "image: nginx", "image: httpd");
+    const { findings } = await check(PLAN, files, { base: RECORDED });
+    expect(findings.filter(({ rule }) => rule === "chart-not-deployed")).toMatchObject([{ resource: "helm_release.db[0]" }]);
+  });
+
+  it("gives the version of a cluster that a data source has read", async () => {
+    const lookup = `data "aws_eks_cluster" "this" {}
+provider "helm" {
+  kubernetes {
+    host = data.aws_eks_cluster.this.endpoint
+  }
+}`;
+    const template = '{{ if semverCompare "<1.31-0" .Capabilities.KubeVersion.Version }}{{ fail "too old" }}{{ end }}';
+    const code = { ...RECORDED, "update2/cluster.tf": lookup, "chart/templates/version.yaml": template };
+    const refusalsOn = async (version) => {
+      const files = replanned(code, PLAN, (plan) => {
+        const resource = { mode: "data", type: "aws_eks_cluster", name: "this" };
+        plan.configuration.root_module.resources.push(resource);
+        plan.prior_state.values.root_module.resources.push({ ...resource, values: { version, endpoint: "cluster" } });
+      });
+      const { findings } = await check(PLAN, files);
+      return findings.filter(({ severity, message }) => severity === "error" && message.includes("too old")).length;
+    };
+    expect(await refusalsOn("1.30")).toBeGreaterThan(0);
+    expect(await refusalsOn("1.31")).toBe(0);
+  });
+
   it("proves nothing where the last apply failed", async () => {
     const files = replanned(RECORDED, PLAN, (_, changeOf) => {
       changeOf("helm_release.web").change.before.status = "failed";

@@ -19,7 +19,7 @@ import type { Deployment, Revision } from "../revision.ts";
 import { withEachDiagnosis } from "../unset-inputs.ts";
 import { harmedByVersion } from "./other-version.ts";
 import { predecessorsIn } from "./predecessors.ts";
-import { withChartAsDeployed } from "./prior-chart.ts";
+import { withChartAsDeployed, withEditedChart } from "./prior-chart.ts";
 import type { Pair, Reach } from "./reach.ts";
 
 export interface PlannedChange {
@@ -65,6 +65,7 @@ export async function changeInPlan(head: Revision, request: AnalysisRequest): Pr
   const affected = new Set([
     ...(await harmedByVersion(upgraded.map(pairOf), context, context)).map(({ after }) => after),
     ...(await holdersOf(addedObjects, untouched, context)),
+    ...(await withEditedChart(untouched, context, request)),
   ]);
   const reached = [
     ...is.targets.filter((target) => !isUntouched(target) || affected.has(target)).map(pairOf),

@@ -9,7 +9,7 @@ import { walk } from "../../value/tree.ts";
 import type { AnalysisRequest } from "../request.ts";
 import { chartPaths } from "./chart-paths.ts";
 
-const HINT = "Add `--base` with a revision that has it.";
+const NOT_AT_HAND = "The chart that is deployed is not at hand.";
 
 /**
  * A release of a plan's prior state, with the files of the chart that it was deployed from. A state has only the version
@@ -23,7 +23,7 @@ export async function withChartAsDeployed(
   request: AnalysisRequest,
 ): Promise<Target> {
   const { planned, resource } = before;
-  if (!planned || resource.type !== "helm_release" || planned.action === "nothing") return before;
+  if (!planned || resource.type !== "helm_release") return before;
   const { version, time, hasFailed } = lastDeployOf(instance);
   const weighed = (target: Target, more: Partial<typeof planned>): Target => ({
     ...target,
@@ -40,7 +40,8 @@ export async function withChartAsDeployed(
   const subject = openResource(before, context);
   const found = await versionIn(subject);
   if (found === undefined || (subject.localChart && found !== version)) {
-    const reason = `The chart that is deployed is not at hand.${subject.localChart || !resource.arguments.has("version") ? ` ${HINT}` : ""}`;
+    const isLocal = subject.localChart !== undefined || !resource.arguments.has("version");
+    const reason = isLocal ? `${NOT_AT_HAND} Add \`--base\` with a revision that has it.` : NOT_AT_HAND;
     const doubt = say`another version of the chart is deployed, and no state holds its files`;
     return weighed(before, { doubt, unchecked: { code: "chart-unavailable", reason } });
   }
@@ -50,6 +51,21 @@ export async function withChartAsDeployed(
     (await isOlderThan(time, subject, request));
   const doubt = say`the chart may have been edited since it was deployed, which \`--base\` would show`;
   return weighed(before, isSure ? {} : { doubt });
+}
+
+/** Terraform plans nothing for an edit to a chart that keeps its version, and only a base shows that there is one. */
+export async function withEditedChart(
+  targets: readonly Target[],
+  context: Context,
+  { base }: AnalysisRequest,
+): Promise<Target[]> {
+  const edited: Target[] = [];
+  for (const target of base ? targets : []) {
+    const sides = [target, { ...target, charts: base?.workspace ?? target.charts }];
+    const [is, was] = await Promise.all(sides.map((side) => openResource(side, context).localChart?.().catch(() => undefined)));
+    if (is && was && is !== was) edited.push(target);
+  }
+  return edited;
 }
 
 /** An edit to a chart that makes up for a change of its values comes with a new key, or takes one away. */

@@ -70,9 +70,10 @@ export class PlanFile {
     this.configuration = jsonAt(json, ["configuration", "root_module"]);
     // A deposed object is a leftover beside the instance that has its address.
     const changes = itemsAt(json, "resource_changes").filter((change) => !textAt(change, "deposed"));
-    // A plan that only refreshes calls itself complete.
-    this.isComplete = json.complete === true && !this.hasFailed && changes.length > 0;
-    const all = [...inState(json, this.hasFailed), ...changes.map(changed)];
+    const planned = changes.map(changed);
+    // A plan that only refreshes, or destroys all, calls itself complete too.
+    this.isComplete = json.complete === true && !this.hasFailed && planned.some(({ after }) => after);
+    const all = [...inState(json, this.hasFailed), ...planned];
     this.instances = new Map(all.map((instance) => [instance.address, instance]));
   }
 

@@ -40,6 +40,8 @@ export interface Fit {
   readonly differences: readonly Difference[];
   /** How many of the plan's variables the repository gives another value, or none. */
   readonly strangers: number;
+  /** None of its code is at hand, so any plan fits. */
+  readonly isBlind?: boolean;
 }
 
 /** The fit in the environment that the plan was most likely made in. Each Terragrunt unit must be a root of its own. */
@@ -77,7 +79,8 @@ export async function fitOf({ folder, environments }: Root, terms: Terms): Promi
   const { name, varFiles, terragrunt } = best?.environment ?? plain;
   const environment = { name: varFiles.length > plain.varFiles.length || terragrunt ? name : "", varFiles, terragrunt };
   const trial = { ...terms, folder, node, variables: best?.variables ?? all };
-  return inLikeliestWorkspace(environment, environments, trial);
+  const isBlind = node.module.blocks.size === 0 && keysAt(file.configuration).length > 0;
+  return { ...(await inLikeliestWorkspace(environment, environments, trial)), isBlind };
 }
 
 interface Trial extends Terms {

@@ -106,11 +106,9 @@ export function standingOf({ steps }: PlannedInstance, root: ModuleNode, isGone 
 
 /** Its first block, in `main.tf` if it has one. A value that is given from outside leads back to a variable's line. */
 function topOf({ blocks, settings }: Module): Span {
-  const headers = [...blocks.values(), ...settings]
-    .filter(({ type }) => type !== "variable")
-    .map(({ header }) => header);
-  const own = headers.filter(({ file }) => !isRemote(file));
-  return own.find(({ file }) => /(^|\/)main\.[^/]+$/.test(file)) ?? own[0] ?? NOWHERE.span;
+  const rank = ({ type, header }: Block) => 2 * Number(type === "variable") + Number(!/(^|\/)main\./.test(header.file));
+  const own = [...blocks.values(), ...settings].filter(({ span }) => !isRemote(span.file));
+  return own.sort((a, b) => rank(a) - rank(b))[0]?.header ?? NOWHERE.span;
 }
 
 interface Place {

@@ -26,11 +26,11 @@ export async function locatePlan(search: Search, options: RootOptions): Promise<
   const { paths = ["."] } = options;
   const fits: Fit[] = [];
   const candidates = await candidatesOf(search, options);
-  const isNamed = (root: Root): boolean => paths.length === 1 && paths[0] === homeOf(root);
+  const isNamed = (root: Root): boolean => String(paths) === homeOf(root);
   for (const root of candidates.toSorted((a, b) => Number(isNamed(b)) - Number(isNamed(a)))) {
     const fit = await fitOf(root, search);
     if (fit.differences.length === 0 && isNamed(root)) return rootOf(fit);
-    fits.push(fit);
+    if (!fit.isBlind) fits.push(fit);
   }
   const fitting = fits.filter(({ differences }) => differences.length === 0);
   const beside = fitting.filter((fit) => homeOf(rootOf(fit)) === home);
@@ -84,7 +84,7 @@ async function candidatesOf({ workspace, file }: Search, options: RootOptions): 
   const isFetched = ({ folder, environments }: Root) =>
     environments[0]?.terragrunt && !readModule(files, folder).blocks.size;
   return ranked.flatMap(({ root, shared }) =>
-    (shared === most && most > 0) || roots.length === 1 || isFetched(root) ? root : [],
+    (shared === most && most > 0) || paths.includes(homeOf(root)) || roots.length === 1 || isFetched(root) ? root : [],
   );
 }
 

@@ -45,6 +45,7 @@ export function plannedResources(
   own: readonly ResourceInstance[],
   { file, fitting: { gaps } }: PlanAnswers,
   root: ModuleNode,
+  unitFile: string | undefined,
 ): PlannedResources {
   const rootFolder = root.module.folder;
   if (!gaps) return { resources: own, notices: [] };
@@ -71,7 +72,7 @@ export function plannedResources(
     if (!type) continue;
     const twin = resources.get(address);
     const { span, isDeclared } = standingOf(planned, root, !after);
-    const place = { span, rootFolder, connection: twin?.connection ?? usual };
+    const place = { span: { ...span, file: span.file || (unitFile ?? "") }, rootFolder, connection: twin?.connection ?? usual };
     if (after && !twin) {
       const resource = resourceFrom(planned, type, attributesOf(file, after, address), place);
       resources.set(address, { ...resource, isPlanned: true });

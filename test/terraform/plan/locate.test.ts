@@ -35,6 +35,19 @@ describe("the root module of a plan", () => {
     expect((await locate(PLAN, RECORDED, { paths: ["values/app"] })).folder).toBe("values");
   });
 
+  it("is a Terragrunt unit's module, and one that is out of reach only if the unit is named", async () => {
+    const unit = (source, stage) => `terraform {\n  source = "${source}"\n}\ninputs = { stage = "${stage}" }\n`;
+    const files = {
+      ...RECORDED,
+      "live/dev/terragrunt.hcl": unit("../../tofu", "dev"),
+      "live/prod/terragrunt.hcl": unit("../../tofu", "prod"),
+      "live/other/terragrunt.hcl": unit("git::https://example.com/a.git?ref=v1", "prod"),
+    };
+    const unitOf = async (options) => (await locate("tofu/plan.json", files, options)).environments[0].terragrunt;
+    expect(await unitOf()).toBe("live/prod/terragrunt.hcl");
+    expect(await unitOf({ paths: ["live/other"] })).toBe("live/other/terragrunt.hcl");
+  });
+
   it("is not another that was named", async () => {
     await expect(locate(PLAN, RECORDED, { paths: ["update3"] })).rejects.toThrow("made of other code");
   });
