@@ -2,12 +2,13 @@ import { effectOf } from "../resources/differences.ts";
 import type { Simulation } from "../resources/model.ts";
 import { openResource } from "../resources/registry.ts";
 import type { Context, Target } from "../resources/target.ts";
-import { foldersAbove } from "../terraform/files.ts";
 import { overlay } from "../workspace/edit.ts";
-import { childPath, type Workspace } from "../workspace/workspace.ts";
+import { childPath, foldersAbove, type Workspace } from "../workspace/workspace.ts";
 
 export function liesInChart(files: readonly string[], workspace: Workspace): boolean {
-  return files.flatMap(foldersAbove).some((folder) => workspace.kind(childPath(folder, "Chart.yaml")) === "file");
+  return files
+    .flatMap((path) => foldersAbove(path))
+    .some((folder) => workspace.kind(childPath(folder, "Chart.yaml")) === "file");
 }
 
 /** A values file that lies in a chart may be a part of it too. Whether these releases then deploy what they did. */

@@ -1,10 +1,10 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { groupBy } from "../collections.ts";
-import { isJsonFile } from "../edits/source-files.ts";
 import type { VerifiedFix } from "../fixes/fixes.ts";
 import type { Readings, Refusal } from "../fixes/migration.ts";
 import type { Group } from "../fixes/proposal.ts";
+import { isJsonFile } from "../hcl/file-names.ts";
 import { code, type Phrase, say } from "../report/phrase.ts";
 import type { Fix, Lines } from "../report/report.ts";
 import { overlap } from "../report/report.ts";

@@ -1,21 +1,17 @@
 import { posix } from "node:path";
-import { isHclFile, isJsonFile } from "../edits/source-files.ts";
+import { isCodeFile, isHclFile, isJsonFile } from "../hcl/file-names.ts";
 import { Memo, once, oncePer } from "../memo.ts";
 import { type EvaluationOptions, evaluateRoot } from "../terraform/evaluate-root.ts";
 import { textWithinLimit } from "../terraform/layout/survey.ts";
-import type { ModuleFetcher, Root } from "../terraform/model.ts";
+import { FETCH_NOTHING } from "../terraform/load-root.ts";
+import type { Root } from "../terraform/model.ts";
 import { type Use, usesOf } from "../terraform/modules/uses.ts";
 import { findRoots } from "../terraform/roots.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { liesInChart } from "./chart-readers.ts";
 import type { Revision } from "./revision.ts";
 
-/** Only its own module reads such a file. Any other may be read by an argument that was never evaluated. */
-const SOURCE_FILE = /\.(tf|tofu)(\.json)?$/;
 const READS_FILES = /file\w*\s*\(|local_file|path_documents/;
-
-/** In a root with nothing to check, it is enough to compare what a remote module is given. */
-const NO_FETCH: ModuleFetcher = async () => ({ ok: false, reason: "It was not asked for." });
 
 /** A fix, laid over the head. */
 interface Fixed {
@@ -64,7 +60,8 @@ export class Readers {
   async thatMayTake(files: readonly string[]): Promise<Root[]> {
     if (files.length === 0) return [];
     const [checked, others] = [await this.#head.everyRoot(), await this.#rootsWithoutResources()];
-    const extensions = new Set(files.filter((file) => !SOURCE_FILE.test(file)).map((file) => posix.extname(file)));
+    // Only its own module reads a file of code. Any other may be read by an argument that was never evaluated.
+    const extensions = new Set(files.filter((file) => !isCodeFile(file)).map((file) => posix.extname(file)));
     return those([...checked, ...others], async (root) => {
       const reads = others.includes(root) ? await this.#readsOf(root) : (await this.#head.outlineOf(root)).reads;
       if (hasAny(reads, files)) return true;
@@ -90,7 +87,7 @@ export class Readers {
   async #isSpared(root: Root, { revision, texts, verifiedIn }: Fixed): Promise<boolean> {
     const [edited, verified] = [[...texts.keys()], new Set(verifiedIn(root.folder))];
     for (const { reads, mayName, uses, usesIn } of await this.#readersIn(root)) {
-      const mayRead = (file: string) => reads.has(file) || (!SOURCE_FILE.test(file) && mayName(posix.extname(file)));
+      const mayRead = (file: string) => reads.has(file) || (!isCodeFile(file) && mayName(posix.extname(file)));
       if (!edited.some(mayRead)) continue;
       const was = await uses();
       if (!edited.some((file) => was.reads.has(file))) continue;
@@ -139,7 +136,8 @@ export class Readers {
       const evaluate = (revision: Revision, inspect?: EvaluationOptions["inspect"]) => {
         const { workspace, fetchModule } = revision.inputsOf(root);
         return evaluateRoot(workspace, root, environment, {
-          fetchModule: hasResources ? fetchModule : NO_FETCH,
+          // In a root with nothing to check, it is enough to compare what a remote module is given.
+          fetchModule: hasResources ? fetchModule : FETCH_NOTHING,
           inspect,
         });
       };

@@ -1,6 +1,6 @@
 import { structuredPatch } from "diff";
 import type { Base, FileChange } from "../analysis/request.ts";
-import { LimitError } from "../limits.ts";
+import { unlessPastLimit } from "../limits.ts";
 import { gitWorkspace } from "../workspace/git.ts";
 import { type ChangedPath, changesSince, mergeBase } from "../workspace/git-changes.ts";
 import { fieldsOf, git } from "../workspace/git-command.ts";
@@ -39,7 +39,7 @@ function withHunks(change: ChangedPath, base: Workspace, head: Workspace): FileC
 }
 
 function hunksOf({ path, previousPath = path }: ChangedPath, base: Workspace, head: Workspace): FileChange["hunks"] {
-  try {
+  return unlessPastLimit(() => {
     const [before, after] = [readText(base, previousPath) ?? "", readText(head, path) ?? ""];
     const patch = structuredPatch("", "", before, after, "", "", {
       context: 3,
@@ -49,8 +49,5 @@ function hunksOf({ path, previousPath = path }: ChangedPath, base: Workspace, he
     return patch?.hunks
       .filter(({ newLines }) => newLines > 0)
       .map(({ newStart, newLines }) => ({ line: newStart, endLine: newStart + newLines - 1 }));
-  } catch (error) {
-    if (error instanceof LimitError) return undefined;
-    throw error;
-  }
+  });
 }

@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import { folderWorkspace } from "../workspace/folder.ts";
 import { memoryWorkspace } from "../workspace/memory.ts";
 import { isRemote, MountedWorkspace } from "../workspace/mount.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { foldersAbove, type Workspace } from "../workspace/workspace.ts";
 
 /** The files on disk that a command is about. It turns the user's paths into workspace paths, and back. */
 export class Checkout {
@@ -83,19 +83,17 @@ function holds(folder: string, path: string): boolean {
   return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
 
-function* foldersUpFrom(folder: string): Generator<string> {
-  yield folder;
-  if (dirname(folder) !== folder) yield* foldersUpFrom(dirname(folder));
-}
-
 function commonFolder(paths: readonly string[]): string {
   const folders = paths.map((path) => (statSync(path).isDirectory() ? path : dirname(path)));
-  const common = [...foldersUpFrom(folders[0] ?? "")].find((above) => folders.every((folder) => holds(above, folder)));
+  const [first = ""] = folders;
+  const common = [first, ...foldersAbove(first, dirname)].find((above) =>
+    folders.every((folder) => holds(above, folder)),
+  );
   if (common === undefined) throw new Error("The paths lie on different drives; check them one at a time.");
   return common;
 }
 
 /** Looks for `.git` itself, so that a plain check needs no git and starts no process. */
 function repositoryAround(folder: string): string | undefined {
-  return [...foldersUpFrom(folder)].find((above) => existsSync(join(above, ".git")));
+  return [folder, ...foldersAbove(folder, dirname)].find((above) => existsSync(join(above, ".git")));
 }

@@ -3,10 +3,9 @@ import type { Engine } from "../analysis/engine.ts";
 import { ensureHelm } from "../helm/binary.ts";
 import type { Report } from "../report/report.ts";
 import type { SourceOptions } from "./options.ts";
-import { progressLine } from "./progress.ts";
 import type { PreparedRequest } from "./request.ts";
 import { sourceSettings } from "./source-settings.ts";
-import { tell } from "./terminal.ts";
+import { progressLine, tell } from "./terminal.ts";
 
 const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 

@@ -1,9 +1,9 @@
 import type { CheckResult } from "../output/view.ts";
 import type { Finding, Report } from "../report/report.ts";
+import { overlay } from "../workspace/edit.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Checkout } from "./checkout.ts";
 import type { Refusal } from "./replace-files.ts";
-import { snapshotOf } from "./snapshot.ts";
 import { tell } from "./terminal.ts";
 import { filesOf, writeFixes } from "./write-fix.ts";
 import { whileLocked } from "./write-lock.ts";
@@ -77,4 +77,24 @@ function failureOf(refusals: readonly Refusal[], checkout: Checkout): Error | un
     ({ file, reason }) => `A fix to ${checkout.display(file)} was not written, because ${reason}.`,
   );
   return sentences.length > 0 ? new Error([...new Set(sentences)].join("\n")) : undefined;
+}
+
+/** Files that stay as they were when each was first read, whatever happens on disk. */
+interface Snapshot extends Workspace {
+  /** A file that was read, and that is another in `current`. */
+  changedIn(current: Workspace): string | undefined;
+}
+
+function snapshotOf(workspace: Workspace): Snapshot {
+  const contents = new Map<string, Buffer>();
+  return {
+    ...overlay(workspace, new Map()),
+    read: (path) => {
+      const file = workspace.realPath(path) ?? path;
+      const content = contents.get(file) ?? workspace.read(file);
+      if (content) contents.set(file, content);
+      return content;
+    },
+    changedIn: (current) => [...contents].find(([file, content]) => !current.read(file)?.equals(content))?.[0],
+  };
 }

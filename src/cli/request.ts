@@ -5,6 +5,7 @@ import type { AnalysisRequest, Base } from "../analysis/request.ts";
 import type { Config } from "../config/config.ts";
 import { withKubeVersion } from "../config/config.ts";
 import { CONFIG_FILE, loadConfig } from "../config/load.ts";
+import { isCodeFile } from "../hcl/file-names.ts";
 import type { Notice } from "../report/report.ts";
 import { filesBelow, type Workspace } from "../workspace/workspace.ts";
 import type { Checkout } from "./checkout.ts";
@@ -15,8 +16,6 @@ export interface PreparedRequest {
   /** Mistakes in the settings file. */
   readonly notices: readonly Notice[];
 }
-
-const TERRAFORM_FILE = /\.(tf|tofu)(\.json)?$|(^|\/)terragrunt\.hcl$/;
 
 /** A request for the files as they are now. Throws a sentence for the user if there is nothing to ask about. */
 export async function prepareRequest(
@@ -79,9 +78,10 @@ async function withOwnVersion(base: Base, config: Config): Promise<Base> {
 }
 
 function holdsTerraform(workspace: Workspace, path: string): boolean {
-  if (workspace.kind(path) === "file") return TERRAFORM_FILE.test(path);
+  const isTerraform = (file: string): boolean => isCodeFile(file) || posix.basename(file) === "terragrunt.hcl";
+  if (workspace.kind(path) === "file") return isTerraform(path);
   for (const file of filesBelow(workspace, path, (name) => name !== ".terraform" && name !== "node_modules")) {
-    if (TERRAFORM_FILE.test(file)) return true;
+    if (isTerraform(file)) return true;
   }
   return false;
 }

@@ -1,8 +1,9 @@
+import { isHclFile } from "../hcl/file-names.ts";
 import type { Expression, SyntaxNode } from "../hcl/syntax.ts";
 import type { Origin, OriginOf, Value } from "../value/value.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { type Span, spanKey } from "../workspace/span.ts";
-import { isHclFile, type SourceFiles } from "./source-files.ts";
+import type { SourceFiles } from "./source-files.ts";
 
 /** A value's steps, the latest first. */
 export function stepsOf({ origin }: Pick<Value, "origin">): Origin[] {

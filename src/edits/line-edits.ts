@@ -1,10 +1,11 @@
 import { diffArrays } from "diff";
+import { isHclFile } from "../hcl/file-names.ts";
 import { formatHcl } from "../hcl/format/format.ts";
 import { Memo, oncePer } from "../memo.ts";
 import type { LineEdit } from "../report/report.ts";
 import { type Edit, editedFiles } from "../workspace/edit.ts";
 import type { Span } from "../workspace/span.ts";
-import { isHclFile, type SourceFiles } from "./source-files.ts";
+import type { SourceFiles } from "./source-files.ts";
 
 /** The new text of each edited file: in its own line endings, and as `terraform fmt` prints it if it was so before. */
 export function editedTexts(files: SourceFiles, edits: readonly Edit[]): Map<string, string> {

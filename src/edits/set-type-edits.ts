@@ -1,3 +1,4 @@
+import { isJsonFile } from "../hcl/file-names.ts";
 import { code, say } from "../report/phrase.ts";
 import type { SetEntry } from "../value/value.ts";
 import type { Edit } from "../workspace/edit.ts";
@@ -9,7 +10,6 @@ import { isInLoop, stepsOf, yamlStep } from "./journey.ts";
 import { forceString } from "./parameter-edits.ts";
 import { authoredSyntax, callersElement, type EntrySyntax, type EntryTerms, ownSyntax, termsOf } from "./set-entry.ts";
 import type { SourceFiles } from "./source-files.ts";
-import { isJsonFile } from "./source-files.ts";
 
 type SetType = "string" | "auto";
 type Spelling = EntryTerms["type"];

@@ -1,18 +1,11 @@
+import { isHclFile, isJsonFile } from "../hcl/file-names.ts";
 import { parseFile, parseTemplate } from "../hcl/parse.ts";
 import type { Expression, SyntaxNode } from "../hcl/syntax.ts";
-import { nodesAround } from "../hcl/walk.ts";
+import { isExpression, nodesAround } from "../hcl/walk.ts";
 import { Memo } from "../memo.ts";
 import { isRemote } from "../workspace/mount.ts";
 import { type Span, sameSpan } from "../workspace/span.ts";
 import { readText, type Workspace } from "../workspace/workspace.ts";
-
-export function isHclFile(file: string): boolean {
-  return /\.(tf|tofu|tfvars|hcl)$/.test(file);
-}
-
-export function isJsonFile(file: string): boolean {
-  return /\.(tf|tofu|tfvars)\.json$/.test(file);
-}
 
 /** The text and the syntax behind a span. */
 export class SourceFiles {
@@ -42,7 +35,7 @@ export class SourceFiles {
   /** The expression that has exactly this span, and what holds it. */
   expressionAt(span: Span): { expression: Expression; parents: SyntaxNode[] } | undefined {
     const nodes = this.around(span);
-    const index = nodes.findIndex((node) => isExpression(node) && sameSpan(node.span, span));
+    const index = nodes.findIndex((node) => isExpression(node) && !isWholeFile(node) && sameSpan(node.span, span));
     const expression = nodes[index];
     return expression && isExpression(expression) ? { expression, parents: nodes.slice(index + 1) } : undefined;
   }
@@ -66,8 +59,6 @@ export class SourceFiles {
   }
 }
 
-const STRUCTURE = new Set(["attribute", "block", "item", "text", "interpolation", "if", "repeat"]);
-
-function isExpression(node: SyntaxNode): node is Expression {
-  return !STRUCTURE.has(node.kind) && !(node.kind === "template" && node.syntax === "template");
+function isWholeFile(expression: Expression): boolean {
+  return expression.kind === "template" && expression.syntax === "template";
 }

@@ -1,3 +1,4 @@
+import { isJsonFile } from "../hcl/file-names.ts";
 import { code, type Phrase, say } from "../report/phrase.ts";
 import type { TreeNode } from "../value/tree.ts";
 import { toJson } from "../value/tree.ts";
@@ -8,7 +9,6 @@ import { type Candidate, offer, wrap } from "./candidate.ts";
 import { escapeFor, hclLiteral } from "./hcl-text.ts";
 import { allowsCalls, firstStep, isLiteral, stopsOf, yamlStep } from "./journey.ts";
 import type { SourceFiles } from "./source-files.ts";
-import { isJsonFile } from "./source-files.ts";
 import { isInline, replaceBlockValue, yamlBlock, yamlText } from "./yaml-block-edits.ts";
 import { interpolationsIn, quoteScalar, replaceRange, unquoteScalar } from "./yaml-scalar-edits.ts";
 

@@ -80,3 +80,15 @@ export function isSetTo(body: Body, name: string, wanted: boolean): boolean {
   const flag = attributeOf(body, name);
   return flag?.kind === "literal" && flag.value === wanted ? true : constantText(flag) === String(wanted);
 }
+
+const STRUCTURE = new Set(["attribute", "block", "item", "text", "interpolation", "if", "repeat"]);
+
+export function isExpression(node: SyntaxNode): node is Expression {
+  return !STRUCTURE.has(node.kind);
+}
+
+/** The references in an expression, each as far as it has no index, such as `var.image.tag`. */
+export function referencesIn(node: SyntaxNode): string[] {
+  const name = node.kind === "member" ? dottedName(node) : undefined;
+  return name ? [name] : childNodes(node).flatMap(referencesIn);
+}

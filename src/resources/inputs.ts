@@ -1,6 +1,6 @@
 import { digestOf } from "../digest.ts";
 import { firstStep, yamlStep } from "../edits/journey.ts";
-import { isJsonFile } from "../edits/source-files.ts";
+import { isJsonFile } from "../hcl/file-names.ts";
 import { Memo } from "../memo.ts";
 import type { EvaluatedBody, EvaluationFailure, ResourceInstance } from "../terraform/model.ts";
 import { lifecycleOf } from "../terraform/modules/lifecycle.ts";

@@ -1,7 +1,8 @@
 import { offer } from "../edits/candidate.ts";
-import { isHclFile, type SourceFiles } from "../edits/source-files.ts";
+import type { SourceFiles } from "../edits/source-files.ts";
 import { shiftLines } from "../edits/yaml-block-edits.ts";
 import { encodeQuotedScalar, quoteScalar, textIn, wrapInterpolation } from "../edits/yaml-scalar-edits.ts";
+import { isHclFile } from "../hcl/file-names.ts";
 import { code, say } from "../report/phrase.ts";
 import { string, written } from "../value/build.ts";
 import { excerpt } from "../value/excerpt.ts";

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isCodeFile, isHclFile, isJsonFile } from "../hcl/file-names.ts";
 import { parseFile } from "../hcl/parse.ts";
 import type { Block, Body, Expression, SyntaxNode } from "../hcl/syntax.ts";
 import { childNodes, constantText, dottedName, isSetTo } from "../hcl/walk.ts";
@@ -7,8 +8,6 @@ import type { Span } from "../workspace/span.ts";
 import { secretsInText } from "./in-text.ts";
 import { type Beside, couldBeSecret, type Secrecy, secrecyBelow, secrecyOfFile, secrecyOfName } from "./names.ts";
 import { merged, type Range } from "./ranges.ts";
-
-const TERRAFORM_FILE = /\.(tf|tofu|tfvars|hcl)(\.json)?$/;
 
 const KEY_AND_VALUE = /(?<![\w-])([\w-]{1,100})["']? ?[:=] ?["']?([^\s"',{}[$]+)/g;
 
@@ -44,7 +43,7 @@ export class SourceSecrets {
     };
     for (const block of bodies.flatMap(({ blocks }) => blocks))
       if (block.type === "variable" && isDeclaredSensitive(block)) addName(block.span.file, `var.${block.labels[0]}`);
-    let references = bodies.flatMap(referencesIn);
+    let references = bodies.flatMap(aliasesIn);
     for (let count = -1; count !== references.length; ) {
       count = references.length;
       references = references.filter((each) => {
@@ -106,7 +105,7 @@ export class SourceSecrets {
     if (!body) return secretsInText(text, secrecyOfFile(file, text));
     const inPart = ({ start, end }: Range): Range[] =>
       secretsInText(text.slice(start, end)).map((part) => ({ start: start + part.start, end: start + part.end }));
-    const isVarFile = !/\.(tf|tofu|hcl)(\.json)?$/.test(file);
+    const isVarFile = !isCodeFile(file) && !file.endsWith(".hcl");
     const comments = [...text.matchAll(/(?<=^|\s)(?:#|\/\/|\/\*).*/gm)];
     return merged([
       ...assignmentsIn(body).flatMap((each) =>
@@ -125,12 +124,12 @@ export class SourceSecrets {
   }
 
   #bodyOf(file: string): Body | undefined {
-    const isTerraform = TERRAFORM_FILE.test(file) || this.#files.includes(file);
+    const isTerraform = isHclFile(file) || isJsonFile(file) || this.#files.includes(file);
     return isTerraform ? parseFile(file, this.#read(file)).node : undefined;
   }
 }
 
-const referencesIn = oncePer((file: Body) => assignmentsIn(file).filter(({ expression }) => nameGivenBy(expression)));
+const aliasesIn = oncePer((file: Body) => assignmentsIn(file).filter(({ expression }) => nameGivenBy(expression)));
 
 const assignmentsIn = oncePer((file: Body): Assignment[] => {
   const found: Assignment[] = [];

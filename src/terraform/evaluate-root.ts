@@ -58,7 +58,8 @@ export async function evaluateRoot(
     helmProvider: pin?.major,
     helms,
   }));
-  const planned = environment.plan && plannedResources(evaluated, environment.plan, loaded.node, environment.terragrunt);
+  const planned =
+    environment.plan && plannedResources(evaluated, environment.plan, loaded.node, environment.terragrunt);
   const resources = planned?.resources ?? evaluated;
   const alternatives = new Alternatives(instantiate, {
     openDefaults: premises.journal.whole.openDefaults.length > 0,

@@ -31,12 +31,6 @@ export function relativePath(from: string, to: string): string {
   return posix.relative(absolutePath(from), absolutePath(to)) || ".";
 }
 
-/** Nearest first, up to the root of the repository. */
-export function foldersAbove(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === path ? [] : [folder, ...foldersAbove(folder)];
-}
-
 /** The files of one evaluation. It notes what was asked for, and what could not be read. */
 export class Files {
   readonly workspace: MountedWorkspace;

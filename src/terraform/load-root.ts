@@ -9,6 +9,9 @@ import { ModuleInstance } from "./modules/instance.ts";
 import { ModuleLoader, type ModuleNode } from "./modules/tree.ts";
 import type { Inputs } from "./modules/variables.ts";
 
+/** For an evaluation in which only the modules of the repository count. */
+export const FETCH_NOTHING: ModuleFetcher = async () => ({ ok: false, reason: "It was not asked for." });
+
 export interface LoadedRoot {
   readonly node: ModuleNode;
   /** The root's, and all below it. */

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { decodeText } from "./decode.ts";
 
 export type EntryKind = "file" | "folder";
@@ -50,6 +51,12 @@ export function submodulesOf(workspace: Workspace): string[] {
 
 export function childPath(folder: string, name: string): string {
   return folder === "." ? name : `${folder}/${name}`;
+}
+
+/** Nearest first, up to the root. A path of this machine takes its own `dirname`. */
+export function foldersAbove(path: string, parentOf = posix.dirname): string[] {
+  const folder = parentOf(path);
+  return folder === path ? [] : [folder, ...foldersAbove(folder, parentOf)];
 }
 
 export function isWithin(folder: string, path: string): boolean {

@@ -121,7 +121,9 @@ describe("a plan's prior state", () => {
   it("shows, with a base, an edit to the chart that an untouched release does not get", async () => {
     const files = edited(RECORDED, "chart/templates/all.yaml", "image: nginx", "image: httpd");
     const { findings } = await check(PLAN, files, { base: RECORDED });
-    expect(findings.filter(({ rule }) => rule === "chart-not-deployed")).toMatchObject([{ resource: "helm_release.db[0]" }]);
+    expect(findings.filter(({ rule }) => rule === "chart-not-deployed")).toMatchObject([
+      { resource: "helm_release.db[0]" },
+    ]);
   });
 
   it("gives the version of a cluster that a data source has read", async () => {

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { progressLine } from "../../src/cli/progress.ts";
+import { progressLine } from "../../src/cli/terminal.ts";
 
 beforeEach(() => vi.useFakeTimers().stubEnv("TERM", "xterm"));
 afterEach(() => vi.useRealTimers().unstubAllEnvs());

@@ -24,7 +24,8 @@ export function edited(files, path, from, to) {
 export function replanned(files, path, change) {
   const plan = JSON.parse(files[path]);
   change(plan, (address) => plan.resource_changes.find((each) => each.address === address));
-  return { ...files, [path]: JSON.stringify(plan) };
+  // `JSON.parse` has rounded this one.
+  return { ...files, [path]: JSON.stringify(plan).replaceAll("1.2345678901234568e+22", "12345678901234567890123") };
 }
 
 /** A function from a plan's path and the files to their report. */

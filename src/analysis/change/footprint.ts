@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { isHclFile } from "../../edits/source-files.ts";
+import { isHclFile } from "../../hcl/file-names.ts";
 import { Memo } from "../../memo.ts";
 import type { Notice } from "../../report/report.ts";
 import { openResource } from "../../resources/registry.ts";
 import type { Target } from "../../resources/target.ts";
-import { Files, foldersAbove } from "../../terraform/files.ts";
+import { Files } from "../../terraform/files.ts";
 import { sourceFiles } from "../../terraform/modules/source-files.ts";
-import { isWithin } from "../../workspace/workspace.ts";
+import { foldersAbove, isWithin } from "../../workspace/workspace.ts";
 import { branchesOf } from "../branches.ts";
 import { isSameVersion } from "../cluster/versions.ts";
 import type { Base } from "../request.ts";
@@ -37,7 +37,9 @@ export class Footprint {
     this.#changed = new Set(paths);
     this.#changedData = paths.filter((path) => !isHclFile(path));
     this.#regrown = new Set(
-      paths.filter((path) => head.workspace.kind(path) !== old.workspace.kind(path)).flatMap(foldersAbove),
+      paths
+        .filter((path) => head.workspace.kind(path) !== old.workspace.kind(path))
+        .flatMap((path) => foldersAbove(path)),
     );
   }
 

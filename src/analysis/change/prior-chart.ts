@@ -62,7 +62,13 @@ export async function withEditedChart(
   const edited: Target[] = [];
   for (const target of base ? targets : []) {
     const sides = [target, { ...target, charts: base?.workspace ?? target.charts }];
-    const [is, was] = await Promise.all(sides.map((side) => openResource(side, context).localChart?.().catch(() => undefined)));
+    const [is, was] = await Promise.all(
+      sides.map((side) =>
+        openResource(side, context)
+          .localChart?.()
+          .catch(() => undefined),
+      ),
+    );
     if (is && was && is !== was) edited.push(target);
   }
   return edited;

@@ -4,11 +4,10 @@ import { LimitError } from "../../limits.ts";
 import { Memo, once } from "../../memo.ts";
 import type { Notice } from "../../report/report.ts";
 import { DEFINES_A_KIND, defines, namesKind, serves } from "../../resources/stages/definitions.ts";
-import { foldersAbove } from "../../terraform/files.ts";
 import { isJsonObject } from "../../value/path.ts";
 import type { Json, JsonObject } from "../../value/value.ts";
 import { EncodingError } from "../../workspace/decode.ts";
-import { filesBelow, readText, type Workspace } from "../../workspace/workspace.ts";
+import { filesBelow, foldersAbove, readText, type Workspace } from "../../workspace/workspace.ts";
 import { loadYamlDocuments } from "../../yaml/load.ts";
 
 export interface CrdFile {

@@ -1,5 +1,5 @@
-import type { Block, Expression, SyntaxNode } from "../../hcl/syntax.ts";
-import { attributeOf, childNodes, constantText, dottedName } from "../../hcl/walk.ts";
+import type { Block, Expression } from "../../hcl/syntax.ts";
+import { attributeOf, constantText, referencesIn } from "../../hcl/walk.ts";
 import { repetitionExpression } from "../../terraform/modules/repetition.ts";
 import type { Span } from "../../workspace/span.ts";
 import { blocksAt, bodyOf, chainOf, folderOf, type Standing } from "../change/blocks.ts";
@@ -30,11 +30,6 @@ export function repetitionInputs(instance: Standing, deployment: Deployment): Ma
     }
   }
   return new Map([...found].map(([key, { expression }]) => [key, expression.span]));
-}
-
-function referencesIn(node: SyntaxNode): string[] {
-  const name = node.kind === "member" ? dottedName(node) : undefined;
-  return name ? [name] : childNodes(node).flatMap(referencesIn);
 }
 
 function inputOf(name: string, { environment: { varFiles, terragrunt }, files }: Deployment): Expression | undefined {

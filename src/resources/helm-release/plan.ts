@@ -1,4 +1,4 @@
-import { isJsonFile } from "../../edits/source-files.ts";
+import { isJsonFile } from "../../hcl/file-names.ts";
 import { DNS_LABEL, DNS_NAME } from "../../kubernetes/api-server/formats.ts";
 import { say } from "../../report/phrase.ts";
 import { partsOf } from "../../terraform/helm-syntax/parts.ts";

@@ -1,5 +1,5 @@
 import { placeOf, stopsOf } from "../../edits/journey.ts";
-import { isJsonFile } from "../../edits/source-files.ts";
+import { isJsonFile } from "../../hcl/file-names.ts";
 import { constantText } from "../../hcl/walk.ts";
 import { nearNames } from "../../report/near-names.ts";
 import { say } from "../../report/phrase.ts";

@@ -3,7 +3,7 @@
 import { type Candidate, offer } from "../../edits/candidate.ts";
 import { addAfter } from "../../edits/hcl-edits.ts";
 import { isLiteral, stopsOf } from "../../edits/journey.ts";
-import { isHclFile } from "../../edits/source-files.ts";
+import { isHclFile } from "../../hcl/file-names.ts";
 import { code, type Phrase, say } from "../../report/phrase.ts";
 import type { MissingPath } from "../../resources/model.ts";
 import { excerpt } from "../../value/excerpt.ts";

@@ -1,10 +1,8 @@
 import { Files } from "../files.ts";
-import { loadRoot } from "../load-root.ts";
-import type { ModuleFetcher, Root } from "../model.ts";
+import { FETCH_NOTHING, loadRoot } from "../load-root.ts";
+import type { Root } from "../model.ts";
 import type { ModuleGraph } from "./module-graph.ts";
 import type { Unit } from "./units.ts";
-
-const FETCH_NOTHING: ModuleFetcher = async () => ({ ok: false, reason: "Only local modules shape the layout." });
 
 /** The folders that look like roots, and reach a module call whose `source` is no plain string. */
 export function withComputedCalls(graph: ModuleGraph, units: readonly Unit[]): string[] {

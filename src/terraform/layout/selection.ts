@@ -1,5 +1,4 @@
-import { isWithin } from "../../workspace/workspace.ts";
-import { foldersAbove } from "../files.ts";
+import { foldersAbove, isWithin } from "../../workspace/workspace.ts";
 import type { ModuleGraph } from "./module-graph.ts";
 import type { Unit } from "./units.ts";
 

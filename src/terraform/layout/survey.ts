@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isVarFile } from "../../hcl/file-names.ts";
 import { parseFile } from "../../hcl/parse.ts";
 import { attributeOf, constantText } from "../../hcl/walk.ts";
 import { unlessPastLimit } from "../../limits.ts";
@@ -54,7 +55,7 @@ export function survey(workspace: Workspace, dataFolder?: string): Survey {
     for (const { name, kind, isLink } of entries) {
       const path = childPath(folder, name);
       if (kind === "folder" && !isLink && isSurveyed(name)) pending.push(path);
-      if (kind === "file" && /\.tfvars(\.json)?$/.test(name)) found.varFiles.push(path);
+      if (kind === "file" && isVarFile(name)) found.varFiles.push(path);
       if (kind === "file" && name === TERRAGRUNT_FILE) found.terragruntFiles.push(path);
     }
   }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { hasMarker } from "../../value/unknown.ts";
-import { absolutePath, type Files, foldersAbove, relativePath, resolvePath } from "../files.ts";
+import { foldersAbove } from "../../workspace/workspace.ts";
+import { absolutePath, type Files, relativePath, resolvePath } from "../files.ts";
 
 /** The folders that Terragrunt's path functions speak of. */
 export interface TerragruntFolders {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { childPath, type FolderEntry, isWithin } from "../../workspace/workspace.ts";
-import { type Files, foldersAbove } from "../files.ts";
+import { childPath, type FolderEntry, foldersAbove, isWithin } from "../../workspace/workspace.ts";
+import type { Files } from "../files.ts";
 import type { Environment, EvaluationNotice } from "../model.ts";
 import { stagesIn } from "./stages.ts";
 import type { Survey } from "./survey.ts";

@@ -1,16 +1,16 @@
 import type { Attribute, Block } from "../../hcl/syntax.ts";
 import { attributeOf } from "../../hcl/walk.ts";
-import { written } from "../../value/build.ts";
+import { tuple, written } from "../../value/build.ts";
 import { scalarText } from "../../value/text.ts";
+import type { Origin, Value } from "../../value/value.ts";
 import { DOUBTS } from "../doubts.ts";
 import { evaluate } from "../expressions/evaluate.ts";
 import { withinLimits } from "../expressions/failure.ts";
 import { Failures, surest } from "../expressions/failures.ts";
 import { type Element, loopElements } from "../expressions/loop.ts";
-import { bind, type Scope } from "../expressions/scope.ts";
+import { bind, markedLike, type Scope } from "../expressions/scope.ts";
 import type { EvaluatedArgument, EvaluatedBody, EvaluationFailure, NestedBlock, ResourceInstance } from "../model.ts";
 import { nestedType } from "./module.ts";
-import { withKnownElements } from "./open-list.ts";
 import { limited, record, unknownElement } from "./repetition.ts";
 
 /** What Terraform reads itself, and never hands to the provider. */
@@ -90,4 +90,22 @@ function expandDynamic(dynamic: Block, outer: Scope, loopFailures: EvaluationFai
       dynamic: { block: dynamic, element: element.value, isStandIn: !known },
     };
   });
+}
+
+/**
+ * `concat(known, unknown)` and `compact([known, unknown])` are unknown as a whole, since their length is. But to a
+ * release, one unknown values document or entry means the same as any number of them, so the known ones can stay.
+ */
+function withKnownElements(list: Value): Value {
+  if (list.kind !== "unknown") return list;
+  let origin: Origin = list.origin;
+  while (origin.step === "passed" && origin.from) origin = origin.from;
+  if (origin.step !== "call" || (origin.name !== "concat" && origin.name !== "compact")) return list;
+  const items = origin.arguments.map(withKnownElements).flatMap((part) => ("items" in part ? part.items : [part]));
+  const kept = origin.name === "compact" ? items.filter((item) => !isBlank(item)) : items;
+  return kept.every((item) => item.kind === "unknown") ? list : markedLike(tuple(kept, list.origin), list);
+}
+
+function isBlank(value: Value): boolean {
+  return value.kind === "null" || (value.kind === "string" && value.value === "");
 }

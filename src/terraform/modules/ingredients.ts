@@ -1,5 +1,5 @@
 import type { Block, Expression, SyntaxNode } from "../../hcl/syntax.ts";
-import { attributeOf, childNodes, constantText } from "../../hcl/walk.ts";
+import { attributeOf, childNodes, constantText, isExpression } from "../../hcl/walk.ts";
 import { scalarText } from "../../value/text.ts";
 import { isKnown } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
@@ -71,10 +71,6 @@ export function ingredientsOf(expression: Expression, start: Site): Value[] {
   };
   visit({ node: expression, site: start, keys: [] });
   return found;
-}
-
-function isExpression(node: SyntaxNode): node is Expression {
-  return !["attribute", "block", "item", "text", "interpolation", "if", "repeat"].includes(node.kind);
 }
 
 /** In an object whose keys are all written out, only the item that is asked for counts. */

@@ -28,12 +28,11 @@ import type { PlanAnswers } from "../plan/answers.ts";
 import { attributeReader } from "./known-attributes.ts";
 import { lifecycleArgument } from "./lifecycle.ts";
 import { blocksOfType, localAddressOf } from "./module.ts";
-import { outputValue } from "./outputs.ts";
 import { resolveRepeated } from "./repeated-value.ts";
 import { type Instance, type Repetition, record, repetitionOf, repetitionWith } from "./repetition.ts";
 import type { ModuleNode } from "./tree.ts";
 import { undeclared } from "./undeclared.ts";
-import { type Inputs, variableValue } from "./variables.ts";
+import { type Inputs, outputValue, variableValue } from "./variables.ts";
 
 /** What all module instances of one evaluation share. */
 export interface Deployment {

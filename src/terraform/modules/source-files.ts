@@ -1,11 +1,12 @@
+import { isCodeFile } from "../../hcl/file-names.ts";
 import { childPath, type FolderEntry } from "../../workspace/workspace.ts";
-
-const SOURCE_FILE = /^[^.].*\.(tf|tofu)(\.json)?$/s;
 
 /** The files that make up a folder's module. As in OpenTofu, `x.tofu` takes the place of `x.tf`. */
 export function sourceFiles(folder: string, entries: readonly FolderEntry[]): string[] {
   const names = new Set(
-    entries.filter(({ kind, name }) => kind === "file" && SOURCE_FILE.test(name)).map(({ name }) => name),
+    entries
+      .filter(({ kind, name }) => kind === "file" && !name.startsWith(".") && isCodeFile(name))
+      .map(({ name }) => name),
   );
   const isReplaced = (name: string) =>
     /\.tf(\.json)?$/.test(name) && names.has(name.replace(/\.tf(\.json)?$/, ".tofu$1"));

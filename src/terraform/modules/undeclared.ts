@@ -1,11 +1,11 @@
-import { LimitError } from "../../limits.ts";
+import { unlessPastLimit } from "../../limits.ts";
 import type { Span } from "../../workspace/span.ts";
-import { childPath } from "../../workspace/workspace.ts";
+import { childPath, foldersAbove } from "../../workspace/workspace.ts";
 import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
 import { nearNameHint } from "../expressions/missing-element.ts";
 import type { Scope } from "../expressions/scope.ts";
-import { type Files, foldersAbove } from "../files.ts";
+import type { Files } from "../files.ts";
 import { blocksOfType, type Module } from "./module.ts";
 
 /** An override file declares nothing new, and the usual .gitignore lists those. */
@@ -23,12 +23,6 @@ export function undeclared(name: string, span: Span, module: Module, scope: Scop
 }
 
 function ignoresSources(folder: string, files: Files): boolean {
-  try {
-    return [folder, ...foldersAbove(folder)].some((each) =>
-      IGNORED_SOURCE.test(files.text(childPath(each, ".gitignore")) ?? ""),
-    );
-  } catch (error) {
-    if (error instanceof LimitError) return true;
-    throw error;
-  }
+  const ignores = (each: string): boolean => IGNORED_SOURCE.test(files.text(childPath(each, ".gitignore")) ?? "");
+  return unlessPastLimit(() => [folder, ...foldersAbove(folder)].some(ignores)) ?? true;
 }

@@ -1,5 +1,5 @@
 import type { Block } from "../../hcl/syntax.ts";
-import { LimitError } from "../../limits.ts";
+import { unlessPastLimit } from "../../limits.ts";
 import type { UnreadCall } from "../model.ts";
 import { evaluateResourceBody } from "./body.ts";
 import type { ModuleInstance } from "./instance.ts";
@@ -21,10 +21,5 @@ export function unreadCallsOf(root: ModuleInstance): UnreadCall[] | undefined {
           return { address, isOn: on, body: evaluateResourceBody(call, instance.scope) };
         });
       });
-  try {
-    return visit(root, [], true);
-  } catch (error) {
-    if (error instanceof LimitError) return undefined;
-    throw error;
-  }
+  return unlessPastLimit(() => visit(root, [], true));
 }

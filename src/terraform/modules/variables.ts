@@ -64,6 +64,27 @@ function refusal({ labels }: Block, given: Value, error: EvaluationError, scope:
   return new EvaluationError(message, given.origin.span, { doubt });
 }
 
-export function markedAsDeclared(value: Value, block: Block): Value {
+function markedAsDeclared(value: Value, block: Block): Value {
   return isDeclaredSensitive(block) ? withSensitivity(value, true) : value;
+}
+
+/** The value of an `output` block, converted to its `type` as a variable's is. */
+export function outputValue(output: Block, scope: Scope): Value {
+  const { body, header, labels } = output;
+  const expression = attributeOf(body, "value");
+  if (!expression) throw new EvaluationError("This output has no value.", header);
+  const given = evaluatePart(expression, scope);
+  const type = attributeOf(body, "type");
+  if (!type) return markedAsDeclared(given, output);
+  const constraint = readConstraint(type, (inner) => evaluate(inner, { ...scope, names: NO_NAMES }));
+  const typed = (): Value => {
+    try {
+      return applyConstraint(scope.run.budget.admit(given), constraint, type.span, undefined, "output");
+    } catch (error) {
+      if (!(error instanceof EvaluationError)) throw error;
+      const message = `The type of the output "${labels[0]}" does not accept this value. ${error.message}`;
+      throw new EvaluationError(message, expression.span, { doubt: error.details.doubt });
+    }
+  };
+  return markedAsDeclared(markedLike(tolerate(header, scope, typed, constraint), given), output);
 }

@@ -1,6 +1,6 @@
 // Holds a module against what a plan repeats of it: its blocks, and the constants and references of their arguments.
-import type { Block, Expression, SyntaxNode } from "../../hcl/syntax.ts";
-import { attributeOf, childNodes, dottedName } from "../../hcl/walk.ts";
+import type { Block, Expression } from "../../hcl/syntax.ts";
+import { attributeOf, referencesIn } from "../../hcl/walk.ts";
 import { isJsonObject, jsonAt } from "../../value/path.ts";
 import type { Json, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
@@ -93,14 +93,13 @@ function differingPart(block: Block, planned: Json, module: Module, scope: Scope
     const constant = () => evaluate(value, { ...scope, failures: new Failures() });
     return isOther(constant, jsonAt(other, ["constant_value"]), header, scope) || refersOtherwise(value, other, module);
   });
-  const isLacking = (name: string) =>
-    !WAITING.test(name) && isExpression(expressionOf(name)) && !attributeOf(body, name);
+  const isLacking = (name: string) => !WAITING.test(name) && isArgument(expressionOf(name)) && !attributeOf(body, name);
   const lacksOne = showsAll && [...keysAt(planned, "expressions"), "count", "for_each"].some(isLacking);
   return differing?.span ?? (lacksOne ? header : undefined);
 }
 
 /** A block has the names of its arguments in the place of these. */
-function isExpression(json: Json | undefined): boolean {
+function isArgument(json: Json | undefined): boolean {
   return isJsonObject(json) && ("references" in json || "constant_value" in json);
 }
 
@@ -112,7 +111,7 @@ function isOther(own: () => Value, json: Json | undefined, span: Span, scope: Sc
 }
 
 function refersOtherwise(expression: Expression, planned: Json, { blocks, locals }: Module): boolean {
-  if (!isJsonObject(planned) || (!isExpression(planned) && Object.keys(planned).length > 0)) return false;
+  if (!isJsonObject(planned) || (!isArgument(planned) && Object.keys(planned).length > 0)) return false;
   const isDeclared = (name: string): boolean =>
     name.startsWith("local.")
       ? locals.has(name.slice("local.".length))
@@ -123,12 +122,7 @@ function refersOtherwise(expression: Expression, planned: Json, { blocks, locals
         .filter(isDeclared)
         .sort(),
     );
-  return declaredOf(namesIn(expression)) !== declaredOf(itemsAt(planned, "references").map(String));
-}
-
-function namesIn(node: SyntaxNode): string[] {
-  const name = node.kind === "member" ? dottedName(node) : undefined;
-  return name ? [name] : childNodes(node).flatMap(namesIn);
+  return declaredOf(referencesIn(expression)) !== declaredOf(itemsAt(planned, "references").map(String));
 }
 
 /** How many of the blocks of the plan's root module this one has too. */

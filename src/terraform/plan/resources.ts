@@ -72,7 +72,11 @@ export function plannedResources(
     if (!type) continue;
     const twin = resources.get(address);
     const { span, isDeclared } = standingOf(planned, root, !after);
-    const place = { span: { ...span, file: span.file || (unitFile ?? "") }, rootFolder, connection: twin?.connection ?? usual };
+    const place = {
+      span: { ...span, file: span.file || (unitFile ?? "") },
+      rootFolder,
+      connection: twin?.connection ?? usual,
+    };
     if (after && !twin) {
       const resource = resourceFrom(planned, type, attributesOf(file, after, address), place);
       resources.set(address, { ...resource, isPlanned: true });
