@@ -25,7 +25,11 @@ interface Scored {
 await new Command("npm run accuracy --")
   .description("Prints each shortfall, and the figures as a Markdown table. Exits with 1 on a new shortfall.")
   .argument("[cases...]", "cases, or folders of them (default: bench/cases)")
-  .option("--charts <folder>", "run offline, with these charts as <chart>-<version>/ (default: fetch them)", givenPath)
+  .option(
+    "--charts <folder>",
+    "run offline, with these charts as <chart>-<version>/ or .tgz (default: fetch them)",
+    givenPath,
+  )
   .addOption(new Option("--without-charts", "run the Helm cases with no chart to fetch").conflicts("charts"))
   .option("--jobs <count>", "how many cases to run at once", Number, availableParallelism())
   .action(main)

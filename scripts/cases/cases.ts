@@ -23,7 +23,7 @@ export interface Labels {
 }
 
 /** The others hold only the files that differ from `input`. */
-export type Version = "before" | "input" | "fixed" | "also-fixed";
+export type Version = "before" | "input" | "fixed";
 
 export class Case {
   readonly group: string;

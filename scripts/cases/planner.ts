@@ -25,7 +25,7 @@ export interface Plan {
 export interface PlannerOptions {
   /** As for `terraform init -plugin-dir`. With none, providers are downloaded. */
   readonly pluginFolders: readonly string[];
-  /** Charts as `<chart>-<version>/`. The helm provider downloads any other. */
+  /** Charts as `<chart>-<version>/` or `.tgz`. The helm provider downloads any other. */
   readonly charts?: string;
 }
 
@@ -69,7 +69,7 @@ export class Planner {
     if (!charts) return [];
     const code = codeIn(folder);
     return readdirSync(charts).flatMap((entry) => {
-      const [, name, version] = /^(.+?)-v?(\d+\.\d+\.\d+.*)$/.exec(entry) ?? [];
+      const [, name, version] = /^(.+?)-v?(\d+\.\d+\.\d+.*?)(?:\.tgz)?$/.exec(entry) ?? [];
       const isNamed =
         code.includes(`"${name}"`) && [`"${version}"`, `"v${version}"`].some((text) => code.includes(text));
       if (!name || !isNamed || existsSync(join(folder, name))) return [];

@@ -74,20 +74,15 @@ function marksFor(findings: readonly Finding[], { labels }: Case): Mark[] {
   ];
 }
 
-/** How the objects of the repaired code differ from those of the recorded fix, if they do from each right fix's. */
+/** How the objects of the repaired code differ from those of the recorded fix, if they do. */
 async function otherOutcome(repaired: string, recorded: Case, scoring: Scoring): Promise<string | undefined> {
-  let difference: string | undefined;
-  for (const version of (["fixed", "also-fixed"] as const).filter((each) => recorded.has(each))) {
-    const folder = recorded.layOut(version, join(scoring.scratch, `against-${version}`));
-    if (isDeepStrictEqual(contentOf(folder), contentOf(repaired))) return undefined;
-    commit(folder);
-    cpSync(repaired, folder, { recursive: true, filter: (path) => !path.endsWith(".git") });
-    const { changes = [] } = await helmproof(folder, ["diff", "--base", "HEAD"], scoring);
-    const other = changes.find(({ objects, reason }) => objects.length > 0 || reason !== null);
-    if (!other) return undefined;
-    difference ??= `--fix deploys something else than fixed/: ${other.reason ?? JSON.stringify(other.objects)}`;
-  }
-  return difference ?? "the case has no fixed/";
+  const folder = recorded.layOut("fixed", join(scoring.scratch, "comparison"));
+  if (isDeepStrictEqual(contentOf(folder), contentOf(repaired))) return undefined;
+  commit(folder);
+  cpSync(repaired, folder, { recursive: true, filter: (path) => !path.endsWith(".git") });
+  const { changes = [] } = await helmproof(folder, ["diff", "--base", "HEAD"], scoring);
+  const other = changes.find(({ objects, reason }) => objects.length > 0 || reason !== null);
+  return other && `--fix deploys something else than fixed/: ${other.reason ?? JSON.stringify(other.objects)}`;
 }
 
 function complaintsIn({ findings }: Report): Finding[] {

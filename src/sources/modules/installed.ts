@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { unlessPastLimit } from "../../limits.ts";
 import { Memo } from "../../memo.ts";
 import type { FetchedModule, ModuleCall, ModuleFetcher } from "../../terraform/model.ts";
-import { subtree } from "../../workspace/mount.ts";
+import { isRemote, subtree } from "../../workspace/mount.ts";
 import { isWithin, readText, type Workspace } from "../../workspace/workspace.ts";
 import { SourceError } from "../error.ts";
 import { itemsAt, textAt } from "../untyped.ts";
@@ -34,7 +34,8 @@ export function installedFirst(options: InstalledOptions, fetchModule: ModuleFet
   const { workspace, dataFolder, underAnyName } = options;
   const records = new Memo<Installation[]>();
   return async (source, constraint, call) => {
-    if (!call) return fetchModule(source, constraint);
+    // Terragrunt runs `init` for a fetched root in a cache of its own.
+    if (!call || isRemote(call.root)) return fetchModule(source, constraint);
     const store = posix.join(call.root, dataFolder, "modules");
     const all = records.get(store, () => readRecord(workspace, `${store}/modules.json`));
     const own = all.filter(({ key }) => key === call.key);
