@@ -13,7 +13,7 @@ export const BYTECODE = `${SCRIPT}.${process.version}-${process.platform}-${proc
 
 export function compileCheck() {
   const cachedData = existsSync(BYTECODE) ? readFileSync(BYTECODE) : undefined;
-  return new Script(readFileSync(SCRIPT, "utf8"), { filename: SCRIPT, cachedData });
+  return new Script(readFileSync(SCRIPT, "latin1"), { filename: SCRIPT, cachedData });
 }
 
 export function runCheck() {

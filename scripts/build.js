@@ -68,6 +68,10 @@ await Promise.all([
   }),
 ]);
 
+// V8 takes text that is all ASCII as it is, and in half the memory.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+writeFileSync(SCRIPT, readFileSync(SCRIPT, "utf8").replace(/[\x80-\uffff]/g, escaped));
+
 // V8 otherwise compiles a function at its first call. It takes bytecode only under the flags that it was saved with.
 setFlagsFromString("--no-lazy");
 const script = compileCheck();

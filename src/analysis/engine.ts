@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { helmVersion } from "../helm/binary.ts";
 import { Renders } from "../helm/renders.ts";
 import type { Report } from "../report/report.ts";
 import type { SourceSettings } from "../sources/settings.ts";
@@ -18,6 +19,8 @@ export type { Inspection };
 
 export interface EngineSettings {
   readonly helmBinary: string;
+  /** If helm has been asked already. */
+  readonly helmVersion?: Promise<string>;
   readonly sources: SourceSettings;
 }
 
@@ -27,9 +30,9 @@ export class Engine {
   readonly #scope: Promise<string | undefined>;
   readonly #folders: Record<"verdicts" | "results", EntryFolder>;
 
-  constructor({ helmBinary, sources }: EngineSettings) {
+  constructor({ helmBinary, helmVersion: version = helmVersion(helmBinary), sources }: EngineSettings) {
     // Started now, so that helm answers while the code is evaluated. A helm that fails is the render's to report.
-    this.#scope = scopeOf(helmBinary, sources.owner).catch(() => undefined);
+    this.#scope = scopeOf(helmBinary, version, sources.owner).catch(() => undefined);
     const folder = (name: string): EntryFolder => new EntryFolder(join(sources.cacheFolder, name));
     this.#folders = { verdicts: folder("verdicts"), results: folder("results") };
     const verdicts = new VerdictCache(this.#folders.verdicts, this.#scope);

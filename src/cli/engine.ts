@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import type { Engine } from "../analysis/engine.ts";
-import { ensureHelm } from "../helm/binary.ts";
+import { ensureHelm, helmVersion } from "../helm/binary.ts";
+import { Memo } from "../memo.ts";
 import type { Report } from "../report/report.ts";
 import type { SourceOptions } from "./options.ts";
 import type { PreparedRequest } from "./request.ts";
@@ -12,12 +13,17 @@ const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 export async function withEngine<T>(options: SourceOptions, work: (engine: Engine) => Promise<T>): Promise<T> {
   const sources = sourceSettings(options);
   const { cacheFolder, offline } = sources;
-  // Asking helm for its version takes about as long as loading the engine.
-  const [helmBinary, { Engine }] = await Promise.all([
-    ensureHelm({ cacheFolder, offline, announce: tell }),
+  const versions = new Memo<Promise<string>>();
+  const versionOf = (binary: string) => versions.get(binary, () => helmVersion(binary));
+  // Helm takes about as long to tell its version as the engine takes to load.
+  const [helm, { Engine }] = await Promise.all([
+    ensureHelm({ cacheFolder, offline, announce: tell, versionOf }).then((binary) => ({
+      helmBinary: binary,
+      helmVersion: versionOf(binary),
+    })),
     import("../analysis/engine.ts"),
   ]);
-  const engine = new Engine({ helmBinary, sources });
+  const engine = new Engine({ ...helm, sources });
   for (const signal of ENDING_SIGNALS) process.on(signal, exitOn);
   try {
     return await work(engine);

@@ -1,7 +1,6 @@
-import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { promisify } from "node:util";
+import { runConfined } from "./confine.ts";
 import { findProgram } from "./find-program.ts";
 import { HELM_RELEASE, type HelmRelease } from "./release.ts";
 
@@ -12,11 +11,20 @@ export interface HelmSettings {
   announce(message: string): void;
   readonly env?: NodeJS.ProcessEnv;
   readonly release?: HelmRelease;
+  /** For a caller that needs the answer too, and so remembers it. */
+  readonly versionOf?: typeof helmVersion;
 }
 
 /** The absolute path of a helm that renders as the providers do: `HELM_BIN`, one on `PATH`, or our own copy. */
 export async function ensureHelm(settings: HelmSettings): Promise<string> {
-  const { cacheFolder, offline, announce, env = process.env, release = HELM_RELEASE } = settings;
+  const {
+    cacheFolder,
+    offline,
+    announce,
+    env = process.env,
+    release = HELM_RELEASE,
+    versionOf = helmVersion,
+  } = settings;
   if (env.HELM_BIN) {
     const named = findProgram(env.HELM_BIN, env);
     if (!named) throw new Error(`HELM_BIN is ${env.HELM_BIN}, which is not a program. Correct it, or unset it.`);
@@ -42,14 +50,14 @@ export async function ensureHelm(settings: HelmSettings): Promise<string> {
 
 /** The versions that were measured to render as both providers do. */
 function rendersAsProviders(version: string): boolean {
-  return /^v?3\.(?:18\.(?:[5-9]|\d\d)|19\.\d+)\b/.test(version);
+  return /(?:^|\bVersion:")v?3\.(?:18\.(?:[5-9]|\d\d)|19\.\d+)\b/.test(version);
 }
 
-/** Asked with no environment, as it will render. A version manager's shim that needs one is then passed over. */
-async function versionOf(binary: string): Promise<string> {
-  const options = { env: { HOME: "/nonexistent", HELM_PLUGINS: "/dev/null" }, timeout: 20_000 };
-  return promisify(execFile)(binary, ["version", "--template={{.Version}}"], options).then(
-    ({ stdout }) => stdout,
-    () => "",
-  );
+/**
+ * What `helm version` prints, or nothing if that fails. It is asked with no environment, as it will render, so a version
+ * manager's shim that needs one is passed over.
+ */
+export async function helmVersion(binary: string): Promise<string> {
+  const outcome = await runConfined([binary, "version"], "").catch(() => undefined);
+  return outcome?.kind === "done" ? String(outcome.stdout) : "";
 }

@@ -1,7 +1,6 @@
 import { fileURLToPath } from "node:url";
 import type { Diagnosed } from "../../diagnose/diagnosis.ts";
 import { digestOf, stampOf } from "../../digest.ts";
-import { runConfined } from "../../helm/confine.ts";
 import { packageFile } from "../../package-root.ts";
 import type { ReasonCode } from "../../report/report.ts";
 import { type OutsideKind, type Subject, sidesOf } from "../../resources/model.ts";
@@ -84,12 +83,16 @@ export class VerdictCache {
 }
 
 /** What all that is remembered depends on. Undefined if helm does not say which it is. */
-export async function scopeOf(helmBinary: string, owner: string | undefined): Promise<string | undefined> {
+export async function scopeOf(
+  helmBinary: string,
+  helmVersion: Promise<string>,
+  owner: string | undefined,
+): Promise<string | undefined> {
   // A bundle's name holds a hash of its code, so another build of helmproof starts afresh.
   const stamps = [fileURLToPath(import.meta.url), packageFile("data"), helmBinary].map(stampOf);
   // The file may be a launcher, which stays the same when the helm behind it is replaced.
-  const version = await runConfined([helmBinary, "version"], "");
-  return version.kind === "done" && version.stdout ? digestOf([stamps, version.stdout, owner]) : undefined;
+  const version = await helmVersion;
+  return version ? digestOf([stamps, version, owner]) : undefined;
 }
 
 /** Shows an entry that was cut short, edited, or put in another's place. */
