@@ -1,11 +1,11 @@
 import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { LIMITS, LimitError } from "../limits.ts";
-import { once } from "../memo.ts";
 import { TarError, unpack } from "../tar.ts";
 import { decodeText, EncodingError } from "../workspace/decode.ts";
 import { HELMIGNORE, readHelmignore } from "./helmignore.ts";
 
+const SMALL_FILE_BYTES = 16 * 1024;
 const DECODER = new TextDecoder();
 
 /** A chart that cannot be loaded. The message is a sentence. */
@@ -31,8 +31,7 @@ export class ChartOpener {
     return new Map(
       names.sort().map((name) => {
         const read = () => readFileSync(`${path}/${name}`);
-        // Templates are small, and are searched for several things.
-        return [name, /(^|\/)templates\//.test(name) ? once(read) : read];
+        return [name, keptIfSmall(read)];
       }),
     );
   }
@@ -54,6 +53,16 @@ export class ChartOpener {
     this.#files += files;
     if (this.#files > LIMITS.chartFiles) throw new LimitError(`The chart has more than ${LIMITS.chartFiles} files.`);
   }
+}
+
+/** A file is searched for several things. The few large ones hold most of the bytes, and are read anew. */
+function keptIfSmall(read: () => Buffer): () => Buffer {
+  let kept: Buffer | undefined;
+  return () => {
+    const bytes = kept ?? read();
+    if (bytes.length <= SMALL_FILE_BYTES) kept = bytes;
+    return bytes;
+  };
 }
 
 /** What helm loads from a folder. If it refuses the folder's .helmignore, a render says so. */

@@ -8,12 +8,14 @@ export interface Confinement {
 }
 
 export type Outcome =
-  | { readonly kind: "done"; readonly stdout: string }
+  | { readonly kind: "done"; readonly stdout: Buffer }
   | { readonly kind: "failed"; readonly stdout: string; readonly stderr: string }
   | { readonly kind: "limit"; readonly message: string };
 
 const STDERR_BYTES = 512 * 1024;
 const MIB = 1024 * 1024;
+/** Near this, Go collects more often. It is no limit: a render that needs more gets it, at up to twice the time. */
+const USUAL_HEAP_BYTES = 128 * MIB;
 
 /** The limit on processor time also ends a helm whose parent was killed. Not every system can limit memory. */
 const SCRIPT = 'ulimit -c 0; ulimit -d "$1" 2>/dev/null; ulimit -t "$2"; shift 2; exec "$@"';
@@ -35,7 +37,7 @@ export function runConfined(
 ): Promise<Outcome> {
   return new Promise((resolve, reject) => {
     const limits = [String(Math.floor(renderMemoryBytes / 1024)), String(Math.ceil(renderSeconds) + 1)];
-    const env = { ...ENVIRONMENT, GOMEMLIMIT: String(Math.floor(renderMemoryBytes / 2)) };
+    const env = { ...ENVIRONMENT, GOMEMLIMIT: String(Math.floor(Math.min(renderMemoryBytes / 2, USUAL_HEAP_BYTES))) };
     const child = spawn("/bin/sh", ["-c", SCRIPT, "sh", ...limits, ...command], { env, cwd: "/" });
     let exceeded: string | undefined;
     const stop = (message: string) => {
@@ -51,19 +53,20 @@ export function runConfined(
     child.stdin.on("error", () => {}).end(stdin);
     child.on("error", reject).on("close", (code, signal) => {
       clearTimeout(timer);
+      const complaint = String(stderr());
       if (exceeded) resolve({ kind: "limit", message: exceeded });
       else if (code === 0) resolve({ kind: "done", stdout: stdout() });
       // The shell's codes for a program that it could not start.
-      else if (code === 126 || code === 127) reject(new Error(`helm could not be started: ${stderr().trim()}`));
+      else if (code === 126 || code === 127) reject(new Error(`helm could not be started: ${complaint.trim()}`));
       else if (signal) resolve({ kind: "limit", message: `helm was ended by ${signal}` });
-      else if (code === 2 && /^(?:fatal error|runtime(?:\/cgo)?): /m.test(stderr())) {
+      else if (code === 2 && /^(?:fatal error|runtime(?:\/cgo)?): /m.test(complaint)) {
         resolve({ kind: "limit", message: `helm needed more than ${renderMemoryBytes / MIB} MiB of memory` });
-      } else resolve({ kind: "failed", stdout: stdout(), stderr: stderr() });
+      } else resolve({ kind: "failed", stdout: String(stdout()), stderr: complaint });
     });
   });
 }
 
-function collect(stream: NodeJS.ReadableStream, limit: number, onOverflow: () => void): () => string {
+function collect(stream: NodeJS.ReadableStream, limit: number, onOverflow: () => void): () => Buffer {
   const chunks: Buffer[] = [];
   let bytes = 0;
   stream.on("data", (chunk: Buffer) => {
@@ -71,5 +74,5 @@ function collect(stream: NodeJS.ReadableStream, limit: number, onOverflow: () =>
     if (bytes <= limit) chunks.push(chunk);
     else onOverflow();
   });
-  return () => Buffer.concat(chunks).toString();
+  return () => Buffer.concat(chunks.splice(0));
 }

@@ -9,20 +9,29 @@ const SOURCE = "---\n# Source: ";
 /** Below this length, parsing the head apart saves nothing: most bodies are asked for anyway. */
 const LARGE_TEXT = 8 * 1024;
 
-/** The objects in what `helm template` prints. */
-export function renderedObjectsOf(output: string): RenderedObject[] {
-  return `\n${output}`
-    .split(`\n${SOURCE}`)
-    .slice(1)
-    .flatMap((part) => {
-      const lineEnd = part.indexOf("\n");
-      const text = `${part.slice(lineEnd + 1).trimEnd()}\n`;
-      return lineEnd !== -1 && /^[ \t]*[^#\s]/m.test(text) ? objectsOf(part.slice(0, lineEnd), text) : [];
-    });
+/** The objects in what `helm template` prints. Most are as in an `earlier` render of the chart, and are not parsed again. */
+export function renderedObjectsOf(output: Buffer, earlier: readonly RenderedObject[] = []): RenderedObject[] {
+  const known = new Map(earlier.flatMap((each) => (each.text.length > LARGE_TEXT ? [] : [[each.text, each.body]])));
+  return partsOf(output).flatMap((part) => {
+    const lineEnd = part.indexOf("\n");
+    const end = part.trimEnd().length;
+    // Nearly every part ends in a line break, and then nothing is copied.
+    const text = part[end] === "\n" ? part.slice(lineEnd + 1, end + 1) : `${part.slice(lineEnd + 1, end)}\n`;
+    const isFilled = lineEnd !== -1 && /^[ \t]*[^#\s]/m.test(text);
+    return isFilled ? objectsOf(part.slice(0, lineEnd), text, known.get(text)) : [];
+  });
 }
 
-function objectsOf(template: string, text: string): RenderedObject[] {
-  const body = once(() => parse(text));
+/** Each is decoded by itself, since one character beyond Latin-1 doubles the size of a whole string. */
+function partsOf(output: Buffer): string[] {
+  const starts = output.toString("latin1", 0, SOURCE.length) === SOURCE ? [0] : [];
+  for (let at = output.indexOf(`\n${SOURCE}`); at !== -1; at = output.indexOf(`\n${SOURCE}`, at + 1))
+    starts.push(at + 1);
+  return starts.map((start, index) => output.toString("utf8", start + SOURCE.length, starts[index + 1]));
+}
+
+function objectsOf(template: string, text: string, known: JsonObject | undefined): RenderedObject[] {
+  const body = once(() => known ?? parse(text));
   const head = (text.length > LARGE_TEXT && headOf(text)) || body();
   const object = renderedObject(template, text, head, body);
   const items = object.kind.endsWith("List") ? body().items : undefined;

@@ -12,7 +12,7 @@ import { enabledPart, USUAL_HELM } from "./coalesce.ts";
 import { type Confinement, type Outcome, runConfined } from "./confine.ts";
 import { stdinOf } from "./input.ts";
 import { LINT_KUBE_VERSION, LINT_RELEASE, lintFailuresOf, withLintCopy } from "./lint.ts";
-import type { Render, RenderFailure, RenderRequest } from "./model.ts";
+import type { Render, RenderedObject, RenderFailure, RenderRequest } from "./model.ts";
 import { renderFailureOf } from "./render-failure.ts";
 import { renderedObjectsOf } from "./rendered-objects.ts";
 import { stagedChart } from "./staged-chart.ts";
@@ -28,6 +28,7 @@ export class Renderer {
   readonly #binary: string;
   readonly #limits: Confinement;
   readonly #slot = pLimit(availableParallelism());
+  readonly #lastObjects = new WeakMap<Chart, WeakRef<RenderedObject[]>>();
 
   constructor(binary: string, limits: Confinement = LIMITS) {
     this.#binary = binary;
@@ -43,7 +44,7 @@ export class Renderer {
       const apiCount = !request.asksNoCluster && asksForApis(chart, request.values) ? apis.length : undefined;
       const [flags, stdin] = [templateFlags(request, apis), stdinOf(chart.root, request, "template", apiCount)];
       const outcome = await this.#slot(async () => this.#run([...flags, "--", await stagedChart(chart)], stdin));
-      if (outcome.kind === "done") return { ok: true, objects: renderedObjectsOf(outcome.stdout) };
+      if (outcome.kind === "done") return { ok: true, objects: this.#objectsOf(chart, outcome.stdout) };
       return { ok: false, failure: outcome.kind === "limit" ? outcome : renderFailureOf(outcome.stderr) };
     } catch (error) {
       return { ok: false, failure: failureOf(error) };
@@ -75,6 +76,12 @@ export class Renderer {
   async #refusal({ chart }: RenderRequest, error: ChartYamlError): Promise<RenderFailure> {
     const outcome = await this.#slot(() => this.#run(["show", "chart", "--", resolve(chart.path)], ""));
     return outcome.kind === "failed" ? renderFailureOf(outcome.stderr) : failureOf(error);
+  }
+
+  #objectsOf(chart: Chart, output: Buffer): RenderedObject[] {
+    const objects = renderedObjectsOf(output, this.#lastObjects.get(chart)?.deref());
+    this.#lastObjects.set(chart, new WeakRef(objects));
+    return objects;
   }
 
   #run(words: readonly string[], stdin: string): Promise<Outcome> {

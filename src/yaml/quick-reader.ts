@@ -9,11 +9,11 @@ import { goNumberKey, resolvePlain } from "./scalar.ts";
 /** Control characters, and what go-yaml takes for a line break or a byte order mark. */
 const UNUSUAL_CHARACTER = /[^\t\n\x20-\x7e\xa0-\u2027\u202a-\ufefe\uff00-\ufffd]/;
 const DOCUMENT_START = /^---(?: +(?:#.*)?)?\n/m;
-const OTHER_MARK = /\n(?:---|\.\.\.)/;
+const OTHER_MARK = /(?:^|\n)(?:---|\.\.\.)/;
 
 /** Up to a comment, a tab, or a colon that ends a key. */
 const WORDS = /[^ \t\n:]*(?:(?::(?![ \t\n])| +(?=[^ \t\n#:]|:[^ \t\n]))[^ \t\n:]*)*/y;
-const PLAIN = new RegExp(String.raw`(?![\s,[\]{}#&*!|>'"%@\x60]|[-?:]\s)${WORDS.source}`, "y");
+const PLAIN = new RegExp(String.raw`(?!$|[\s,[\]{}#&*!|>'"%@\x60]|[-?:]\s)${WORDS.source}`, "y");
 const PLAIN_IN_FLOW =
   /(?:[\w./$(+~<]|-(?=\w))[\w./$()+~<>=@*-]*(?:(?::(?=[\w/])| +(?=[\w./$(<-]))[\w./$()+~<>=@*-]*)*/y;
 const QUOTED = /"[^"\\]*(?:\\[\s\S][^"\\]*)*"|'[^']*(?:''[^']*)*'/y;
@@ -30,7 +30,8 @@ const FOLD = /(?<![ \t])[ \t]*\n[ \t\n]*/g;
 const ESCAPE_OR_FOLD = /\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|\n[ \t\n]*|.)|[ \t\n]+/g;
 const ESCAPES: Readonly<Record<string, string>> = { n: "\n", t: "\t", r: "\r", " ": " ", '"': '"', "\\": "\\" };
 
-const LONGEST_KEY = 1000;
+/** Of a key or an indentation. */
+const MOST_COLUMNS = 1000;
 const UNUSUAL = Symbol("unusual");
 
 /** Each document, with null for an empty one. Undefined where only an exact reader can tell. */
@@ -58,7 +59,7 @@ class Reader {
 
   constructor(text: string) {
     this.#lacksLastBreak = !text.endsWith("\n");
-    this.#text = `\n${text}${this.#lacksLastBreak ? "\n" : ""}`;
+    this.#text = this.#lacksLastBreak ? `${text}\n` : text;
   }
 
   document(): Json {
@@ -112,7 +113,7 @@ class Reader {
   #keyOf(written: string, isPlain: boolean, start: number): string {
     const key = isPlain ? plainKey(written) : unquoted(written);
     const isOdd = !isPlain && (key === "<<" || written.includes("\n"));
-    if (isOdd || key === "__proto__" || this.#at - start > LONGEST_KEY) throw UNUSUAL;
+    if (isOdd || key === "__proto__" || this.#at - start > MOST_COLUMNS) throw UNUSUAL;
     return key;
   }
 
@@ -144,19 +145,20 @@ class Reader {
   }
 
   #inline(outer: number): Json {
-    const first = this.#text[this.#at];
-    const isBlock = first === "|" || first === ">";
-    const value = isBlock ? this.#block(outer) : this.#sees(PLAIN) ? this.#plain(outer) : this.#flow();
+    const start = this.#at;
+    const isBlock = this.#text[start] === "|" || this.#text[start] === ">";
+    const value = isBlock ? this.#block(outer) : this.#skip(PLAIN) ? this.#plain(start, outer) : this.#flow();
     this.#nextLine();
     return value;
   }
 
-  #plain(outer: number): Json {
-    let text = this.#take(PLAIN);
+  /** Its first line has been taken, from `start`. */
+  #plain(start: number, outer: number): Json {
+    let text = this.#text.slice(start, this.#at);
     for (;;) {
       const end = this.#at;
       this.#skip(BLANKS);
-      const indent = this.#at - this.#text.lastIndexOf("\n", this.#at - 1) - 1;
+      const indent = this.#at - this.#lineStart();
       const goesOn = indent > outer && indent < this.#at - end && (this.#text[this.#at] ?? "#") !== "#";
       if (!goesOn) {
         this.#at = end;
@@ -171,13 +173,13 @@ class Reader {
     const start = this.#at;
     const stated = Number(/\d/.exec(header)?.[0] ?? 0);
     this.#skip(BLANKS);
-    const first = this.#at - this.#text.lastIndexOf("\n", this.#at - 1) - 1;
+    const first = this.#at - this.#lineStart();
     const indent = stated ? outer + stated : first;
     const blanks = this.#text.slice(start, this.#at);
     const isEmpty = first <= outer || this.#at === this.#text.length;
     if (outer === -1 || this.#text[this.#at] === "\t" || (isEmpty && (stated || header.includes("+")))) throw UNUSUAL;
     if (isEmpty) return "";
-    if (first < indent || blanks.includes(`${" ".repeat(indent + 1)}\n`)) throw UNUSUAL;
+    if (indent > MOST_COLUMNS || first < indent || blanks.includes(`${" ".repeat(indent + 1)}\n`)) throw UNUSUAL;
 
     const [lines, indentation] = blockPatterns.get(indent, () => [
       new RegExp(String.raw`(?: {${indent}}.*\n| *\n)*`, "y"),
@@ -200,7 +202,8 @@ class Reader {
     if (first === "*") return this.#alias();
     if (first !== "[" && first !== "{") return plainValue(this.#take(PLAIN_IN_FLOW));
     if (++this.#depth > LIMITS.yamlDepth / 2) throw UNUSUAL;
-    const [items, map]: [Json[], Record<string, Json>] = [[], {}];
+    const items: Json[] = [];
+    const map: Record<string, Json> = {};
     const closing = first === "[" ? "]" : "}";
     this.#at += 1;
     while (this.#nextInFlow() !== closing) {
@@ -240,9 +243,13 @@ class Reader {
   #nextLine(): void {
     const start = this.#at;
     this.#skip(COMMENTS_AND_BLANKS);
-    const lineStart = this.#text.lastIndexOf("\n", this.#at - 1) + 1;
+    const lineStart = this.#lineStart();
     if (lineStart < start && !this.#isIndentation(lineStart)) throw UNUSUAL;
     this.#column = this.#at === this.#text.length ? -1 : this.#at - lineStart;
+  }
+
+  #lineStart(): number {
+    return this.#at === 0 ? 0 : this.#text.lastIndexOf("\n", this.#at - 1) + 1;
   }
 
   #isIndentation(lineStart: number): boolean {

@@ -100,7 +100,7 @@ export function kindsNamedIn(text: string): string[] {
 export async function upgradedBy(subject: Subject): Promise<JsonObject[]> {
   if (!subject.owner?.release) return [writtenDefinition(subject) ?? []].flat();
   const chart = await subject.chart?.();
-  const objects = chart && definingTemplates(chart).length > 0 ? await objectsOf(subject) : undefined;
+  const objects = chart && hasDefiningTemplates(chart) ? await objectsOf(subject) : undefined;
   return (objects ?? []).filter(({ kind }) => DEFINES_A_KIND.test(kind)).map(({ body }) => body);
 }
 
@@ -110,13 +110,16 @@ function writtenDefinition(subject: Subject): JsonObject | undefined {
   return isJsonObject(body) ? body : undefined;
 }
 
-/** Searched as bytes, since few charts have any. */
-const definingTemplates = oncePer(({ root }: Chart): string[] =>
-  allNodes(root)
+const hasDefiningTemplates = oncePer((chart: Chart) => definingTemplates(chart).length > 0);
+
+/** Searched as bytes, since few charts have any. Those run to megabytes, and so are not kept. */
+function definingTemplates({ root }: Chart): string[] {
+  return allNodes(root)
     .flatMap(({ tree }) => [...subtree(tree, "templates").values()])
-    .filter((read) =>
-      ["CustomResourceDefinition", "ConstraintTemplate", ".Files"].some((word) => read().includes(word)),
+    .map((read) => read())
+    .filter((bytes) =>
+      ["CustomResourceDefinition", "ConstraintTemplate", ".Files"].some((word) => bytes.includes(word)),
     )
-    .map(textOf)
-    .filter((text) => DEFINES_A_KIND.test(text) || /\.Files.*crd/i.test(text)),
-);
+    .map((bytes) => bytes.toString("latin1"))
+    .filter((text) => DEFINES_A_KIND.test(text) || /\.Files.*crd/i.test(text));
+}

@@ -64,8 +64,7 @@ export class Field {
     const mayBePresent = present === undefined && (this.isUnknown || this.keys.some(hasMarker));
     const schema = schemaBelow(this.schema, key) ?? {};
     const field = new Field(mayBePresent ? REFUSED : present, schema, [...this.path, key], this.validation);
-    const [next, ...rest] = deeper;
-    return next === undefined ? field : field.get(next, ...rest);
+    return deeper.reduce((outer, next) => outer.get(next), field);
   }
 
   report(problem: Problem): void {

@@ -30,6 +30,7 @@ export function validate(field: Field): void {
   for (const name of schema.required ?? []) required(field.get(name));
   if (schema.enum) oneOf(...schema.enum.map(String))(field);
   if (schema.name) RULES[schema.name]?.(field);
+  if (typeof field.json !== "object") return;
   for (const item of field.items) validate(item);
   if (!schema.properties) return;
   for (const entry of field.entries) {

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Chart } from "../../helm/chart.ts";
 import { unlessInvalid } from "../../helm/chart-node.ts";
@@ -100,7 +101,8 @@ export class Installer {
     const [render, others, schema] = await Promise.all([
       started ?? this.#render(values, assumptions),
       otherwise ? undefined : this.#startOtherHelms(values, assumptions),
-      this.#checkSchema(assumptions.carry?.(values) ?? values, assumptions.helm),
+      // Helm starts first, so that this runs beside it.
+      setImmediate().then(() => this.#checkSchema(assumptions.carry?.(values) ?? values, assumptions.helm)),
     ]);
     if (!render.ok) {
       const { failure } = render;

@@ -1,5 +1,5 @@
-import { promisify } from "node:util";
-import { gzip } from "node:zlib";
+import { pipeline } from "node:stream/promises";
+import { createGzip } from "node:zlib";
 import type { Chart } from "../../helm/chart.ts";
 import { Memo, oncePer } from "../../memo.ts";
 import { say } from "../../report/phrase.ts";
@@ -24,7 +24,7 @@ export async function recordFailures(
     recordedFiles(chart),
     sizesOf(
       objects.reduce((sum, { text }) => sum + text.length, 0),
-      () => objects.map(({ text }) => text).join(""),
+      () => objects.map(({ text }) => text),
     ),
   ];
   for (const level of LEVELS) {
@@ -39,10 +39,18 @@ const recordedFiles = oncePer(({ root: { tree } }: Chart) => {
   const counted = /^(?!charts\/|values\.yaml$)/;
   const files = [...tree].flatMap(([path, read]) => (counted.test(path) ? read : []));
   const length = files.reduce((sum, read) => sum + 4 * Math.ceil(read().length / 3), 0);
-  return sizesOf(length, () => files.map((read) => read().toString("base64")).join(""));
+  return sizesOf(length, () => files.map((read) => read().toString("base64")));
 });
 
-function sizesOf(length: number, text: () => string): (level: number) => Promise<number> {
+function sizesOf(length: number, texts: () => string[]): (level: number) => Promise<number> {
   const sizes = new Memo<Promise<number>, number>();
-  return (level) => sizes.get(level, async () => (level ? (await promisify(gzip)(text(), { level })).length : length));
+  return (level) => sizes.get(level, async () => (level ? gzippedSize(texts(), level) : length));
+}
+
+function gzippedSize(texts: readonly string[], level: number): Promise<number> {
+  return pipeline(texts, createGzip({ level }), async (chunks) => {
+    let size = 0;
+    for await (const chunk of chunks) size += chunk.length;
+    return size;
+  });
 }
