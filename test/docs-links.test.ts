@@ -63,3 +63,18 @@ describe.each(PAGES)("%s", (page) => {
     expect(Object.keys(manifest.scripts)).toEqual(expect.arrayContaining(scripts));
   });
 });
+
+test("the examples in CONTRIBUTING.md import only what the code exports", () => {
+  const imports = tokensOf("CONTRIBUTING.md")
+    .filter(({ lang }) => lang === "ts")
+    .flatMap(({ text }) => {
+      const [, file] = /^\/\/ (\S+)/.exec(text);
+      return [...text.matchAll(/^import (?:type )?\{ (.+) \} from "(.+)";$/gm)].flatMap(([, names, from]) =>
+        names.split(", ").map((name) => [name.replace("type ", ""), join(dirname(file), from)]),
+      );
+    });
+  const isExported = ([name, file]) =>
+    existsSync(file) && new RegExp(`^export [a-z ]+ ${name}\\b`, "m").test(readFileSync(file, "utf8"));
+  expect(imports).not.toEqual([]);
+  expect(imports.filter((each) => !isExported(each))).toEqual([]);
+});
