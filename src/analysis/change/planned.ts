@@ -54,8 +54,9 @@ export async function changeInPlan(head: Revision, request: AnalysisRequest): Pr
     return { before: prior && beforeOf(prior), after };
   };
   const actionOf = ({ address }: { readonly address: string }) => file.instances.get(address)?.action;
-  const isUntouched = ({ resource }: Target): boolean =>
-    actionOf(resource) === "nothing" || (actionOf(resource) === "left-out" && !file.hasFailed);
+  // No plan says what a data source gave before, so it is checked, and not compared.
+  const idle = ["nothing", !file.hasFailed && "left-out", request.withChanges && "read"];
+  const isUntouched = ({ resource }: Target): boolean => idle.includes(actionOf(resource) ?? "create");
 
   const untouched = is.targets.filter(isUntouched);
   const addedObjects = is.namedObjects.filter((object) => (actionOf(object) ?? "create") === "create");

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { LIMITS } from "../../../src/limits.ts";
+import { digitsOf } from "../../../src/terraform/plan/json.ts";
 import { readPlan } from "../../../src/terraform/plan/read.ts";
 import { RECORDED } from "../../support/plans.ts";
 
@@ -35,6 +36,14 @@ describe("reading a plan", () => {
   it("takes a BOM, line endings of Windows and a later minor version", () => {
     const saved = `\uFEFF${JSON.stringify({ ...JSON.parse(PLAN), format_version: "1.9" }, null, 2).replaceAll("\n", "\r\n")}`;
     expect([...read(saved).instances.keys()]).toEqual([...read(PLAN).instances.keys()]);
+  });
+
+  it("keeps the digits of a long number, also beside a text with millions of escapes", () => {
+    const text = `${'"\\'.repeat(3_000_000)}: 12345678901234567890`;
+    const variables = `{"text":{"value":${JSON.stringify(text)}},"count":{"value":-12345678901234567890.5}}`;
+    const plan = read(`{"format_version":"1.2","configuration":{},"planned_values":{},"variables":${variables}}`);
+    expect(plan.variable("text").json === text).toBe(true);
+    expect(digitsOf(plan.variable("count").json)).toBe("-12345678901234567890.5");
   });
 
   it("spells a module's key as the evaluator does", () => {
