@@ -4,6 +4,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { gunzipSync } from "node:zlib";
 import type { ReadEntry } from "tar";
+import { firstLineOf } from "./errors.ts";
 
 const BLOCK = 512;
 
@@ -43,8 +44,7 @@ function gunzip(archive: Buffer, mostBytes: number): Buffer | undefined {
 }
 
 function damaged(cause: unknown): TarError {
-  const [reason] = (cause instanceof Error ? cause.message : String(cause)).split("\n");
-  return new TarError(`is damaged or of another format (${reason})`, { cause });
+  return new TarError(`is damaged or of another format (${firstLineOf(cause)})`, { cause });
 }
 
 /** Keeps only the wanted entries of a stream, which may be compressed. Nothing else limits what it holds. */

@@ -16,10 +16,6 @@ export function isSystemError(error: unknown): error is NodeJS.ErrnoException {
   return error instanceof Error && "syscall" in error;
 }
 
-export function messageOf(error: unknown): string {
-  return (error instanceof Error ? error.message : String(error)).split("\n", 1).join("");
-}
-
 /** Too long for a word, and not spelt like one. Some hosts take such a token in the path, in place of a login. */
 const TOKEN = /(?=[a-z]{0,15}[\dA-Z])[\dA-Za-z]{16}/;
 

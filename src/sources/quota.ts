@@ -24,7 +24,7 @@ export function tooLargeUnpacked(): LimitError {
 }
 
 /** Counts bytes over a whole review, since many sources that each keep to their limits can still add up. */
-export class Budget {
+export class ReviewQuota {
   readonly #what: string;
   #bytes = 0;
 

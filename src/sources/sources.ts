@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { firstLineOf } from "../errors.ts";
 import type { ChartFiles } from "../helm/model.ts";
 import { Memo, oncePer } from "../memo.ts";
 import type { FetchedModule, ModuleFetcher } from "../terraform/model.ts";
@@ -10,7 +11,7 @@ import { fetchChart } from "./charts/fetch-chart.ts";
 import { copyLocalChart, type FoundChart } from "./charts/local.ts";
 import { type ChartReference, NoPathError, qualifiedName, remoteReference } from "./charts/reference.ts";
 import { type ChartRefusal, missingPath, RefusedError, refused } from "./charts/refusal.ts";
-import { isSourceFailure, messageOf, SourceError, shown } from "./error.ts";
+import { isSourceFailure, SourceError, shown } from "./error.ts";
 import { Modules } from "./modules/modules.ts";
 import { openRemote, type Remote } from "./remote.ts";
 import type { SourceSettings } from "./settings.ts";
@@ -127,5 +128,5 @@ async function outcomeOf(name: string, found: Promise<FoundChart>): Promise<Fetc
 
 function failure(subject: string, error: unknown): { ok: false; reason: string } {
   if (!isSourceFailure(error)) throw error;
-  return { ok: false, reason: `${subject.trim()} could not be read: ${messageOf(error)}.` };
+  return { ok: false, reason: `${subject.trim()} could not be read: ${firstLineOf(error)}.` };
 }

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isSystemError, SourceError } from "./error.ts";
-import { Budget } from "./quota.ts";
+import { ReviewQuota } from "./quota.ts";
 import { bytesOnDisk, type Key, Shelf } from "./shelf.ts";
 
 export type { Key };
@@ -18,7 +18,7 @@ const BAD_NAME = new Set(["ENAMETOOLONG", "EEXIST", "ENOTDIR", "EISDIR"]);
 export class Store {
   readonly #shared: Shelf;
   readonly #maxBytes: number;
-  readonly #budget = new Budget("new charts and modules");
+  readonly #budget = new ReviewQuota("new charts and modules");
   #private: { readonly folder: string; readonly shelf: Shelf } | undefined;
   #isWritable = true;
 

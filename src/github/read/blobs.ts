@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import { LIMITS, LimitError } from "../../limits.ts";
 import type { Repository, Session } from "../context.ts";
 import type { Blobs, TreeFile } from "./job.ts";
-import { readTarball } from "./tarball.ts";
+import { blobsInTarball } from "./tarball.ts";
 import { isLikelyInput } from "./trees.ts";
 
 const MIB = 2 ** 20;
@@ -101,7 +101,7 @@ export class BlobStore {
     });
     for (const { sha } of files) commit.sought.add(sha);
     try {
-      return await readTarball(octokit, { ...this.#repository, ref: commit.sha }, files, signal);
+      return await blobsInTarball(octokit, { ...this.#repository, ref: commit.sha }, files, signal);
     } catch (error) {
       commit.patience = Number.POSITIVE_INFINITY;
       log.warn({ reason: String(error) }, "Could not read the archive, so files are fetched one by one");

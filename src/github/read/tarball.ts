@@ -9,7 +9,7 @@ import type { TreeFile } from "./job.ts";
  * Gets many files of a commit with one request, by SHA. `git archive` leaves out or rewrites files as
  * .gitattributes says, so whatever does not match its SHA is missing from the result.
  */
-export async function readTarball(
+export async function blobsInTarball(
   octokit: GitHub,
   commit: Repository & { readonly ref: string },
   files: readonly TreeFile[],

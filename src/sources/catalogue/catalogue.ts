@@ -1,8 +1,9 @@
 import { sha256 } from "../../digest.ts";
+import { firstLineOf } from "../../errors.ts";
 import { LIMITS, LimitError } from "../../limits.ts";
 import { Memo, once } from "../../memo.ts";
 import type { JsonObject } from "../../value/value.ts";
-import { isSourceFailure, mebibytes, messageOf, UnreachableError } from "../error.ts";
+import { isSourceFailure, mebibytes, UnreachableError } from "../error.ts";
 import type { Reply } from "../network/reply.ts";
 import type { Remote } from "../remote.ts";
 import { crdOfSchema, schemaIn } from "./conversion.ts";
@@ -40,7 +41,7 @@ export class Catalogue {
     return this.#answers.get(`${apiVersion} ${kind}`, () =>
       this.#find(type).catch((error: unknown) => {
         if (!isSourceFailure(error)) throw error;
-        return { ok: false, why: "unavailable", reason: `could not be read: ${messageOf(error)}` };
+        return { ok: false, why: "unavailable", reason: `could not be read: ${firstLineOf(error)}` };
       }),
     );
   }

@@ -4,7 +4,7 @@ import { ChartError } from "../../helm/chart-tree.ts";
 import type { ChartFiles } from "../../helm/model.ts";
 import { Memo, once } from "../../memo.ts";
 import { isSourceFailure } from "../error.ts";
-import { Budget } from "../quota.ts";
+import { ReviewQuota } from "../quota.ts";
 import { bytesOnDisk } from "../shelf.ts";
 import type { Store } from "../store.ts";
 
@@ -12,7 +12,7 @@ import type { Store } from "../store.ts";
 export class ChartCopies {
   readonly #store: Store;
   readonly #copies = new Memo<ChartFiles>();
-  readonly #budget = new Budget("local charts");
+  readonly #budget = new ReviewQuota("local charts");
 
   constructor(store: Store) {
     this.#store = store;

@@ -1,6 +1,7 @@
 import { distinctBy } from "../../collections.ts";
+import { firstLineOf } from "../../errors.ts";
 import { checkPackage } from "../archive.ts";
-import { messageOf, SourceError } from "../error.ts";
+import { SourceError } from "../error.ts";
 import { itemsAt, loadYaml, textAt } from "../untyped.ts";
 
 export interface Dependency {
@@ -40,6 +41,6 @@ async function subchartNames(files: Files): Promise<Set<string>> {
 
 function readMetadata(file: string, content: Buffer): Promise<unknown> {
   return loadYaml(content).catch((error) => {
-    throw new SourceError(`its ${file} is not valid YAML: ${messageOf(error)}`);
+    throw new SourceError(`its ${file} is not valid YAML: ${firstLineOf(error)}`);
   });
 }

@@ -1,4 +1,5 @@
-import { messageOf, SourceError } from "../error.ts";
+import { firstLineOf } from "../../errors.ts";
+import { SourceError } from "../error.ts";
 import { itemsAt, loadYaml, textAt, valueAt } from "../untyped.ts";
 
 export interface IndexEntry {
@@ -37,7 +38,7 @@ async function versionsOf(index: Buffer, chart: string): Promise<unknown[]> {
 
 async function wholeEntries(index: Buffer): Promise<unknown> {
   const whole = await loadYaml(index).catch((error) => {
-    throw new SourceError(`the repository's index.yaml is not valid YAML: ${messageOf(error)}`);
+    throw new SourceError(`the repository's index.yaml is not valid YAML: ${firstLineOf(error)}`);
   });
   const entries = valueAt(whole, "entries");
   if (!(entries instanceof Object)) throw new SourceError("the repository's index.yaml lists no charts");

@@ -8,7 +8,7 @@ import { readTarball } from "../archive.ts";
 import { SourceError, shown } from "../error.ts";
 import { fetchCommit } from "../git/fetch-commit.ts";
 import { filesIn, sifted } from "../private-files.ts";
-import { Budget } from "../quota.ts";
+import { ReviewQuota } from "../quota.ts";
 import type { Remote } from "../remote.ts";
 import { fetchArchive } from "../remote.ts";
 import { type ModulePackage, parseAddress } from "./address.ts";
@@ -20,7 +20,7 @@ type DirectPackage = Exclude<ModulePackage, { kind: "registry" }>;
 export class Modules {
   readonly #remote: Remote;
   readonly #packages = new Memo<Promise<Workspace>>();
-  readonly #budget = new Budget("unpacked modules");
+  readonly #budget = new ReviewQuota("unpacked modules");
 
   constructor(remote: Remote) {
     this.#remote = remote;

@@ -1,9 +1,10 @@
 import { buffer } from "node:stream/consumers";
 import pLimit from "p-limit";
 import yauzl from "yauzl";
+import { firstLineOf } from "../../errors.ts";
 import { LimitError } from "../../limits.ts";
 import { type ArchiveFiles, entryPath } from "../archive.ts";
-import { messageOf, SourceError, shown } from "../error.ts";
+import { SourceError, shown } from "../error.ts";
 import { Quota } from "../quota.ts";
 
 /** Only one archive at a time is growing towards the limit. */
@@ -29,7 +30,7 @@ async function unzip(archive: Buffer): Promise<ArchiveFiles> {
   } catch (error) {
     throw error instanceof LimitError
       ? error
-      : new SourceError(`its archive is damaged or of another format (${shown(messageOf(error))})`);
+      : new SourceError(`its archive is damaged or of another format (${shown(firstLineOf(error))})`);
   }
   return files;
 }

@@ -4,7 +4,7 @@ import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { LIMITS, LimitError } from "../../limits.ts";
 import { Memo } from "../../memo.ts";
 import { isSourceFailure, mebibytes, shown, UnreachableError } from "../error.ts";
-import { Budget } from "../quota.ts";
+import { ReviewQuota } from "../quota.ts";
 import type { SourceSettings } from "../settings.ts";
 import { proxyOptions } from "../settings.ts";
 import { guardedLookup, isAllowedHost, publicAddresses } from "./guard.ts";
@@ -28,7 +28,7 @@ export class Transport {
   readonly #hosts = new Memo<Host>();
   readonly #open: Dispatcher;
   readonly #guarded: Dispatcher;
-  readonly #budget = new Budget("downloads");
+  readonly #budget = new ReviewQuota("downloads");
 
   constructor(settings: SourceSettings) {
     this.#settings = settings;
