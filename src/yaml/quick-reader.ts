@@ -39,7 +39,9 @@ export function readQuickly(written: string): Json[] | undefined {
   const text = written.replaceAll("\r\n", "\n");
   if (UNUSUAL_CHARACTER.test(text)) return undefined;
   try {
-    return (text.includes("---") ? text.split(DOCUMENT_START) : [text]).map((part) => new Reader(part).document());
+    const readers = (text.includes("---") ? text.split(DOCUMENT_START) : [text]).map((part) => new Reader(part));
+    const documents = readers.map((reader) => reader.document());
+    return readers.some(({ hasAnchors }) => hasAnchors) && !expandsWithinLimits(documents) ? undefined : documents;
   } catch (error) {
     // A regular expression throws a RangeError when it runs out of stack.
     if (error === UNUSUAL || error instanceof RangeError) return undefined;
@@ -56,10 +58,15 @@ class Reader {
   /** Of what follows the last node, or -1 at the end. */
   #column = 0;
   #depth = 0;
+  #mergedKeys = 0;
 
   constructor(text: string) {
     this.#lacksLastBreak = !text.endsWith("\n");
     this.#text = this.#lacksLastBreak ? `${text}\n` : text;
+  }
+
+  get hasAnchors(): boolean {
+    return this.#anchors.size > 0;
   }
 
   document(): Json {
@@ -67,7 +74,6 @@ class Reader {
     this.#nextLine();
     const root = this.#column === -1 ? null : this.#node(-1);
     if (this.#column !== -1 || typeof root !== "object") throw UNUSUAL;
-    if (this.#anchors.size > 0 && !expandsWithinLimits(root)) throw UNUSUAL;
     return root;
   }
 
@@ -91,13 +97,19 @@ class Reader {
     const map: Record<string, Json> = {};
     for (let key: string | undefined = first; key !== undefined; key = this.#key()) {
       const value = this.#value(column, true);
-      if (key !== "<<") map[key] = value;
-      else if (isJsonObject(value)) Object.assign(map, value);
-      else throw UNUSUAL;
+      if (key === "<<") this.#merge(map, value);
+      else map[key] = value;
       if (this.#column < column) return map;
       if (this.#column > column) break;
     }
     throw UNUSUAL;
+  }
+
+  /** Each merge copies keys, so they could take quadratic time. */
+  #merge(map: Record<string, Json>, value: Json): void {
+    this.#mergedKeys += isJsonObject(value) ? Object.keys(value).length : Number.POSITIVE_INFINITY;
+    if (this.#mergedKeys > this.#text.length) throw UNUSUAL;
+    Object.assign(map, value);
   }
 
   /** Undefined, and nothing is taken, if no key stands here. */

@@ -14,6 +14,7 @@ const json = (text, dialect = "helm") => {
   return result.ok ? toJson(result.value) : "refused";
 };
 
+const KEYS = Array.from({ length: 1000 }, (_, n) => `  k${n}: 1\n`).join("");
 const BOMB = Array.from({ length: 12 }, (_, n) => `k${n}: &a${n} [${Array(9).fill(n ? `*a${n - 1}` : "x")}]`).join(
   "\n",
 );
@@ -131,6 +132,7 @@ describe("unknowns", () => {
 describe("limits", () => {
   test.each([
     ["an alias bomb", BOMB],
+    ["a large map that is merged many times", `a: &a\n${KEYS}b:\n${"  <<: *a\n".repeat(1100)}`],
     ["deep brackets", "[".repeat(100_000)],
     ["deep blocks", "- ".repeat(100_000)],
     [
