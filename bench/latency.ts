@@ -12,8 +12,7 @@ import type { Repository } from "../stand-in/repository.ts";
 import { StandIn } from "../stand-in/stand-in.ts";
 import { completedCheck } from "../test/support/releases.ts";
 import { ServerProcess } from "../test/support/server-process.ts";
-import { measure } from "./measure.ts";
-import { quantile } from "./quantile.ts";
+import { measure, quantile } from "./measure.ts";
 
 const WARM_UPS = 3;
 /** Long enough that one review does not wait in the throttle for the one before it. */

@@ -74,3 +74,7 @@ function unlessGone<T>(read: () => T): T | undefined {
     return undefined;
   }
 }
+
+export function quantile(values: readonly number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? Number.NaN;
+}

@@ -1,5 +1,5 @@
 import type { ServerProcess } from "../../test/support/server-process.ts";
-import { quantile } from "../quantile.ts";
+import { quantile } from "../measure.ts";
 
 const SAMPLE_MS = 1000;
 /** In a shorter life, warming up is all that shows. */

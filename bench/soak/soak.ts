@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { InvalidArgumentError, Option, program } from "commander";
 import { StandIn } from "../../stand-in/stand-in.ts";
 import { until } from "../../test/support/processes.ts";
-import { quantile } from "../quantile.ts";
+import { quantile } from "../measure.ts";
 import { audit } from "./audit.ts";
 import { Authors } from "./authors.ts";
 import { type Deployment, singleProcess, twoWorkers } from "./deployment.ts";

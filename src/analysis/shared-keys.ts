@@ -1,5 +1,5 @@
-import { chartKeys } from "../helm/chart-keys.ts";
 import { unlessInvalid } from "../helm/chart-node.ts";
+import { chartKeys } from "../helm/templates/chart-keys.ts";
 import { oncePer } from "../memo.ts";
 import { openResource } from "../resources/registry.ts";
 import type { Target } from "../resources/target.ts";

@@ -1,6 +1,6 @@
 // That a patch ends a failure does not show that its author meant it. These are the further tests.
 
-import { chartKeys } from "../helm/chart-keys.ts";
+import { chartKeys } from "../helm/templates/chart-keys.ts";
 import { type Difference, effectOf } from "../resources/differences.ts";
 import type { Failure, Simulation } from "../resources/model.ts";
 import { type Patch, replaceWith } from "../resources/patch.ts";

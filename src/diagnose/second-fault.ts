@@ -1,6 +1,6 @@
 // One value can have two faults, such as a dot that is not escaped and a lost type. It gets one finding and one fix.
 import { type Candidate, combine } from "../edits/candidate.ts";
-import { parseSetName } from "../helm/set-parser.ts";
+import { parseSetName } from "../helm/set/parser.ts";
 import { say } from "../report/phrase.ts";
 import { CLOSE, type Simulation } from "../resources/model.ts";
 import type { Hypothesis } from "../rules/rule.ts";

@@ -1,5 +1,5 @@
-import { escapeSetName } from "../helm/set-escape.ts";
-import { parseSetName } from "../helm/set-parser.ts";
+import { escapeSetName } from "../helm/set/escape.ts";
+import { parseSetName } from "../helm/set/parser.ts";
 import { code, say } from "../report/phrase.ts";
 import { samePath, startsWith } from "../value/path.ts";
 import { childrenOf, descend, nodeAt, type TreeNode } from "../value/tree.ts";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { runConfined } from "./confine.ts";
-import { findProgram } from "./find-program.ts";
-import { HELM_RELEASE, type HelmRelease } from "./release.ts";
+import { findProgram } from "./binary/find-program.ts";
+import { HELM_RELEASE, type HelmRelease } from "./binary/release.ts";
+import { runConfined } from "./render/confine.ts";
 
 export interface HelmSettings {
   readonly cacheFolder: string;
@@ -44,7 +44,7 @@ export async function ensureHelm(settings: HelmSettings): Promise<string> {
     );
   }
   announce(`${found}. Installing helm ${release.version} once, as ${own}.`);
-  const { installHelm } = await import("./install.ts");
+  const { installHelm } = await import("./binary/install.ts");
   return installHelm(own, release, env, announce);
 }
 

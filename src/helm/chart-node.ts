@@ -20,6 +20,12 @@ export function unlessInvalid<Result>(use: () => Result): Result | undefined {
   }
 }
 
+/** The same for a promise's `catch`, with the error as its result. */
+export function keptIfInvalid(error: unknown): ChartYamlError {
+  if (error instanceof ChartYamlError) return error;
+  throw error;
+}
+
 /** A chart or a subchart, as Helm holds it once aliases are resolved. */
 export interface ChartNode {
   readonly name: string;

@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
 import { digestOf } from "../digest.ts";
 import { LIMITS, LimitError } from "../limits.ts";
-import { helmInput } from "./input.ts";
 import type { Render, RenderFailure, RenderRequest } from "./model.ts";
-import { Renderer } from "./renderer.ts";
+import { helmInput } from "./render/input.ts";
+import { Renderer } from "./render/renderer.ts";
 
 /** A parsed render takes about ten times its text, and only the last few are asked for again. */
 const CACHED_CHARACTERS = 4 * 2 ** 20;

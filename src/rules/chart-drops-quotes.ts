@@ -3,7 +3,7 @@ import { yamlStep } from "../edits/journey.ts";
 import { entryOf } from "../edits/set-entry.ts";
 import { respell, wrapExpression } from "../edits/value-edits.ts";
 import { textIn, wrapRange } from "../edits/yaml-scalar-edits.ts";
-import { escapeSetValue } from "../helm/set-escape.ts";
+import { escapeSetValue } from "../helm/set/escape.ts";
 import { code, say } from "../report/phrase.ts";
 import { replaceWith } from "../resources/patch.ts";
 import { scalarText } from "../value/text.ts";

@@ -4,7 +4,7 @@ import { entryPlace } from "../edits/set-entry.ts";
 import type { SourceFiles } from "../edits/source-files.ts";
 import { changeBetween, editWrittenText, insertionsBefore } from "../edits/string-edits.ts";
 import { wrapInterpolation } from "../edits/yaml-scalar-edits.ts";
-import { escapeSetName } from "../helm/set-escape.ts";
+import { escapeSetName } from "../helm/set/escape.ts";
 import { code, say } from "../report/phrase.ts";
 import { excerpt } from "../value/excerpt.ts";
 import { formatPath, isJsonObject, jsonAt } from "../value/path.ts";

@@ -3,7 +3,7 @@ import { stepsOf, yamlStep } from "../edits/journey.ts";
 import { moveKey, unwrapKey } from "../edits/key-edits.ts";
 import { givenValue } from "../edits/set-entry.ts";
 import type { Chart } from "../helm/chart.ts";
-import { ChartKeys, chartKeys } from "../helm/chart-keys.ts";
+import { ChartKeys, chartKeys } from "../helm/templates/chart-keys.ts";
 import { LIMITS } from "../limits.ts";
 import { once } from "../memo.ts";
 import { type Phrase, say } from "../report/phrase.ts";

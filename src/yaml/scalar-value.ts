@@ -4,11 +4,10 @@ import { sliceText } from "../value/text.ts";
 import { ANY, STRING } from "../value/type.ts";
 import { isMarker } from "../value/unknown.ts";
 import type { Origin, StringValue, Value, YamlSource } from "../value/value.ts";
-import { blockText } from "./block-text.ts";
 import { YamlError } from "./error.ts";
 import { encodedAt, locate } from "./locate.ts";
 import { type Dialect, goNumberKey, type Resolved, resolvePlain, resolveTagged } from "./scalar.ts";
-import { textOfScalar } from "./scalar-text.ts";
+import { blockText, textOfScalar } from "./scalar-text.ts";
 
 export function yamlOrigin(source: YamlSource): Origin {
   return { step: "yaml", ...source, span: locate(source.document, source.start, source.end).span };

@@ -4,8 +4,8 @@ import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { create } from "tar";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { PLATFORM } from "../../src/helm/binary/release.ts";
 import { ensureHelm } from "../../src/helm/binary.ts";
-import { PLATFORM } from "../../src/helm/release.ts";
 import { temporaryFolder } from "../support/charts.ts";
 
 function writeProgram(path, script) {

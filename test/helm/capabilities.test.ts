@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { create } from "tar";
 import { describe, expect, test } from "vitest";
-import { Renderer } from "../../src/helm/renderer.ts";
+import { Renderer } from "../../src/helm/render/renderer.ts";
 import { chartYaml, probe, writeChart } from "../support/charts.ts";
 import { literal } from "../support/values.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { digestOf } from "../../src/digest.ts";
 import { loadChart } from "../../src/helm/chart.ts";
-import { ChartKeys } from "../../src/helm/chart-keys.ts";
+import { ChartKeys } from "../../src/helm/templates/chart-keys.ts";
 import { scratchFolder } from "../support/scratch-folder.ts";
 
 const metadata = (name, rest = "") => `apiVersion: v2\nname: ${name}\nversion: 1.0.0\n${rest}`;

@@ -5,7 +5,7 @@ import { create } from "tar";
 import { describe, expect, test } from "vitest";
 import { loadChart } from "../../src/helm/chart.ts";
 import { coalesce } from "../../src/helm/coalesce.ts";
-import { Renderer } from "../../src/helm/renderer.ts";
+import { Renderer } from "../../src/helm/render/renderer.ts";
 import { LIMITS, LimitError } from "../../src/limits.ts";
 import { chartYaml, probe, temporaryFolder, writeChart } from "../support/charts.ts";
 import { literal } from "../support/values.ts";

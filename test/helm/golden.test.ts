@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { loadChart } from "../../src/helm/chart.ts";
 import { coalesce } from "../../src/helm/coalesce.ts";
-import { Renderer } from "../../src/helm/renderer.ts";
+import { Renderer } from "../../src/helm/render/renderer.ts";
 import { computeValues } from "../../src/helm/values.ts";
 import { toJson } from "../../src/value/tree.ts";
 import { chartYaml, probe, writeChart } from "../support/charts.ts";

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { create } from "tar";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Renderer } from "../../src/helm/renderer.ts";
+import { Renderer } from "../../src/helm/render/renderer.ts";
 import { LIMITS } from "../../src/limits.ts";
 import { chartYaml, temporaryFolder, writeChart } from "../support/charts.ts";
 import { literal } from "../support/values.ts";

@@ -2,7 +2,7 @@ import { chmodSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Renderer } from "../../src/helm/renderer.ts";
+import { Renderer } from "../../src/helm/render/renderer.ts";
 import { computeValues } from "../../src/helm/values.ts";
 import { LIMITS } from "../../src/limits.ts";
 import { chartYaml, probe, temporaryFolder, writeChart } from "../support/charts.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { escapeSetName, escapeSetValue } from "../../src/helm/set-escape.ts";
-import { parseSetName } from "../../src/helm/set-parser.ts";
+import { escapeSetName, escapeSetValue } from "../../src/helm/set/escape.ts";
+import { parseSetName } from "../../src/helm/set/parser.ts";
 import { computeValues } from "../../src/helm/values.ts";
 import { LimitError } from "../../src/limits.ts";
 import { withSensitivity } from "../../src/value/build.ts";

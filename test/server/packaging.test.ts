@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { HELM_RELEASE } from "../../src/helm/release.ts";
+import { HELM_RELEASE } from "../../src/helm/binary/release.ts";
 
 const read = (file: string) => readFileSync(file, "utf8");
 

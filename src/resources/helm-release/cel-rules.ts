@@ -1,5 +1,5 @@
 import type { Chart } from "../../helm/chart.ts";
-import { codeOfField, valuesReadBy } from "../../helm/template-code.ts";
+import { codeOfField, valuesReadBy } from "../../helm/templates/code.ts";
 import { RuleBudget } from "../../kubernetes/api-server/cel/outcome.ts";
 import { checkObject, type Sender } from "../../kubernetes/check-object.ts";
 import type { BrokenRule, Problem } from "../../kubernetes/problem.ts";

@@ -2,7 +2,7 @@ import type { SourceFiles } from "../../edits/source-files.ts";
 import type { Chart } from "../../helm/chart.ts";
 import { HELMIGNORE, spoilingLine } from "../../helm/helmignore.ts";
 import type { RenderedObject, RenderFailure } from "../../helm/model.ts";
-import { decidingCode, linesOfField, valuesNamedIn } from "../../helm/template-code.ts";
+import { decidingCode, linesOfField, valuesNamedIn } from "../../helm/templates/code.ts";
 import { unlessPastLimit } from "../../limits.ts";
 import type { Path } from "../../value/value.ts";
 import { isRemote } from "../../workspace/mount.ts";

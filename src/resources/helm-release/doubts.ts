@@ -4,7 +4,7 @@ import type { Chart } from "../../helm/chart.ts";
 import { allNodes } from "../../helm/chart-node.ts";
 import { textOf } from "../../helm/chart-tree.ts";
 import type { RenderFailure, ValuesInput } from "../../helm/model.ts";
-import { codeOfField, codeOfStop, looksUp, valuesReadBy } from "../../helm/template-code.ts";
+import { codeOfField, codeOfStop, looksUp, valuesReadBy } from "../../helm/templates/code.ts";
 import { computeValues } from "../../helm/values.ts";
 import { mayServe, OLDEST_MINOR } from "../../kubernetes/served/served.ts";
 import { type Phrase, say } from "../../report/phrase.ts";

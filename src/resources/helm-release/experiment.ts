@@ -1,5 +1,5 @@
 import type { Chart } from "../../helm/chart.ts";
-import { decidingCode, looksUp } from "../../helm/template-code.ts";
+import { decidingCode, looksUp } from "../../helm/templates/code.ts";
 import { say } from "../../report/phrase.ts";
 import type { ResourceInstance } from "../../terraform/model.ts";
 import { excerpt } from "../../value/excerpt.ts";

@@ -1,7 +1,7 @@
 import type { Chart } from "../../helm/chart.ts";
 import type { RenderedObject, RenderFailure, SchemaProblem } from "../../helm/model.ts";
 import { dependsOnValues } from "../../helm/render-failure.ts";
-import { codeOfField, codeOfStop, valuesReadBy } from "../../helm/template-code.ts";
+import { codeOfField, codeOfStop, valuesReadBy } from "../../helm/templates/code.ts";
 import type { Problem, ProblemCode } from "../../kubernetes/problem.ts";
 import { once } from "../../memo.ts";
 import { code, say } from "../../report/phrase.ts";

@@ -1,5 +1,4 @@
-import { ASKS_FOR_REVISION, tellsUpgrades } from "../../helm/revision.ts";
-import { codeOfField, looksUp, valuesReadBy } from "../../helm/template-code.ts";
+import { ASKS_FOR_REVISION, codeOfField, looksUp, tellsUpgrades, valuesReadBy } from "../../helm/templates/code.ts";
 import { lostInReplacement } from "../../kubernetes/update/immutable.ts";
 import { type Phrase, say } from "../../report/phrase.ts";
 import { isExactVersion } from "../../sources/charts/reference.ts";

@@ -1,11 +1,13 @@
+import { digestOf } from "../../digest.ts";
 import type { Chart } from "../../helm/chart.ts";
-import { ChartYamlError } from "../../helm/chart-node.ts";
+import { ChartYamlError, keptIfInvalid } from "../../helm/chart-node.ts";
 import type { ValuesInput } from "../../helm/model.ts";
 import { computeValues } from "../../helm/values.ts";
 import { once } from "../../memo.ts";
 import type { Phrase } from "../../report/phrase.ts";
 import { object, written } from "../../value/build.ts";
 import type { Path, Value } from "../../value/value.ts";
+import { inputDigestOf } from "../inputs.ts";
 import type { Failure, ResourceKind, Simulation, Subject, Traits, Unchecked } from "../model.ts";
 import { uncheckedAfter } from "../model.ts";
 import { type Patch, patchedInput, patchedValues } from "../patch.ts";
@@ -17,7 +19,6 @@ import { type Context, isSet, knownText, type Target } from "../target.ts";
 import { type Release, readRelease } from "./arguments.ts";
 import { chartFailures } from "./chart-failures.ts";
 import { fileNamedIn } from "./chart-lines.ts";
-import { releaseDigest } from "./digest.ts";
 import { doubtAbout } from "./doubts.ts";
 import { experimentFailures } from "./experiment.ts";
 import { templateFailure } from "./failures.ts";
@@ -208,15 +209,15 @@ export class HelmRelease implements Subject {
     return (await this.#files()).found?.files.digest;
   }
 
+  /** All that a verdict depends on, with no YAML read. Undefined for a chart with a secret: a digest can be searched for. */
   async digest(): Promise<string | undefined> {
-    const { found } = await this.#files();
-    if (!found || this.#planFailures().length > 0) return undefined;
-    return releaseDigest(this.#release(), found, this.target, this.#context);
+    const { found: chart } = await this.#files();
+    if (!chart || chart.holdsPrivateFile || this.#planFailures().length > 0) return undefined;
+    return digestOf([
+      { ...this.#release(), input: undefined },
+      inputDigestOf(this.target),
+      [chart.files.digest, chart.files.isBehindImageIndex, chart.folder !== undefined, chart.unfetched],
+      this.#context.config.kubernetes,
+    ]);
   }
-}
-
-/** A chart's defaults are read only when they are first needed. */
-function keptIfInvalid(error: unknown): ChartYamlError {
-  if (error instanceof ChartYamlError) return error;
-  throw error;
 }

@@ -2,7 +2,7 @@ import type { Chart } from "../../helm/chart.ts";
 import { allNodes, type ChartNode, unlessInvalid } from "../../helm/chart-node.ts";
 import { enabledPart } from "../../helm/coalesce.ts";
 import type { RenderedObject } from "../../helm/model.ts";
-import { codeOfField, valuesReadBy } from "../../helm/template-code.ts";
+import { codeOfField, valuesReadBy } from "../../helm/templates/code.ts";
 import { CRD } from "../../kubernetes/names.ts";
 import { builtInKind } from "../../kubernetes/schema/table.ts";
 import { once } from "../../memo.ts";

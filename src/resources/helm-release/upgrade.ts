@@ -1,4 +1,4 @@
-import { tellsUpgrades } from "../../helm/revision.ts";
+import { tellsUpgrades } from "../../helm/templates/code.ts";
 import { once } from "../../memo.ts";
 import { canonical } from "../../value/canonical.ts";
 import type { Value } from "../../value/value.ts";

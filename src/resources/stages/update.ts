@@ -1,4 +1,4 @@
-import { tellsUpgrades } from "../../helm/revision.ts";
+import { tellsUpgrades } from "../../helm/templates/code.ts";
 import { LimitError } from "../../limits.ts";
 import { type Phrase, say } from "../../report/phrase.ts";
 import { lifecycleOf } from "../../terraform/modules/lifecycle.ts";

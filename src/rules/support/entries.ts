@@ -1,6 +1,6 @@
 import { authoredSyntax, entryPlace, termsOf } from "../../edits/set-entry.ts";
 import type { ValuesFailure } from "../../helm/model.ts";
-import { parseSetName } from "../../helm/set-parser.ts";
+import { parseSetName } from "../../helm/set/parser.ts";
 import type { Phrase } from "../../report/phrase.ts";
 import { say } from "../../report/phrase.ts";
 import type { RuleName } from "../../report/rule-names.ts";

@@ -1,6 +1,6 @@
 // The keys of a chart that a stray one may stand for. Names only find these, and experiments decide.
 
-import type { ChartKeys } from "../../helm/chart-keys.ts";
+import type { ChartKeys } from "../../helm/templates/chart-keys.ts";
 import { oncePer } from "../../memo.ts";
 import { nearestNames } from "../../report/near-names.ts";
 import { jsonAt, samePath } from "../../value/path.ts";

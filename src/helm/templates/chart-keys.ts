@@ -1,14 +1,14 @@
-import { groupBy } from "../collections.ts";
-import { once, oncePer } from "../memo.ts";
-import { isJsonObject, jsonAt, jsonList } from "../value/path.ts";
-import { isEmpty } from "../value/shape.ts";
-import { childrenOf, type TreeNode } from "../value/tree.ts";
-import { hasMarker } from "../value/unknown.ts";
-import type { Json, Path } from "../value/value.ts";
-import type { Chart } from "./chart.ts";
-import type { ChartNode } from "./chart-node.ts";
-import { textOf } from "./chart-tree.ts";
-import { type Action, actionsByTemplate, actionsOf, namesCalledIn } from "./template-actions.ts";
+import { groupBy } from "../../collections.ts";
+import { once, oncePer } from "../../memo.ts";
+import { isJsonObject, jsonAt, jsonList } from "../../value/path.ts";
+import { isEmpty } from "../../value/shape.ts";
+import { childrenOf, type TreeNode } from "../../value/tree.ts";
+import { hasMarker } from "../../value/unknown.ts";
+import type { Json, Path } from "../../value/value.ts";
+import type { Chart } from "../chart.ts";
+import type { ChartNode } from "../chart-node.ts";
+import { textOf } from "../chart-tree.ts";
+import { type Action, actionsByTemplate, actionsOf, namesCalledIn } from "./actions.ts";
 import { COMPUTED, EACH, type Step, type Use, type Uses, usesIn } from "./value-uses.ts";
 
 /** A place in the values that the chart's code comes to. */

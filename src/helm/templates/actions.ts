@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { oncePer } from "../memo.ts";
-import type { Chart } from "./chart.ts";
+import { oncePer } from "../../memo.ts";
+import type { Chart } from "../chart.ts";
 
 /** A `{{ ... }}` of a template. */
 export interface Action {

@@ -1,10 +1,10 @@
-import { oncePer } from "../memo.ts";
-import { walk } from "../value/tree.ts";
-import type { Value } from "../value/value.ts";
-import type { Chart } from "./chart.ts";
-import { allNodes, type ChartNode } from "./chart-node.ts";
-import type { ChartTree } from "./chart-tree.ts";
-import { HELMIGNORE } from "./helmignore.ts";
+import { oncePer } from "../../memo.ts";
+import { walk } from "../../value/tree.ts";
+import type { Value } from "../../value/value.ts";
+import type { Chart } from "../chart.ts";
+import { allNodes, type ChartNode } from "../chart-node.ts";
+import type { ChartTree } from "../chart-tree.ts";
+import { HELMIGNORE } from "../helmignore.ts";
 
 const APIS = "APIVersions";
 

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { LIMITS, LimitError } from "../limits.ts";
-import type { EmbeddedHelm } from "../terraform/provider-table.ts";
-import { string } from "../value/build.ts";
-import { isJsonObject, jsonAt } from "../value/path.ts";
-import { mapLeaves, toJson, walk } from "../value/tree.ts";
-import type { Json, JsonObject, NumberValue, Path, Value } from "../value/value.ts";
-import { jsonForYaml } from "../yaml/json.ts";
-import { allNodes, type ChartNode, unlessInvalid } from "./chart-node.ts";
-import { ChartError } from "./chart-tree.ts";
+import { LIMITS, LimitError } from "../../limits.ts";
+import type { EmbeddedHelm } from "../../terraform/provider-table.ts";
+import { string } from "../../value/build.ts";
+import { isJsonObject, jsonAt } from "../../value/path.ts";
+import { mapLeaves, toJson, walk } from "../../value/tree.ts";
+import type { Json, JsonObject, NumberValue, Path, Value } from "../../value/value.ts";
+import { jsonForYaml } from "../../yaml/json.ts";
+import { allNodes, type ChartNode, unlessInvalid } from "../chart-node.ts";
+import { ChartError } from "../chart-tree.ts";
 import {
   dependsOnDefaults,
   enabledPart,
@@ -17,8 +17,8 @@ import {
   USUAL_HELM,
   withDefaults,
   withImports,
-} from "./coalesce.ts";
-import type { RenderRequest } from "./model.ts";
+} from "../coalesce.ts";
+import type { RenderRequest } from "../model.ts";
 import { type Correction, ORDERS_KEY, type Orders } from "./prelude.ts";
 
 type Edits = Omit<Orders, "name" | "namespace" | "apiCount">;

@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import { promisify } from "node:util";
-import { sha256 } from "../digest.ts";
-import { readTar } from "../tar.ts";
+import { sha256 } from "../../digest.ts";
+import { readTar } from "../../tar.ts";
 import { findProgram } from "./find-program.ts";
 import { type HelmRelease, PLATFORM } from "./release.ts";
 

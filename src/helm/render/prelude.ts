@@ -1,6 +1,6 @@
-import type { Json, Path } from "../value/value.ts";
-import type { ChartNode } from "./chart-node.ts";
-import { HELMIGNORE, isLeftOut, readHelmignore } from "./helmignore.ts";
+import type { Json, Path } from "../../value/value.ts";
+import type { ChartNode } from "../chart-node.ts";
+import { HELMIGNORE, isLeftOut, readHelmignore } from "../helmignore.ts";
 
 /** The key of the values under which the prelude finds its orders. No template of the chart sees it. */
 export const ORDERS_KEY = "helmproof prelude";

@@ -1,4 +1,4 @@
-import type { Action } from "./template-actions.ts";
+import type { Action } from "./actions.ts";
 
 /** The step to each key or item that a `range` visits. */
 export const EACH = Symbol("each");

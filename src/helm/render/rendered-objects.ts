@@ -1,8 +1,8 @@
-import { once } from "../memo.ts";
-import { isJsonObject, jsonAt } from "../value/path.ts";
-import type { JsonObject } from "../value/value.ts";
-import { loadYamlDocuments } from "../yaml/load.ts";
-import type { RenderedObject } from "./model.ts";
+import { once } from "../../memo.ts";
+import { isJsonObject, jsonAt } from "../../value/path.ts";
+import type { JsonObject } from "../../value/value.ts";
+import { loadYamlDocuments } from "../../yaml/load.ts";
+import type { RenderedObject } from "../model.ts";
 
 const SOURCE = "---\n# Source: ";
 

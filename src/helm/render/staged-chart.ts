@@ -13,11 +13,11 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
 import { gzipSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
-import { LIMITS } from "../limits.ts";
-import { once } from "../memo.ts";
-import { tarEntry } from "../tar.ts";
+import { LIMITS } from "../../limits.ts";
+import { once } from "../../memo.ts";
+import { tarEntry } from "../../tar.ts";
+import type { Chart } from "../chart.ts";
 import { filesThatNameTheVersion } from "./capabilities.ts";
-import type { Chart } from "./chart.ts";
 import { filesWithoutRules, PRELUDE, preludePath } from "./prelude.ts";
 
 /** A chart stays while it is being rendered, and goes soon after, or with the process. */

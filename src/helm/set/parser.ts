@@ -1,4 +1,4 @@
-import type { Path } from "../value/value.ts";
+import type { Path } from "../../value/value.ts";
 
 /** A run of the line, with its backslashes taken out. */
 export interface Word {

@@ -1,4 +1,4 @@
-import type { Path } from "../value/value.ts";
+import type { Path } from "../../value/value.ts";
 
 /** The `name` of a `set` entry that reaches this path. */
 export function escapeSetName(path: Path): string {

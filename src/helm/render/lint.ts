@@ -1,8 +1,8 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Chart } from "./chart.ts";
-import type { RenderFailure } from "./model.ts";
-import { renderFailureOf } from "./render-failure.ts";
+import type { Chart } from "../chart.ts";
+import type { RenderFailure } from "../model.ts";
+import { renderFailureOf } from "../render-failure.ts";
 import { copyChart, privateFolder } from "./staged-chart.ts";
 
 /** The providers give the linter no cluster, and the Helm in them falls back to this version. */

@@ -1,4 +1,4 @@
-import { markerFor } from "../value/unknown.ts";
+import { markerFor } from "../../value/unknown.ts";
 
 /** What Go's `os.Expand` replaces: a name in braces, a `${` that is not closed, one special character, or a word. */
 const VARIABLE = /\$(?:\{([^}]*)\}|\{|([*#$@!?\d-])|(\w+))/g;

@@ -1,15 +1,15 @@
 import { crc32 } from "node:zlib";
-import { sortedEntries } from "../collections.ts";
-import type { ProviderMajor } from "../terraform/model.ts";
-import { nullValue, string } from "../value/build.ts";
-import { fromJson, mapLeaves, toJson, valueAt } from "../value/tree.ts";
-import { hasMarker, isMarker } from "../value/unknown.ts";
-import type { Mapping, SetArgument, Value } from "../value/value.ts";
-import { readYaml } from "../yaml/read.ts";
-import type { SetLine } from "./set-line.ts";
-import { parseSetLine, SetSyntaxError } from "./set-parser.ts";
-import { SetTree } from "./set-tree.ts";
-import { ValuesError } from "./values-error.ts";
+import { sortedEntries } from "../../collections.ts";
+import type { ProviderMajor } from "../../terraform/model.ts";
+import { nullValue, string } from "../../value/build.ts";
+import { fromJson, mapLeaves, toJson, valueAt } from "../../value/tree.ts";
+import { hasMarker, isMarker } from "../../value/unknown.ts";
+import type { Mapping, SetArgument, Value } from "../../value/value.ts";
+import { readYaml } from "../../yaml/read.ts";
+import { ValuesError } from "../values-error.ts";
+import type { SetLine } from "./line.ts";
+import { parseSetLine, SetSyntaxError } from "./parser.ts";
+import { SetTree } from "./tree.ts";
 
 /** The values with the lines of these arguments stored in them, in the provider's order. */
 export function applyLines(

@@ -1,13 +1,13 @@
-import type { ProviderMajor } from "../terraform/model.ts";
-import { bool, nullValue, number, string, tuple, withSensitivity } from "../value/build.ts";
-import { scalarText, sliceText } from "../value/text.ts";
-import { holdsSensitive } from "../value/tree.ts";
-import { ANY, STRING } from "../value/type.ts";
-import { hasMarker, isMarker, unknown } from "../value/unknown.ts";
-import type { Origin, SetEntry, StringValue, Value } from "../value/value.ts";
+import type { ProviderMajor } from "../../terraform/model.ts";
+import { bool, nullValue, number, string, tuple, withSensitivity } from "../../value/build.ts";
+import { scalarText, sliceText } from "../../value/text.ts";
+import { holdsSensitive } from "../../value/tree.ts";
+import { ANY, STRING } from "../../value/type.ts";
+import { hasMarker, isMarker, unknown } from "../../value/unknown.ts";
+import type { Origin, SetEntry, StringValue, Value } from "../../value/value.ts";
+import { ValuesError } from "../values-error.ts";
 import { parameterText } from "./parameter.ts";
-import type { Word } from "./set-parser.ts";
-import { ValuesError } from "./values-error.ts";
+import type { Word } from "./parser.ts";
 
 const TYPES = { 2: ["auto", "string"], 3: ["auto", "string", "literal"] };
 

@@ -1,19 +1,19 @@
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import pLimit from "p-limit";
-import { apisServedBy } from "../built-in-apis.ts";
-import { LIMITS, LimitError } from "../limits.ts";
-import { YamlError } from "../yaml/error.ts";
+import { apisServedBy } from "../../built-in-apis.ts";
+import { LIMITS, LimitError } from "../../limits.ts";
+import { YamlError } from "../../yaml/error.ts";
+import { type Chart, loadChart } from "../chart.ts";
+import { allNodes, ChartYamlError, keptIfInvalid, unlessInvalid } from "../chart-node.ts";
+import { ChartError } from "../chart-tree.ts";
+import { enabledPart, USUAL_HELM } from "../coalesce.ts";
+import type { Render, RenderedObject, RenderFailure, RenderRequest } from "../model.ts";
+import { renderFailureOf } from "../render-failure.ts";
 import { asksForApis } from "./capabilities.ts";
-import { type Chart, loadChart } from "./chart.ts";
-import { allNodes, ChartYamlError, unlessInvalid } from "./chart-node.ts";
-import { ChartError } from "./chart-tree.ts";
-import { enabledPart, USUAL_HELM } from "./coalesce.ts";
 import { type Confinement, type Outcome, runConfined } from "./confine.ts";
 import { stdinOf } from "./input.ts";
 import { LINT_KUBE_VERSION, LINT_RELEASE, lintFailuresOf, withLintCopy } from "./lint.ts";
-import type { Render, RenderedObject, RenderFailure, RenderRequest } from "./model.ts";
-import { renderFailureOf } from "./render-failure.ts";
 import { renderedObjectsOf } from "./rendered-objects.ts";
 import { stagedChart } from "./staged-chart.ts";
 
@@ -132,9 +132,4 @@ function crdApiVersions({ root }: Chart, { values, helm = USUAL_HELM }: RenderRe
     .flatMap(({ group, kind, versions }) =>
       versions.flatMap((each) => [`${group}/${each}`, `${group}/${each}/${kind}`]),
     );
-}
-
-function keptIfInvalid(error: unknown): ChartYamlError {
-  if (error instanceof ChartYamlError) return error;
-  throw error;
 }

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { LIMITS } from "../limits.ts";
+import { LIMITS } from "../../limits.ts";
 
 export interface Confinement {
   readonly renderSeconds: number;

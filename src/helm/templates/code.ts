@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { oncePer } from "../memo.ts";
-import { keysOf } from "../value/path.ts";
-import type { Path } from "../value/value.ts";
-import type { Chart } from "./chart.ts";
-import type { RenderFailure } from "./model.ts";
-import { type Action, actionsByTemplate, namesCalledIn } from "./template-actions.ts";
+import { oncePer } from "../../memo.ts";
+import { keysOf } from "../../value/path.ts";
+import type { Path } from "../../value/value.ts";
+import type { Chart } from "../chart.ts";
+import type { RenderFailure } from "../model.ts";
+import { type Action, actionsByTemplate, namesCalledIn } from "./actions.ts";
 
 /** Past this, the whole template is as good an answer, and cheaper. */
 const MOST_LINES = 500;
@@ -177,3 +177,14 @@ function madeBy({ text, template, definition }: Action): string[] {
     ...changed.map(([, map = "", key]) => `.${key ?? map.split(".").at(-1)}`),
   ];
 }
+
+export const ASKS_FOR_REVISION = /\.Release\.(IsInstall|IsUpgrade|Revision)\b/;
+
+/**
+ * Whether a render as an upgrade tells more than one as an install, which the base can share. A chart that looks things
+ * up mostly stops an upgrade in which it finds nothing, as it would here.
+ */
+export const tellsUpgrades = oncePer((chart: Chart): boolean => {
+  const templates = [...chart.templates().values()];
+  return templates.some((text) => ASKS_FOR_REVISION.test(text)) && !templates.some(looksUp);
+});

@@ -1,10 +1,10 @@
-import { LIMITS, LimitError } from "../limits.ts";
-import type { ProviderMajor } from "../terraform/model.ts";
-import { nullValue } from "../value/build.ts";
-import type { Entry, Mapping, Sequence, Value } from "../value/value.ts";
-import type { SetLine } from "./set-line.ts";
-import type { Assignment, Word } from "./set-parser.ts";
-import { ValuesError } from "./values-error.ts";
+import { LIMITS, LimitError } from "../../limits.ts";
+import type { ProviderMajor } from "../../terraform/model.ts";
+import { nullValue } from "../../value/build.ts";
+import type { Entry, Mapping, Sequence, Value } from "../../value/value.ts";
+import { ValuesError } from "../values-error.ts";
+import type { SetLine } from "./line.ts";
+import type { Assignment, Word } from "./parser.ts";
 
 type DraftMap = Mapping & { readonly entries: Map<string, Entry> };
 type DraftList = Sequence & { readonly items: Value[] };
