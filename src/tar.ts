@@ -26,6 +26,8 @@ export async function unpack(
   archive: Buffer,
   mostBytes: number,
 ): Promise<{ entries: TarEntry[]; bytes: number } | undefined> {
+  // Loaded first, so that no unpacked archive waits in memory for it.
+  await import("tar");
   const tar = gunzip(archive, mostBytes);
   if (!tar) return undefined;
   // The parser would unpack a second layer by itself, past the limit.
