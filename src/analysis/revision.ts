@@ -104,15 +104,15 @@ export class Revision {
     const under = underlay?.revision;
     const watch = new Watch(workspace);
     const answerTo = (question: Question) => this.#answerTo(question);
+    const isSettled = (trace: Trace) => this.tracer.isSettled(trace);
     this.workspace = workspace;
     this.#options = options;
     this.#tools = tools;
     this.#under = underlay;
     this.verdicts = verdicts;
     this.history = under?.history;
-    this.tracer = under?.tracer ?? new Tracer(sources, vault && watch);
-    this.results =
-      under?.results ?? new ResultCache(vault && { vault, watch, answerTo, troubledCharts: renders.troubledCharts });
+    this.tracer = under?.tracer ?? new Tracer(sources, renders.troubledCharts, vault && watch);
+    this.results = under?.results ?? new ResultCache(vault && { vault, watch, answerTo, isSettled });
     this.crdFiles = under?.crdFiles ?? new CrdFiles(workspace, config.crds);
     this.kubeVersions = under?.kubeVersions ?? this.#ownKubeVersions();
     this.#definitions = under ? under.#definitions : new ClusterDefinitions(this);
@@ -121,7 +121,7 @@ export class Revision {
       renders,
       definitions: this.#definitions,
       sources: {
-        chart: (request) => this.tracer.chart(request),
+        chart: (request) => this.tracer.chart(request, request.askingRoot),
         cataloguedCrd: (apiVersion, kind) => sources.cataloguedCrd(apiVersion, kind),
       },
     };
@@ -234,8 +234,7 @@ export class Revision {
       }),
     );
     this.#firstOfItsKind.set(key, diagnosed);
-    const { unchecked } = await diagnosed;
-    if (unchecked) this.tracer.noteGap(target, unchecked);
+    if ((await diagnosed).unchecked?.code === "internal-error") this.tracer.ofCode(target.root).hasFailed = true;
     return diagnosed;
   }
 
@@ -256,6 +255,7 @@ export class Revision {
     const terms = {
       isCompared: target.isCompared === true,
       stampOf: (kinds: readonly OutsideKind[]) => this.#definitions.stampOf(kinds, target),
+      isSettled: () => this.tracer.isSettled(this.tracer.ofCheck(target.root)),
     };
     const isBranch = target.resource.branch !== undefined;
     const weighing = { context, diagnose, settled: known ?? [], isQuiet: isBranch || known !== undefined };
@@ -279,7 +279,6 @@ export class Revision {
       alternatives,
       ...rest
     } = await evaluateRoot(workspace, root, environment, { fetchModule });
-    this.tracer.assign(mounted, root.folder);
     const files = new SourceFiles(mounted);
     const versions = await this.kubeVersions.of(rest.clusterFacts);
     const targets = resources.map((resource) => ({

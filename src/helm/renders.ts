@@ -11,7 +11,7 @@ const CACHED_CHARACTERS = 4 * 2 ** 20;
 /** Renders each distinct request once. They are kept in memory only, since they can hold Secrets. */
 export class Renders {
   count = 0;
-  /** The digests of the charts with a run that says nothing of them, as it was cut short or never made. */
+  /** The digests of the charts that could not be opened, or with a render or a check that was cut short or never made. */
   readonly troubledCharts = new Set<string>();
   readonly #renderer: Renderer;
   readonly #cache = new LRUCache<string, Render, RenderRequest>({

@@ -2,7 +2,7 @@ import type { Config } from "../config/config.ts";
 import type { SourceFiles } from "../edits/source-files.ts";
 import type { Renders } from "../helm/renders.ts";
 import type { Phrase } from "../report/phrase.ts";
-import type { Sources } from "../sources/sources.ts";
+import type { ChartRequest, FetchedChart, Sources } from "../sources/sources.ts";
 import type { Alternatives } from "../terraform/inputs/alternatives.ts";
 import type { ResourceInstance } from "../terraform/model.ts";
 import type { Value } from "../value/value.ts";
@@ -68,7 +68,10 @@ export function isOnlyAsIfOn({ enabled, switch: inputs }: ResourceInstance): boo
 /** What the simulations of one revision share. */
 export interface Context {
   readonly config: Config;
-  readonly sources: Pick<Sources, "chart" | "cataloguedCrd">;
+  readonly sources: Pick<Sources, "cataloguedCrd"> & {
+    /** The result of the root module that asks depends on the answer. */
+    chart(request: ChartRequest & { readonly askingRoot: Target["root"] }): Promise<FetchedChart>;
+  };
   readonly renders: Renders;
   readonly definitions: Definitions;
 }

@@ -34,13 +34,13 @@ export class Watch {
     };
   }
 
-  shownBy(look: string): string {
+  shownBy(look: Look): string {
     return this.#seen.get(look, () => {
       try {
         return shownBy(look, this.#workspace);
       } catch {
         this.isDisturbed = true;
-        return "";
+        return "unreadable";
       }
     });
   }
@@ -68,7 +68,7 @@ export function contentDigestOf(workspace: Workspace, folder = "."): string {
   return digestOf([shownBy(`list ${folder}`, workspace), entries]);
 }
 
-function shownBy(look: string, workspace: Workspace): string {
+function shownBy(look: Look, workspace: Workspace): string {
   const path = look.slice(look.indexOf(" ") + 1);
   if (look.startsWith("find")) return JSON.stringify([workspace.realPath(path), workspace.kind(path)]);
   if (look.startsWith("list")) return digestOf([workspace.list(path), workspace.deadLinks(path)]);

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { runInContext } from "node:vm";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { Engine } from "../../src/analysis/engine.ts";
 import { overlay } from "../../src/workspace/edit.ts";
 import { CHARTS, fixesOf, gapsOf, placesOf, requestFor } from "../support/analysis.ts";
@@ -9,6 +10,8 @@ import { scratchFolder } from "../support/scratch-folder.ts";
 import { chartFiles, repository, tarball } from "../support/sources/charts.ts";
 import { serve } from "../support/sources/http.ts";
 import { WIDGET_CRD } from "../support/widgets.ts";
+
+vi.mock("node:vm", { spy: true });
 
 const block = (header, ...lines) => `${header} {\n${lines.map((line) => `  ${line}\n`).join("")}}\n`;
 const release = (name, ...lines) =>
@@ -23,6 +26,11 @@ const widget = (size) =>
   );
 const installer = (type) => manifest("crd", `yamldecode(<<EOT\n${WIDGET_CRD.replace("integer", type)}EOT\n  )`);
 const cluster = (version) => block('resource "aws_eks_cluster" "main"', 'name = "main"', `version = "${version}"`);
+const application = (url) =>
+  manifest(
+    "application",
+    `{ apiVersion = "argoproj.io/v1alpha1", kind = "Application", metadata = { name = "a", namespace = "a" }, spec = { source = { repoURL = "${url}", chart = "web", targetRevision = "1.0.0" } } }`,
+  );
 const STOP = '{{ fail "stop" }}';
 
 /** A checkout with a cache and a key of its own. Each check is one run of the program. */
@@ -176,6 +184,11 @@ describe("a root module that has not changed is checked again with", () => {
 
   test.each([
     ["chart", (url) => release("a", `repository = "${url}"`).replace("../app", "web")],
+    [
+      "chart of a helm_template",
+      (url) => block('data "helm_template" "a"', 'name = "a"', 'chart = "web"', `repository = "${url}"`),
+    ],
+    ["chart of an Application", application],
     ["module", (url) => call(`${url}/module.tgz`)],
   ])("a %s that its host has replaced", async (_, code) => {
     const routes = { ...repository({ web: ["1.0.0"] }), "/module.tgz": tarball({ "main.tf": release("a") }) };
@@ -216,6 +229,22 @@ describe("a finding follows", () => {
   });
 });
 
+test("a fix follows a reader whose own results were reused when the fix was made", async () => {
+  const reader = (key) => block('output "o"', `value = yamldecode(file("../v.yaml")).${key}`);
+  const files = {
+    "a/main.tf": release("a", 'values = [file("../v.yaml")]'),
+    "b/main.tf": reader("replicaCount"),
+    "v.yaml": "replicaCount: 2\npodAnnotations:\n  a: true\n",
+  };
+  const check = checkout();
+  await check(files);
+  files["a/main.tf"] += "# edited\n";
+  expect(fixesOf((await check(files)).report)).toHaveLength(1);
+  files["b/main.tf"] = reader("podAnnotations");
+  const { report } = await check(files);
+  expect([fixesOf(report), report]).toEqual([[], await cold(files)]);
+});
+
 test("a CRD's root may change without a check of those that use the CRD", async () => {
   const before = { "a/main.tf": widget(3), "b/main.tf": installer("integer") };
   expect(await checksAfter(before, { "b/main.tf": `\n${installer("integer")}` }, OFFLINE)).toBe(1);
@@ -252,16 +281,82 @@ test("after any run of edits, a warm check reports what a cold one does", async 
 describe("nothing is kept of a run in which", () => {
   const files = { "a/main.tf": release("a", 'set = [{ name = "image.tag", value = 1.10 }]') };
 
-  test("helm was killed during an experiment", async () => {
-    const folder = scratchFolder({ overloaded: "" });
-    const helmBinary = join(folder, "helm");
-    const dies = `case "$values" in *'"1.10"'*) [ -e ${folder}/overloaded ] && kill -9 $$;; esac`;
+  /** A checkout whose helm is killed, while `overload` is on, if its input holds a text. */
+  function withFrailHelm(text) {
+    const folder = scratchFolder();
+    const [helmBinary, flag] = [join(folder, "helm"), join(folder, "overloaded")];
+    const dies = `case "$values" in *'${text}'*) [ -e ${flag} ] && kill -9 $$;; esac`;
     const script = `#!/bin/sh\nread -r values\n${dies}\necho "$values" | "${process.env.HELM_BIN}" "$@"\n`;
     writeFileSync(helmBinary, script, { mode: 0o755 });
-    const check = checkout({ helmBinary });
+    return { check: checkout({ helmBinary }), overload: (isOn) => (isOn ? writeFileSync(flag, "") : rmSync(flag)) };
+  }
+
+  test("helm was killed during an experiment", async () => {
+    const { check, overload } = withFrailHelm('"1.10"');
+    overload(true);
     expect(placesOf((await check(files)).report)).toEqual([]);
-    rmSync(join(folder, "overloaded"));
+    overload(false);
     expect(placesOf((await check(files)).report)).toHaveLength(1);
+  });
+
+  const INSTALLER = release("b", 'set = [{ name = "mark", value = "installer" }]').replace("../app", "../crds");
+  // Not named as YAML, so only a render finds it.
+  const CRD_CHART = { ...chartFiles("crds", "crds"), "crds/templates/crd.tpl": WIDGET_CRD };
+
+  test("helm was killed while it rendered another root's CRD", async () => {
+    const { check, overload } = withFrailHelm("installer");
+    const before = { ...CRD_CHART, "a/main.tf": widget(3), "b/main.tf": INSTALLER };
+    const after = { ...before, "a/main.tf": widget('"x"') };
+    await check(before, OFFLINE);
+    overload(true);
+    expect(placesOf((await check(after, OFFLINE)).report)).toEqual([]);
+    overload(false);
+    expect(placesOf((await check(after, OFFLINE)).report)).toHaveLength(1);
+  });
+
+  test("helm was killed while it rendered the CRD of a release that then passed", async () => {
+    const { check, overload } = withFrailHelm("installer");
+    const code = {
+      ...CRD_CHART,
+      ...chartFiles("user", "user"),
+      "user/templates/widget.yaml":
+        "apiVersion: example.com/v1\nkind: Widget\nmetadata: { name: w }\nspec: { size: x }",
+      "older-crd.yaml": WIDGET_CRD.replace("integer", "string"),
+      "a/main.tf": INSTALLER + release("a", "depends_on = [helm_release.b]").replace("../app", "../user"),
+    };
+    overload(true);
+    expect(placesOf((await check(code, OFFLINE)).report)).toEqual([]);
+    overload(false);
+    expect(placesOf((await check(code, OFFLINE)).report)).toHaveLength(1);
+  });
+
+  test("a chart with a CRD could not be copied for helm", async () => {
+    const code = { ...CRD_CHART, "a/main.tf": widget('"x"'), "b/main.tf": INSTALLER };
+    const [check, options, file] = [
+      checkout(),
+      { ...OFFLINE, paths: ["a"] },
+      join(scratchFolder({ file: "" }), "file"),
+    ];
+    vi.stubEnv("TMPDIR", file);
+    const { report } = await check(code, options).finally(() => vi.unstubAllEnvs());
+    expect(placesOf(report)).toEqual([]);
+    expect(placesOf((await check(code, options)).report)).toHaveLength(1);
+  });
+
+  test("a chart's schema ran out of time", async () => {
+    const schema = JSON.stringify({ title: "slow once", properties: { replicaCount: { type: "string" } } });
+    const code = { "a/main.tf": release("a", 'values = ["replicaCount: 2"]'), "app/values.schema.json": schema };
+    const check = checkout();
+    const timeout = Object.assign(new Error("timed out"), { code: "ERR_SCRIPT_EXECUTION_TIMEOUT" });
+    const { runInContext: real } = await vi.importActual("node:vm");
+    // The first run reads the schema, which the process then keeps.
+    vi.mocked(runInContext)
+      .mockImplementationOnce(real)
+      .mockImplementationOnce(() => {
+        throw timeout;
+      });
+    expect(placesOf((await check(code)).report)).toEqual([]);
+    expect(placesOf((await check(code)).report)).toHaveLength(1);
   });
 
   test("a file changed between two reads", async () => {

@@ -1,7 +1,7 @@
 import { digestOf } from "../../digest.ts";
 import { Memo } from "../../memo.ts";
 import { secretsInText } from "../../secrets/in-text.ts";
-import type { Watch } from "../../workspace/watch.ts";
+import type { Look, Watch } from "../../workspace/watch.ts";
 import type { Question, Trace } from "./trace.ts";
 import type { Vault } from "./vault.ts";
 
@@ -19,8 +19,7 @@ export interface Work<Result> {
 export interface Keeping {
   readonly vault: Promise<Vault | undefined>;
   readonly watch: Watch;
-  /** The digests of the charts with a render that was cut short, by a busy machine for instance. */
-  readonly troubledCharts: ReadonlySet<string>;
+  isSettled(trace: Trace): boolean;
   answerTo(question: Question): Promise<unknown>;
 }
 
@@ -45,6 +44,9 @@ export class ResultCache {
     return this.#results.get(name, async () => {
       const kept = await this.#read<Result>(name);
       if (kept) {
+        // Fresh work may build on this result, and so depends on all that it was made from.
+        for (const look of kept.inputs) work.trace.looks.add(look);
+        for (const [question] of kept.answers) work.trace.questions.add(question);
         work.onHit?.(kept.result);
         return kept.result;
       }
@@ -63,9 +65,7 @@ export class ResultCache {
     for (const { name, trace, result } of this.#fresh) {
       const traces = trace.all();
       const questions = [...new Set(traces.flatMap(({ questions }) => [...questions]))];
-      const isUnsettled = ({ isUnsettled, charts }: Trace): boolean =>
-        isUnsettled || [...charts].some((chart) => keeping.troubledCharts.has(chart));
-      if (traces.some(isUnsettled) || questions.some(holdsLogin)) continue;
+      if (!keeping.isSettled(trace) || questions.some(holdsLogin)) continue;
       const answers = await Promise.all(questions.map(async (each) => [each, await this.#answerTo(each)]));
       const looks = [...new Set(traces.flatMap(({ looks }) => [...looks]))];
       const stamp = this.#stampOf(looks);
@@ -74,7 +74,7 @@ export class ResultCache {
     }
   }
 
-  async #read<Result>(name: string): Promise<Entry<Result> | undefined> {
+  async #read<Result>(name: string): Promise<(Entry<Result> & { inputs: readonly Look[] }) | undefined> {
     const entry = await (await this.#keeping?.vault)?.read<Entry<Result>>(name, (looks) => this.#stampOf(looks));
     if (!entry) return undefined;
     // Hosts are asked all at once. The rest is asked in its order, and so only as far as the work itself would get.
@@ -84,7 +84,7 @@ export class ResultCache {
     return entry;
   }
 
-  #stampOf(looks: readonly string[]): string {
+  #stampOf(looks: readonly Look[]): string {
     return digestOf(looks.map((look) => this.#keeping?.watch.shownBy(look)));
   }
 

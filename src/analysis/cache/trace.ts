@@ -12,13 +12,15 @@ export type Question =
 
 /** All that some work depends on. It may grow until the run ends, since much is evaluated only when it is asked for. */
 export class Trace {
-  /** The work met something that another run may not meet, such as a full disk. */
-  isUnsettled = false;
+  /** helmproof failed in it, which another run may not. */
+  hasFailed = false;
   readonly looks = new Set<Look>();
   /** The digests of the charts that it may have rendered. */
   readonly charts = new Set<string>();
   /** As JSON, in the order in which they were first asked. */
   readonly questions = new Set<string>();
+  /** The work behind some of its answers. Only those count, unless a mishap there has spoilt them. */
+  readonly informants = new Set<Trace>();
   readonly #parts: Set<Trace>;
 
   constructor(...parts: Trace[]) {

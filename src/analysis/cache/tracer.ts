@@ -1,6 +1,4 @@
 import { Memo, oncePer } from "../../memo.ts";
-import type { Unchecked } from "../../resources/model.ts";
-import type { Target } from "../../resources/target.ts";
 import type { ChartRequest, FetchedChart, Sources } from "../../sources/sources.ts";
 import type { ModuleFetcher } from "../../terraform/model.ts";
 import { contentDigestOf, type Watch } from "../../workspace/watch.ts";
@@ -12,14 +10,14 @@ export class Tracer {
   /** Of the root modules that make clusters. It stays empty unless some root needs them for its version. */
   readonly clusters = new Trace();
   readonly #sources: Sources;
+  readonly #troubledCharts: ReadonlySet<string>;
   readonly #watch: Watch | undefined;
   readonly #code = new Memo<Trace>();
   readonly #checks = new Memo<Trace>();
-  readonly #byCharts = new WeakMap<Workspace, Trace>();
-  readonly #refusals = new Set<string>();
 
-  constructor(sources: Sources, watch?: Watch) {
+  constructor(sources: Sources, troubledCharts: ReadonlySet<string>, watch?: Watch) {
     this.#sources = sources;
+    this.#troubledCharts = troubledCharts;
     this.#watch = watch;
   }
 
@@ -44,23 +42,19 @@ export class Tracer {
     };
   }
 
-  /** Says whose charts are asked for with these files. */
-  assign(charts: Workspace, folder: string): void {
-    this.#byCharts.set(charts, this.ofCode(folder));
-  }
-
-  async chart(request: ChartRequest): Promise<FetchedChart> {
-    const trace = this.#byCharts.get(request.workspace);
-    const fetched = await this.#sources.chart(request, (reference) => trace?.ask({ about: "chart", reference }));
-    if (fetched.ok) trace?.charts.add(fetched.files.digest);
-    else this.#refusals.add(fetched.reason);
+  async chart(request: ChartRequest, folder: string): Promise<FetchedChart> {
+    const trace = this.ofCode(folder);
+    const fetched = await this.#sources.chart(request, (reference) => trace.ask({ about: "chart", reference }));
+    if (fetched.ok) trace.charts.add(fetched.files.digest);
     return fetched;
   }
 
-  /** A source's refusal is asked about again. A chart that was found, and then could not be read, is a mishap. */
-  noteGap({ root }: Target, { code, reason }: Unchecked): void {
-    const isUnread = code === "chart-unavailable" && ![...this.#refusals].some((each) => reason.includes(each));
-    if (isUnread || code === "internal-error") this.ofCode(root).isUnsettled = true;
+  /** Whether the work has so far met nothing that another run may not meet, such as a full disk or a busy machine. */
+  isSettled(trace: Trace): boolean {
+    return trace
+      .all()
+      .flatMap((each) => [each, ...each.informants])
+      .every(({ hasFailed, charts }) => !hasFailed && ![...charts].some((chart) => this.#troubledCharts.has(chart)));
   }
 
   /** What a chart's or a module's host says now. */

@@ -2,6 +2,7 @@ import { createCipheriv, createDecipheriv, createHmac, randomBytes } from "node:
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import type { Look } from "../../workspace/watch.ts";
 import type { EntryFolder } from "./entry-folder.ts";
 
 const CIPHER = "aes-256-gcm";
@@ -27,14 +28,19 @@ export class Vault {
   }
 
   /** `stampOf` stands for the entry's inputs as they are now. */
-  async read<Content>(name: string, stampOf: (inputs: readonly string[]) => string): Promise<Content | undefined> {
+  async read<Content>(
+    name: string,
+    stampOf: (inputs: readonly Look[]) => string,
+  ): Promise<(Content & { inputs: Look[] }) | undefined> {
     const key = derived(this.#key, name);
     const entry = await this.#entries.read(fileNameOf(key));
-    const outer = entry && decrypted<{ inputs: string[]; inner: string }>(entry, key);
-    return outer && decrypted(Buffer.from(outer.inner, "base64"), derived(key, [stampOf(outer.inputs)]));
+    const outer = entry && decrypted<{ inputs: Look[]; inner: string }>(entry, key);
+    if (!outer) return undefined;
+    const content = decrypted<Content>(Buffer.from(outer.inner, "base64"), derived(key, [stampOf(outer.inputs)]));
+    return content ? { ...content, inputs: outer.inputs } : undefined;
   }
 
-  write(name: string, inputs: readonly string[], stamp: string, content: unknown): Promise<void> {
+  write(name: string, inputs: readonly Look[], stamp: string, content: unknown): Promise<void> {
     const key = derived(this.#key, name);
     const inner = encrypted(content, derived(key, [stamp])).toString("base64");
     return this.#entries.write(fileNameOf(key), encrypted({ inputs, inner }, key));

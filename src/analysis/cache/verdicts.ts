@@ -20,6 +20,8 @@ interface Terms {
   readonly branch?: string;
   /** Stands for what the cluster has of these kinds. Undefined if that may not be remembered. */
   readonly stampOf: (kinds: readonly OutsideKind[]) => Promise<string | undefined>;
+  /** False after a mishap in its root module, such as a killed helm, which may have hidden a fault or a CRD. */
+  readonly isSettled: () => boolean;
 }
 
 /** Remembers on disk that a release was clean. An entry is named by a digest, and holds no value and no rendered text. */
@@ -47,10 +49,10 @@ export class VerdictCache {
     const diagnosed = await search();
     const { diagnoses, unchecked, outsideKinds, newMarks, shippedMarks } = diagnosed;
     // A digest can be searched for, so a secret gets none on disk.
-    const isSettled = !unchecked || (terms.branch !== undefined && !PASSING.includes(unchecked.code));
-    const isKept = diagnoses.length === 0 && isSettled && !sidesOf(subject).some(holdsSecret);
+    const isFinal = !unchecked || (terms.branch !== undefined && !PASSING.includes(unchecked.code));
+    const isKept = diagnoses.length === 0 && isFinal && !sidesOf(subject).some(holdsSecret);
     const stamp = isKept && (await terms.stampOf(outsideKinds ?? []));
-    if (stamp) await this.#write(name, { outsideKinds, newMarks, shippedMarks, stamp });
+    if (stamp && terms.isSettled()) await this.#write(name, { outsideKinds, newMarks, shippedMarks, stamp });
     return diagnosed;
   }
 

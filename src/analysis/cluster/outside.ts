@@ -31,8 +31,11 @@ export class OutsideCrds {
   }
 
   /** In every root module, also those that were not asked about. */
-  inRoots(type: ObjectType, asker: Target): Promise<Found[]> {
+  async inRoots(type: ObjectType, asker: Target): Promise<Found[]> {
+    const { tracer } = this.#revision;
     this.#note(asker, { about: "installers", type });
+    for (const { folder } of await this.#rootsThatMayDefine(type))
+      tracer.ofCheck(asker.root).informants.add(tracer.ofCode(folder));
     return this.#installersOf(type);
   }
 

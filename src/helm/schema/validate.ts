@@ -14,6 +14,9 @@ import { quickCheck } from "./quick-check.ts";
 type Unusable = string;
 type Validator = (values: JsonObject) => Promise<SchemaProblem[] | Unusable>;
 
+/** On a machine that is less busy, it may not. */
+export const TOO_SLOW: Unusable = `takes more than ${LIMITS.schemaSeconds} seconds to check`;
+
 const validators = new Memo<Validator | Unusable>(new LRUCache({ max: 64 }));
 const context = once(() => createContext());
 
@@ -62,7 +65,7 @@ function guarded<T>(work: () => T): T | Unusable {
     return runInContext("work()", Object.assign(context(), { work }), { timeout: LIMITS.schemaSeconds * 1000 });
   } catch (error) {
     const { code, missingRef } = Object(error);
-    if (code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return `takes more than ${LIMITS.schemaSeconds} seconds to check`;
+    if (code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return TOO_SLOW;
     return missingRef
       ? "has a `$ref` to something outside itself, which is never fetched"
       : "is not a valid JSON Schema";

@@ -14,7 +14,7 @@ export type Found<Thing> =
 
 /** `fetched` is the source's own answer, if it was asked. */
 export async function findChartFiles(
-  { resource, charts }: Target,
+  { resource, charts, root }: Target,
   { sources }: Pick<Context, "sources">,
 ): Promise<Found<FoundChart> & { readonly fetched?: FetchedChart }> {
   const given = (["chart", "version", "repository"] as const).map((name) => ({
@@ -39,16 +39,18 @@ export async function findChartFiles(
     ...flags,
     workspace: charts,
     rootFolder: resource.rootFolder,
+    askingRoot: root,
   });
   if (fetched.ok) return { found: fetched, fetched };
   if (open) return { unchecked: unknown };
   return { fetched, unchecked: { code: "chart-unavailable", reason: fetched.reason } };
 }
 
-export async function openChart(files: ChartFiles): Promise<Found<Chart>> {
+export async function openChart(files: ChartFiles, { renders }: Context): Promise<Found<Chart>> {
   try {
     return { found: await loadChart(files) };
   } catch (error) {
+    renders.troubledCharts.add(files.digest);
     return { unchecked: uncheckedAfter(error) };
   }
 }

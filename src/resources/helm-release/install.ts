@@ -4,6 +4,7 @@ import type { Chart } from "../../helm/chart.ts";
 import { unlessInvalid } from "../../helm/chart-node.ts";
 import { dependsOnDefaults, installed } from "../../helm/coalesce.ts";
 import type { Render, RenderedObject } from "../../helm/model.ts";
+import { TOO_SLOW } from "../../helm/schema/validate.ts";
 import { checkValuesSchema } from "../../helm/schema.ts";
 import { DNS_LABEL, DNS_NAME, type Format } from "../../kubernetes/api-server/formats.ts";
 import { LimitError } from "../../limits.ts";
@@ -219,6 +220,7 @@ export class Installer {
     let reason: string | undefined;
     for (const each of this.release.majors.length > 1 ? new Set([helm, "3.15"] as const) : [helm]) {
       const { problems, unusable } = await checkValuesSchema(this.chart, values, each);
+      if (unusable?.endsWith(TOO_SLOW)) this.#context.renders.troubledCharts.add(this.chart.files.digest);
       reason ??= unusable && `The chart's values.schema.json was not checked: ${unusable}.`;
       const found = problems.map(schemaFailure);
       kept = kept?.filter(({ key }) => found.some((other) => other.key === key)) ?? found;

@@ -51,7 +51,7 @@ export class HelmRelease implements Subject {
   readonly #installer = once(async (): Promise<Found<Installer>> => {
     if (this.templater?.noChart) return { unchecked: this.templater.noChart };
     const files = await this.#files();
-    const chart = files.found ? await openChart(files.found.files) : files;
+    const chart = files.found ? await openChart(files.found.files, this.#context) : files;
     if (!chart.found) return chart;
     return {
       found: new Installer(this.#release(), chart.found, files.found?.folder, this.target, this.#context, this.base),
