@@ -1,6 +1,5 @@
 import { LIMITS } from "../limits.ts";
 import type { Report } from "../report/report.ts";
-import { branchesAmong, branchingsOf, branchNotices, checkBranches } from "./branches.ts";
 import { clusterChanges } from "./change/cluster-change.ts";
 import { Footprint } from "./change/footprint.ts";
 import { withOldMarked } from "./change/old-or-new.ts";
@@ -8,15 +7,16 @@ import { changeInPlan } from "./change/planned.ts";
 import { type Pair, reachedBy } from "./change/reach.ts";
 import { withConflicts } from "./cluster/conflicts.ts";
 import { History } from "./cluster/members.ts";
-import { conclude } from "./conclude.ts";
-import { inReportOrder } from "./finding.ts";
+import { branchesAmong, branchingsOf, branchNotices, checkBranches } from "./inputs/branches.ts";
 import { CodeDepartures } from "./loss/code-departures.ts";
 import { destructionBy } from "./loss/destruction.ts";
-import { generalNoticesOf, noticesOf } from "./notices.ts";
 import { occurrencesIn, ofRulesInUse } from "./occurrence.ts";
 import { providerBreaks } from "./provider-breaks.ts";
+import { conclude } from "./reporting/conclude.ts";
+import { inReportOrder } from "./reporting/finding.ts";
+import { generalNoticesOf, noticesOf } from "./reporting/notices.ts";
+import { resourceResults } from "./reporting/resources.ts";
 import type { AnalysisRequest } from "./request.ts";
-import { resourceResults } from "./results.ts";
 import { Revision, type Tools } from "./revision.ts";
 import { askedOfBase, scopeOf } from "./scope.ts";
 import { withoutSharedKeys } from "./shared-keys.ts";
@@ -45,7 +45,7 @@ export async function analyse(request: AnalysisRequest, tools: Tools): Promise<O
   const updates = pairs.flatMap(({ before, after }) =>
     after && before ? { ...after, base: { target: before, context: former.context } } : (after ?? []),
   );
-  const checked = await withConflicts(await head.checkAll(updates), deployments, head);
+  const checked = await withConflicts(await head.checks.ofAll(updates), deployments, head);
   const change = await destructionBy(reached, inScope, checked.flatMap(occurrencesIn), departures, former, head);
   const branches = await checkBranches(branchesAmong(checked).slice(0, LIMITS.branchesPerReview), pairs, head);
   const found = await withoutSharedKeys(ofRulesInUse([...change.occurrences, ...branches.occurrences], config), head);

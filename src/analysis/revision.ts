@@ -1,15 +1,6 @@
-import { availableParallelism } from "node:os";
-import pLimit from "p-limit";
 import { distinctBy } from "../collections.ts";
-import { diagnose } from "../diagnose/diagnose.ts";
-import type { Diagnosed, Diagnosis } from "../diagnose/diagnosis.ts";
 import { SourceFiles } from "../edits/source-files.ts";
 import { Memo, once } from "../memo.ts";
-import { codeDigestOf, inputDigestOf } from "../resources/inputs.ts";
-import type { OutsideKind } from "../resources/model.ts";
-import { uncheckedAfter } from "../resources/model.ts";
-import { openResource } from "../resources/registry.ts";
-import { outsideKindOf } from "../resources/stages/definitions.ts";
 import type { Context, Target } from "../resources/target.ts";
 import { installedFirst } from "../sources/modules/installed.ts";
 import type { Sources } from "../sources/sources.ts";
@@ -21,22 +12,19 @@ import { findLayout, findRoots } from "../terraform/roots.ts";
 import { overlay } from "../workspace/edit.ts";
 import { Watch } from "../workspace/watch.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { asInBranch } from "./branches.ts";
 import { ResultCache } from "./cache/results.ts";
 import type { Question, Trace } from "./cache/trace.ts";
 import { Tracer } from "./cache/tracer.ts";
 import type { Vault } from "./cache/vault.ts";
 import type { VerdictCache } from "./cache/verdicts.ts";
-import { asPlanned } from "./change/planned.ts";
+import { Checks } from "./checks.ts";
 import { CrdFiles } from "./cluster/crd-files.ts";
 import { ClusterDefinitions } from "./cluster/definitions.ts";
 import type { History } from "./cluster/members.ts";
 import { KubeVersions } from "./cluster/versions.ts";
-import type { Checked } from "./occurrence.ts";
-import { Readers } from "./readers.ts";
+import { Readers } from "./fixing/readers.ts";
 import type { AnalysisRequest } from "./request.ts";
 import { switchesOf } from "./scope.ts";
-import { asIfSwitchedOn, withOpenDefaults, withoutOpenDefaults } from "./unset-inputs.ts";
 
 /** A root module in one environment. */
 export interface Deployment extends Omit<Evaluation, "resources" | "files" | "alternatives"> {
@@ -80,22 +68,18 @@ export class Revision {
   readonly crdFiles: CrdFiles;
   readonly kubeVersions: KubeVersions;
   readonly verdicts: VerdictCache;
+  readonly checks: Checks;
   readonly tracer: Tracer;
   readonly results: ResultCache;
   readonly readers = new Readers(this);
-  /** Enough checks at once to keep every processor rendering, and few enough to bound the memory. */
-  readonly slots = pLimit(2 * availableParallelism() + 2);
   /** Set once it is known what the change from a base reaches. */
   history?: History;
   readonly #definitions: ClusterDefinitions;
   readonly #options: AnalysisRequest;
   readonly #under: Underlay | undefined;
   readonly #inputs = new Memo<Inputs>();
-  readonly #progress = { done: 0, total: 0 };
   readonly #tools: Tools;
   readonly #deployments = new Memo<Promise<Deployment>>();
-  readonly #diagnosed = new Memo<Promise<Diagnosed>, Target>(new WeakMap());
-  readonly #firstOfItsKind = new Map<string, Promise<Diagnosed>>();
   readonly #layout = once(() => findLayout(this.workspace, this.#options));
 
   /** A fix is checked in the clusters of the revision that it is laid over. */
@@ -125,6 +109,7 @@ export class Revision {
         cataloguedCrd: (apiVersion, kind) => sources.cataloguedCrd(apiVersion, kind),
       },
     };
+    this.checks = new Checks(this.context, verdicts, this.#definitions, this.tracer, options.onProgress);
   }
 
   withEdits(texts: ReadonlyMap<string, string>): Revision {
@@ -192,84 +177,6 @@ export class Revision {
     const found = await (paths || plan ? findRoots(this.workspace, options) : this.roots());
     return plan ? [plan, ...found.filter(({ folder }) => folder !== plan.folder)] : found;
   });
-
-  checkAll(targets: readonly Target[]): Promise<Checked[]> {
-    const progress = this.#progress;
-    progress.total += targets.length;
-    return this.slots.map(targets, async (target) => {
-      const diagnosed = await this.check(target);
-      progress.done += 1;
-      this.#options.onProgress?.(progress.done, progress.total);
-      return { target, diagnosed };
-    });
-  }
-
-  /** `known` are the diagnoses that the resource had before a fix. */
-  check(target: Target, known?: readonly Diagnosis[]): Promise<Diagnosed> {
-    return this.#diagnosed.get(target, () => this.#checkOnce(target, known));
-  }
-
-  /** Most environments give a block the same arguments. A fault is traced in each, since its line may be another. */
-  async #checkOnce(target: Target, known?: readonly Diagnosis[]): Promise<Diagnosed> {
-    const { resource, base } = target;
-    const key = JSON.stringify([
-      target.root,
-      resource.rootFolder,
-      resource.address,
-      inputDigestOf(target),
-      base && inputDigestOf(base.target),
-      target.conflicts,
-      resource.branch,
-    ]);
-    const earlier = this.#firstOfItsKind.get(key);
-    const same = earlier && (await earlier);
-    const isClean = same?.diagnoses.length === 0 && same.unchecked?.code !== "unproven-failure";
-    if (isClean && (await this.#hasSameDefinitions(same, target).catch(() => false))) return same;
-    const diagnosed = this.#diagnose(target, known).catch(
-      (error): Diagnosed => ({
-        identity: resource.address,
-        diagnoses: [],
-        unchecked: uncheckedAfter(error),
-        method: "",
-      }),
-    );
-    this.#firstOfItsKind.set(key, diagnosed);
-    if ((await diagnosed).unchecked?.code === "internal-error") this.tracer.ofCode(target.root).hasFailed = true;
-    return diagnosed;
-  }
-
-  async #hasSameDefinitions({ outsideKinds = [] }: Diagnosed, target: Target): Promise<boolean> {
-    const { definitions } = this.context;
-    const reach = openResource(target, this.context).objectType ? "anywhere" : "nearby";
-    for (const [apiVersion, kind, digest] of outsideKinds) {
-      const type = { apiVersion, kind };
-      if (outsideKindOf(type, await definitions[reach](type, target))[2] !== digest) return false;
-    }
-    return true;
-  }
-
-  async #diagnose(target: Target, known?: readonly Diagnosis[]): Promise<Diagnosed> {
-    const { context, verdicts } = this;
-    const subject = openResource(target, context);
-    const search = () => diagnose(subject, known);
-    const terms = {
-      isCompared: target.isCompared === true,
-      stampOf: (kinds: readonly OutsideKind[]) => this.#definitions.stampOf(kinds, target),
-      isSettled: () => this.tracer.isSettled(this.tracer.ofCheck(target.root)),
-    };
-    const isBranch = target.resource.branch !== undefined;
-    const weighing = { context, diagnose, settled: known ?? [], isQuiet: isBranch || known !== undefined };
-    const weighed = (all: Diagnosed) =>
-      withoutOpenDefaults(asPlanned(asIfSwitchedOn(all, target), target), target, weighing);
-    if (!isBranch) return weighed(await (target.conflicts ? search() : verdicts.unlessClean(subject, terms, search)));
-
-    const searchBranch = async () => weighed(asInBranch(await search(), target));
-    if (known) return searchBranch();
-    const { twin } = withOpenDefaults(target);
-    return twin
-      ? verdicts.unlessClean(subject, { ...terms, branch: codeDigestOf(twin) }, searchBranch)
-      : searchBranch();
-  }
 
   async #evaluate(root: Root, environment: Environment): Promise<Deployment> {
     const { workspace, fetchModule } = this.inputsOf(root);

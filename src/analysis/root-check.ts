@@ -1,16 +1,16 @@
 import { once } from "../memo.ts";
 import type { Notice, ResourceResult } from "../report/report.ts";
 import type { Root } from "../terraform/model.ts";
-import { type Branching, branchesAmong, branchingsOf, checkBranches } from "./branches.ts";
 import { withConflicts } from "./cluster/conflicts.ts";
-import type { Examined } from "./conclude.ts";
-import { filesEditedFor } from "./fixing.ts";
-import { isMigrated } from "./migration.ts";
-import { noticesOf } from "./notices.ts";
+import { filesEditedFor } from "./fixing/fixing.ts";
+import { isMigrated } from "./fixing/migration.ts";
+import { type Branching, branchesAmong, branchingsOf, checkBranches } from "./inputs/branches.ts";
 import { type Occurrence, occurrencesIn, ofRulesInUse, spanOf } from "./occurrence.ts";
 import { providerBreaks } from "./provider-breaks.ts";
+import type { Examined } from "./reporting/conclude.ts";
+import { noticesOf } from "./reporting/notices.ts";
+import { resourceResults } from "./reporting/resources.ts";
 import type { AnalysisRequest } from "./request.ts";
-import { resourceResults } from "./results.ts";
 import type { Revision } from "./revision.ts";
 import { scopeOf } from "./scope.ts";
 
@@ -57,7 +57,7 @@ export class RootCheck {
   readonly examined = once(async (): Promise<Examined & { inScope: ReturnType<typeof scopeOf> }> => {
     const deployments = await this.#head.deployments([this.root]);
     const inScope = scopeOf(deployments, this.#request, this.#blocksThatAreOn);
-    const alone = await this.#head.checkAll(deployments.flatMap(({ targets }) => targets).filter(inScope));
+    const alone = await this.#head.checks.ofAll(deployments.flatMap(({ targets }) => targets).filter(inScope));
     return { deployments, inScope, checked: await withConflicts(alone, deployments, this.#head) };
   });
 

@@ -1,6 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
-import { EXIT } from "./options.ts";
+import { EXIT } from "./exit-code.ts";
 import { buildProgram } from "./program.ts";
 import { tell } from "./terminal.ts";
 

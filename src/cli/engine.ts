@@ -4,8 +4,8 @@ import { ensureHelm, helmVersion } from "../helm/binary.ts";
 import { Memo } from "../memo.ts";
 import type { Report } from "../report/report.ts";
 import type { SourceOptions } from "./options.ts";
+import { sourceSettings } from "./options.ts";
 import type { PreparedRequest } from "./request.ts";
-import { sourceSettings } from "./source-settings.ts";
 import { progressLine, tell } from "./terminal.ts";
 
 const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;

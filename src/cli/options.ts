@@ -1,4 +1,7 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
 import type { FormatName } from "../output/formats.ts";
+import { type SourceSettings, sourceSettingsFromEnv } from "../sources/settings.ts";
 
 export interface SourceOptions {
   readonly charts?: string;
@@ -21,6 +24,14 @@ export interface ViewOptions extends AnalysisOptions {
   readonly format: "text" | "json";
 }
 
-export const EXIT = { passed: 0, failed: 1, couldNotRun: 2 } as const;
-
-export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+/** The environment's settings, with the flags laid over them. */
+export function sourceSettings({ charts, offline }: SourceOptions): SourceSettings {
+  if (charts !== undefined && !statSync(charts, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Error(`--charts takes a folder, and there is none named "${charts}".`);
+  }
+  return {
+    ...sourceSettingsFromEnv(process.env),
+    ...(charts !== undefined && { chartsFolder: resolve(charts) }),
+    ...(offline && { offline }),
+  };
+}

@@ -2,7 +2,7 @@ import { Command, Option } from "commander";
 import { FORMATS } from "../output/formats.ts";
 import { packageVersion } from "../package-root.ts";
 import { EXAMPLES } from "./examples.ts";
-import type { ExitCode } from "./options.ts";
+import type { ExitCode } from "./exit-code.ts";
 import { tell } from "./terminal.ts";
 
 /** Every command's code is imported only when it runs, so that start-up stays short. */

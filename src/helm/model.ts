@@ -100,3 +100,14 @@ export interface SchemaProblem {
   /** Such as "a number". It never quotes the value. */
   readonly needs: string;
 }
+
+/** Carries a failure out of the recursion that computes values. */
+export class ValuesError extends Error {
+  override readonly name = "ValuesError";
+  readonly failure: ValuesFailure;
+
+  constructor(failure: ValuesFailure) {
+    super(failure.message);
+    this.failure = failure;
+  }
+}

@@ -3,9 +3,9 @@ import { object, written } from "../value/build.ts";
 import type { Mapping, Value } from "../value/value.ts";
 import { readYaml } from "../yaml/read.ts";
 import type { ComputedValues, ValuesInput } from "./model.ts";
+import { ValuesError } from "./model.ts";
 import { applyLines } from "./set/entries.ts";
 import { SetLine } from "./set/line.ts";
-import { ValuesError } from "./values-error.ts";
 
 interface Document {
   readonly values?: Mapping;

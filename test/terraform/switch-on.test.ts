@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { assumptionsInWords } from "../../src/analysis/input-names.ts";
+import { assumptionsInWords } from "../../src/analysis/inputs/words.ts";
 import { plainText } from "../../src/report/phrase.ts";
 import { argumentsByAddress, evaluateFiles, release } from "../support/terraform.ts";
 

@@ -23,7 +23,7 @@ export async function withOldMarked(
     const was = predecessors.get(target.resource);
     // What was off deployed nothing, so its faults come with the change that switches it on.
     if (!was || (was.resource.enabled === "off" && target.resource.enabled !== "off")) return [];
-    const excuses = faultsOf({ target: was, diagnosed: await old.check(was) }, old);
+    const excuses = faultsOf({ target: was, diagnosed: await old.checks.of(was) }, old);
     return faultsOf({ target, diagnosed }, head).filter(({ fault, weight }) => {
       const at = excuses.findIndex((excuse) => excuse.fault === fault && excuse.weight >= weight);
       // One old fault excuses one occurrence.

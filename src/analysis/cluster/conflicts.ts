@@ -27,7 +27,7 @@ export async function withConflicts(
         (error): Contested => ({ conflicts: [], unchecked: uncheckedAfter(error) }),
       );
       const target = conflicts.length > 0 ? { ...member.target, conflicts } : member.target;
-      const diagnosed = await head.check(target);
+      const diagnosed = await head.checks.of(target);
       again.set(member, { target, diagnosed: { ...diagnosed, unchecked: diagnosed.unchecked ?? unchecked } });
     });
   }

@@ -15,7 +15,7 @@ import {
 import type { Target } from "../../resources/target.ts";
 import { areOtherStages } from "../../terraform/layout/stages.ts";
 import type { JsonObject } from "../../value/value.ts";
-import { addressOf } from "../gate.ts";
+import { addressOf } from "../reporting/gate.ts";
 import type { Revision } from "../revision.ts";
 import { nearestFirst } from "./crd-files.ts";
 import { type Found, InstallerIndex } from "./installer-index.ts";

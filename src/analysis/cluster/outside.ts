@@ -5,7 +5,7 @@ import type { Target } from "../../resources/target.ts";
 import { type CatalogueAnswer, SWITCHED_OFF } from "../../sources/catalogue/catalogue.ts";
 import type { Root } from "../../terraform/model.ts";
 import { type Question, Trace } from "../cache/trace.ts";
-import { addressOf } from "../gate.ts";
+import { addressOf } from "../reporting/gate.ts";
 import type { Revision } from "../revision.ts";
 import type { CrdFile } from "./crd-files.ts";
 import type { Found, InstallerIndex } from "./installer-index.ts";

@@ -7,8 +7,8 @@ import { hypothesesForFailure } from "../../rules/registry.ts";
 import { object, written } from "../../value/build.ts";
 import type { Span } from "../../workspace/span.ts";
 import { withoutKeys } from "../change/addresses.ts";
-import { addressOf } from "../gate.ts";
 import type { Occurrence } from "../occurrence.ts";
+import { addressOf } from "../reporting/gate.ts";
 import type { Revision } from "../revision.ts";
 
 /** A resource with a new address and no `moved` block is destroyed and created side by side, under one name. */

@@ -10,7 +10,7 @@ import { canonical, unmarked } from "../../value/canonical.ts";
 import { jsonAt, jsonText } from "../../value/path.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { JsonObject } from "../../value/value.ts";
-import { addressOf } from "../gate.ts";
+import { addressOf } from "../reporting/gate.ts";
 import type { Deployment, Revision } from "../revision.ts";
 
 const STORES = /\b(StorageClass|PersistentVolume)\b/;

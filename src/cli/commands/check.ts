@@ -3,9 +3,10 @@ import { fails } from "../../output/verdict.ts";
 import type { PlanFile } from "../../terraform/plan/file.ts";
 import { Checkout } from "../checkout.ts";
 import { analyse, withEngine } from "../engine.ts";
+import type { ExitCode } from "../exit-code.ts";
 import { exitCodeOf } from "../exit-code.ts";
 import type { Mending } from "../fix.ts";
-import type { CheckOptions, ExitCode } from "../options.ts";
+import type { CheckOptions } from "../options.ts";
 import { plannerOf, prepareRequest } from "../request.ts";
 import { tell, viewOf } from "../terminal.ts";
 

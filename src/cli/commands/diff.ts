@@ -2,8 +2,9 @@ import { formatJson } from "../../output/json.ts";
 import { changesText } from "../../output/text/changes.ts";
 import { Checkout } from "../checkout.ts";
 import { analyse, withEngine } from "../engine.ts";
+import type { ExitCode } from "../exit-code.ts";
 import { exitCodeOf } from "../exit-code.ts";
-import type { ExitCode, ViewOptions } from "../options.ts";
+import type { ViewOptions } from "../options.ts";
 import { plannerOf, prepareRequest } from "../request.ts";
 import { viewOf } from "../terminal.ts";
 

@@ -1,6 +1,6 @@
 import { printableLines } from "../../output/printable.ts";
 import { doctor as examine } from "../../server/doctor.ts";
-import { EXIT, type ExitCode } from "../options.ts";
+import { EXIT, type ExitCode } from "../exit-code.ts";
 import { terminalColors } from "../terminal.ts";
 
 const STATUS_WIDTH = 9;

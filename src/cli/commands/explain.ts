@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { packageFile } from "../../package-root.ts";
 import { nearestName } from "../../report/near-names.ts";
 import { RULE_NAMES } from "../../report/rule-names.ts";
-import { EXIT, type ExitCode } from "../options.ts";
+import { EXIT, type ExitCode } from "../exit-code.ts";
 
 export function explain(name: string | undefined): ExitCode {
   process.stdout.write(name === undefined ? `${RULE_NAMES.join("\n")}\n` : pageOf(name));

@@ -6,8 +6,8 @@ import { isOwnFailure } from "../../output/verdict.ts";
 import type { View } from "../../output/view.ts";
 import { Checkout } from "../checkout.ts";
 import { withEngine } from "../engine.ts";
-import { afterOwnFailure } from "../exit-code.ts";
-import { type AnalysisOptions, EXIT, type ExitCode, type ViewOptions } from "../options.ts";
+import { afterOwnFailure, EXIT, type ExitCode } from "../exit-code.ts";
+import type { AnalysisOptions, ViewOptions } from "../options.ts";
 import { plannerOf, prepareRequest } from "../request.ts";
 import { tell, viewOf } from "../terminal.ts";
 

@@ -5,9 +5,10 @@ import { printableLines } from "../../output/printable.ts";
 import { asText, paragraphs } from "../../output/text/layout.ts";
 import { counted } from "../../report/phrase.ts";
 import { Analysts } from "../../server/analysis/analysts.ts";
+import type { ExitCode } from "../exit-code.ts";
 import { exitCodeOf } from "../exit-code.ts";
-import type { ExitCode, SourceOptions } from "../options.ts";
-import { sourceSettings } from "../source-settings.ts";
+import type { SourceOptions } from "../options.ts";
+import { sourceSettings } from "../options.ts";
 import { tell } from "../terminal.ts";
 
 interface ReviewOptions extends SourceOptions {

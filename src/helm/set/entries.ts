@@ -6,7 +6,7 @@ import { fromJson, mapLeaves, toJson, valueAt } from "../../value/tree.ts";
 import { hasMarker, isMarker } from "../../value/unknown.ts";
 import type { Mapping, SetArgument, Value } from "../../value/value.ts";
 import { readYaml } from "../../yaml/read.ts";
-import { ValuesError } from "../values-error.ts";
+import { ValuesError } from "../model.ts";
 import type { SetLine } from "./line.ts";
 import { parseSetLine, SetSyntaxError } from "./parser.ts";
 import { SetTree } from "./tree.ts";

@@ -5,7 +5,7 @@ import { holdsSensitive } from "../../value/tree.ts";
 import { ANY, STRING } from "../../value/type.ts";
 import { hasMarker, isMarker, unknown } from "../../value/unknown.ts";
 import type { Origin, SetEntry, StringValue, Value } from "../../value/value.ts";
-import { ValuesError } from "../values-error.ts";
+import { ValuesError } from "../model.ts";
 import { parameterText } from "./parameter.ts";
 import type { Word } from "./parser.ts";
 

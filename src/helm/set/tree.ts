@@ -2,7 +2,7 @@ import { LIMITS, LimitError } from "../../limits.ts";
 import type { ProviderMajor } from "../../terraform/model.ts";
 import { nullValue } from "../../value/build.ts";
 import type { Entry, Mapping, Sequence, Value } from "../../value/value.ts";
-import { ValuesError } from "../values-error.ts";
+import { ValuesError } from "../model.ts";
 import type { SetLine } from "./line.ts";
 import type { Assignment, Word } from "./parser.ts";
 

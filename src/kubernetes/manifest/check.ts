@@ -14,9 +14,8 @@ import type { Schemas } from "../schemas.ts";
 import { checkAdditions } from "./additions.ts";
 import { convert } from "./convert.ts";
 import { checkMetadata, checkTopLevel } from "./envelope.ts";
-import { blameNullObjects } from "./null-objects.ts";
+import { blameNullObjects, emptiedObjects } from "./null-objects.ts";
 import { type Conversion, rootPlace } from "./place.ts";
-import { emptiedObjects } from "./update.ts";
 
 /** Setting `computed_fields` replaces these. */
 export const DEFAULT_COMPUTED_FIELDS = ["metadata.annotations", "metadata.labels"];

@@ -1,7 +1,10 @@
-import { isJsonObject, startsWith } from "../../value/path.ts";
+import { isJsonObject, jsonAt, startsWith } from "../../value/path.ts";
 import type { Json, JsonObject, Path } from "../../value/value.ts";
 import { REFUSED } from "../api-server/decode.ts";
-import { isGap, type Problem, problemKey } from "../problem.ts";
+import { isWhollyUnknown } from "../api-server/shape.ts";
+import type { Problem } from "../problem.ts";
+import { isGap, problemKey } from "../problem.ts";
+import { type Schema, schemaBelow } from "../schema/schema.ts";
 import { type Place, problemAt } from "./place.ts";
 
 /** Built-in fields where `{}` selects or allows everything, and no value does not. */
@@ -68,4 +71,28 @@ function without<Container extends Json>(json: Container, [step, ...rest]: Path)
   if (!isJsonObject(json)) return json;
   const kept = Object.entries(json).filter(([key]) => key !== step || rest.length > 0);
   return Object.fromEntries(kept.map(([key, inner]) => [key, key === step ? change(inner) : inner])) as Container;
+}
+
+const IDENTITY = [["apiVersion"], ["kind"], ["metadata", "name"], ["metadata", "namespace"]];
+
+/** In a custom resource, server-side apply turns an object that loses all its fields into a null, and refuses that. */
+export function emptiedObjects(before: JsonObject, after: JsonObject, schema: Schema): Problem[] {
+  const isReplaced = IDENTITY.some((path) => jsonAt(before, path) !== jsonAt(after, path));
+  return isReplaced ? [] : emptiedBelow({ ...before, metadata: null }, after, schema, []);
+}
+
+function emptiedBelow(before: Json | undefined, after: Json, schema: Schema, path: Path): Problem[] {
+  if (!isJsonObject(before) || !isJsonObject(after) || schema.atomic) return [];
+  const entries = Object.entries(after);
+  if (entries.length > 0) {
+    return entries.flatMap(([key, value]) => {
+      const inner = schemaBelow(schema, key) ?? {};
+      return emptiedBelow(jsonAt(before, [key]), value, inner, [...path, key]);
+    });
+  }
+  const wasFilled = Object.values(before).some((value) => !isWhollyUnknown(value));
+  const keepsADefault = [...(schema.properties?.values() ?? [])].some((inner) => inner.default !== undefined);
+  if (!wasFilled || keepsADefault || schema.nullable || schema.default) return [];
+  const needs = "the field left out, as an update cannot empty an object";
+  return [{ code: "emptied-object", outcome: "fails", path, needs, shapes: ["map"] }];
 }

@@ -1,12 +1,12 @@
-import { hclLiteral } from "../edits/hcl-text.ts";
-import { code, listed, type Phrase, say } from "../report/phrase.ts";
-import type { Assumption, Input } from "../terraform/inputs/model.ts";
-import { written } from "../value/build.ts";
-import { excerpt } from "../value/excerpt.ts";
-import { formatPath } from "../value/path.ts";
-import { fromJson } from "../value/tree.ts";
-import type { Json } from "../value/value.ts";
-import { withoutKeys } from "./change/addresses.ts";
+import { hclLiteral } from "../../edits/hcl-text.ts";
+import { code, listed, type Phrase, say } from "../../report/phrase.ts";
+import type { Assumption, Input } from "../../terraform/inputs/model.ts";
+import { written } from "../../value/build.ts";
+import { excerpt } from "../../value/excerpt.ts";
+import { formatPath } from "../../value/path.ts";
+import { fromJson } from "../../value/tree.ts";
+import type { Json } from "../../value/value.ts";
+import { withoutKeys } from "../change/addresses.ts";
 
 const MOST_NAMED = 3;
 

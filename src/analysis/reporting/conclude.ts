@@ -1,8 +1,7 @@
-import { isIgnored } from "../config/exclusions.ts";
-import type { Report } from "../report/report.ts";
-import { findingsOf, reportedSeverity } from "./finding.ts";
-import { fixesFor } from "./fixing.ts";
-import { migrationOf } from "./migration.ts";
+import { isIgnored } from "../../config/exclusions.ts";
+import type { Report } from "../../report/report.ts";
+import { fixesFor } from "../fixing/fixing.ts";
+import { migrationOf } from "../fixing/migration.ts";
 import {
   byLine,
   type Checked,
@@ -12,10 +11,11 @@ import {
   type Occurrences,
   severityOf,
   spanOf,
-} from "./occurrence.ts";
-import { isBreak } from "./provider-breaks.ts";
-import type { AnalysisRequest } from "./request.ts";
-import type { Deployment, Revision } from "./revision.ts";
+} from "../occurrence.ts";
+import { isBreak } from "../provider-breaks.ts";
+import type { AnalysisRequest } from "../request.ts";
+import type { Deployment, Revision } from "../revision.ts";
+import { findingsOf, reportedSeverity } from "./finding.ts";
 
 export type Conclusion = Pick<Report, "findings" | "oldFindings" | "oldErrors" | "ignoredFindings">;
 

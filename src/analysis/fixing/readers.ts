@@ -1,15 +1,15 @@
 import { posix } from "node:path";
-import { isCodeFile, isHclFile, isJsonFile } from "../hcl/file-names.ts";
-import { Memo, once, oncePer } from "../memo.ts";
-import { type EvaluationOptions, evaluateRoot } from "../terraform/evaluate-root.ts";
-import { textWithinLimit } from "../terraform/layout/survey.ts";
-import { FETCH_NOTHING } from "../terraform/load-root.ts";
-import type { Root } from "../terraform/model.ts";
-import { type Use, usesOf } from "../terraform/modules/uses.ts";
-import { findRoots } from "../terraform/roots.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { isCodeFile, isHclFile, isJsonFile } from "../../hcl/file-names.ts";
+import { Memo, once, oncePer } from "../../memo.ts";
+import { type EvaluationOptions, evaluateRoot } from "../../terraform/evaluate-root.ts";
+import { textWithinLimit } from "../../terraform/layout/survey.ts";
+import { FETCH_NOTHING } from "../../terraform/load-root.ts";
+import type { Root } from "../../terraform/model.ts";
+import { type Use, usesOf } from "../../terraform/modules/uses.ts";
+import { findRoots } from "../../terraform/roots.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { Revision } from "../revision.ts";
 import { liesInChart } from "./chart-readers.ts";
-import type { Revision } from "./revision.ts";
 
 const READS_FILES = /file\w*\s*\(|local_file|path_documents/;
 

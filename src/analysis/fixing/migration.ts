@@ -1,24 +1,24 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { groupBy } from "../collections.ts";
-import type { VerifiedFix } from "../fixes/fixes.ts";
-import type { Readings, Refusal } from "../fixes/migration.ts";
-import type { Group } from "../fixes/proposal.ts";
-import { isJsonFile } from "../hcl/file-names.ts";
-import { code, type Phrase, say } from "../report/phrase.ts";
-import type { Fix, Lines } from "../report/report.ts";
-import { overlap } from "../report/report.ts";
-import { inputDigestOf } from "../resources/inputs.ts";
-import { uncheckedAfter } from "../resources/model.ts";
-import { openResource } from "../resources/registry.ts";
-import type { Context, Target } from "../resources/target.ts";
-import type { Break } from "../terraform/helm-syntax/breaks.ts";
-import type { Pin } from "../terraform/modules/provider-major.ts";
-import { isRemote } from "../workspace/mount.ts";
-import { contains, type Span, spanKey } from "../workspace/span.ts";
-import { linesOf, type Occurrence, type Occurrences } from "./occurrence.ts";
-import { isBreak } from "./provider-breaks.ts";
-import type { Deployment, Revision } from "./revision.ts";
+import { groupBy } from "../../collections.ts";
+import type { VerifiedFix } from "../../fixes/fixes.ts";
+import type { Readings, Refusal } from "../../fixes/migration.ts";
+import type { Group } from "../../fixes/proposal.ts";
+import { isJsonFile } from "../../hcl/file-names.ts";
+import { code, type Phrase, say } from "../../report/phrase.ts";
+import type { Fix, Lines } from "../../report/report.ts";
+import { overlap } from "../../report/report.ts";
+import { inputDigestOf } from "../../resources/inputs.ts";
+import { uncheckedAfter } from "../../resources/model.ts";
+import { openResource } from "../../resources/registry.ts";
+import type { Context, Target } from "../../resources/target.ts";
+import type { Break } from "../../terraform/helm-syntax/breaks.ts";
+import type { Pin } from "../../terraform/modules/provider-major.ts";
+import { isRemote } from "../../workspace/mount.ts";
+import { contains, type Span, spanKey } from "../../workspace/span.ts";
+import { linesOf, type Occurrence, type Occurrences } from "../occurrence.ts";
+import { isBreak } from "../provider-breaks.ts";
+import type { Deployment, Revision } from "../revision.ts";
 
 export interface Migration {
   /** The same findings. One whose block is not migrated says why. */
@@ -100,7 +100,7 @@ async function outcomeOf(
     if (behind)
       return { refusal: say`the root module ${code(behind.root.folder)} uses this code with provider ${other}` };
   }
-  const { migrated, compareProviders } = await import("../fixes/migration.ts");
+  const { migrated, compareProviders } = await import("../../fixes/migration.ts");
   const rewrite = await migrated(block, breaks, files, skipSyntaxGate);
   if ("refusal" in rewrite) return rewrite;
 

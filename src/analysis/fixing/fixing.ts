@@ -1,19 +1,19 @@
-import type { Diagnosis } from "../diagnose/diagnosis.ts";
-import { SourceFiles } from "../edits/source-files.ts";
-import type { Codebase, VerifiedFix } from "../fixes/fixes.ts";
-import type { Group } from "../fixes/proposal.ts";
-import type { Edited } from "../fixes/verifier.ts";
-import { oncePer } from "../memo.ts";
-import { inputDigestOf } from "../resources/inputs.ts";
-import { uncheckedAfter } from "../resources/model.ts";
-import { openResource } from "../resources/registry.ts";
-import type { Target } from "../resources/target.ts";
-import { isRemote } from "../workspace/mount.ts";
-import { branchPairs } from "./branches.ts";
+import type { Diagnosis } from "../../diagnose/diagnosis.ts";
+import { SourceFiles } from "../../edits/source-files.ts";
+import type { Codebase, VerifiedFix } from "../../fixes/fixes.ts";
+import type { Group } from "../../fixes/proposal.ts";
+import type { Edited } from "../../fixes/verifier.ts";
+import { oncePer } from "../../memo.ts";
+import { inputDigestOf } from "../../resources/inputs.ts";
+import { uncheckedAfter } from "../../resources/model.ts";
+import { openResource } from "../../resources/registry.ts";
+import type { Target } from "../../resources/target.ts";
+import { isRemote } from "../../workspace/mount.ts";
+import { branchPairs } from "../inputs/branches.ts";
+import type { Checked } from "../occurrence.ts";
+import type { AnalysisRequest } from "../request.ts";
+import type { Revision } from "../revision.ts";
 import { sparesCharts } from "./chart-readers.ts";
-import type { Checked } from "./occurrence.ts";
-import type { AnalysisRequest } from "./request.ts";
-import type { Revision } from "./revision.ts";
 
 /** Every file that some fix of these faults would edit, whether or not that fix holds. */
 export function filesEditedFor(faults: Group): string[] {
@@ -69,8 +69,8 @@ export async function fixesFor(
         changes.set(old, {
           subject: openResource(old, head.context),
           edited: openResource(target, head.context),
-          before: await head.check(old),
-          after: (known) => fixed.check(target, known),
+          before: await head.checks.of(old),
+          after: (known) => fixed.checks.of(target, known),
         });
       }
     }
@@ -80,7 +80,7 @@ export async function fixesFor(
     const unchanged = targets.filter((target) => !changes.has(target));
     return (await sparesCharts(texts, head.workspace, unchanged, head.context)) ? changes : undefined;
   };
-  const { verifiedFixes } = await import("../fixes/fixes.ts");
+  const { verifiedFixes } = await import("../../fixes/fixes.ts");
   return verifiedFixes(groups, {
     files: new SourceFiles(head.workspace),
     targets,

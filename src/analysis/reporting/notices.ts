@@ -1,14 +1,14 @@
-import { isSkipped } from "../config/exclusions.ts";
-import type { Notice } from "../report/report.ts";
-import { argumentsOf } from "../resources/same-arguments.ts";
-import { Gate } from "../secrets/gate.ts";
-import { isRemote } from "../workspace/mount.ts";
-import { type Span, sameSpan } from "../workspace/span.ts";
-import type { Footprint } from "./change/footprint.ts";
+import { isSkipped } from "../../config/exclusions.ts";
+import type { Notice } from "../../report/report.ts";
+import { argumentsOf } from "../../resources/same-arguments.ts";
+import { Gate } from "../../secrets/gate.ts";
+import { isRemote } from "../../workspace/mount.ts";
+import { type Span, sameSpan } from "../../workspace/span.ts";
+import type { Footprint } from "../change/footprint.ts";
+import { type Checked, linesOf } from "../occurrence.ts";
+import type { AnalysisRequest } from "../request.ts";
+import type { Deployment, Revision } from "../revision.ts";
 import { gateOfFiles, throughGate } from "./gate.ts";
-import { type Checked, linesOf } from "./occurrence.ts";
-import type { AnalysisRequest } from "./request.ts";
-import type { Deployment, Revision } from "./revision.ts";
 
 /** What could not be read. Against a base, only in the root modules that the change touches. */
 export async function noticesOf(

@@ -1,16 +1,16 @@
-import { distinctBy } from "../collections.ts";
-import type { Diagnosed } from "../diagnose/diagnosis.ts";
-import { LIMITS } from "../limits.ts";
-import type { Notice, ReasonCode } from "../report/report.ts";
-import { codeDigestOf } from "../resources/inputs.ts";
-import { isOnlyAsIfOn, type Target } from "../resources/target.ts";
-import { assumptionsOf } from "../terraform/inputs/alternatives.ts";
-import { type Assumption, assumptionsKey, isAssumed } from "../terraform/inputs/model.ts";
-import type { ResourceInstance } from "../terraform/model.ts";
-import type { Pair } from "./change/reach.ts";
-import { type Checked, homeOf, linesOf, type Occurrence, occurrencesIn } from "./occurrence.ts";
-import type { Revision } from "./revision.ts";
-import { isSameFault, withEachDiagnosis } from "./unset-inputs.ts";
+import { distinctBy } from "../../collections.ts";
+import type { Diagnosed } from "../../diagnose/diagnosis.ts";
+import { LIMITS } from "../../limits.ts";
+import type { Notice, ReasonCode } from "../../report/report.ts";
+import { codeDigestOf } from "../../resources/inputs.ts";
+import { isOnlyAsIfOn, type Target } from "../../resources/target.ts";
+import { assumptionsOf } from "../../terraform/inputs/alternatives.ts";
+import { type Assumption, assumptionsKey, isAssumed } from "../../terraform/inputs/model.ts";
+import type { ResourceInstance } from "../../terraform/model.ts";
+import type { Pair } from "../change/reach.ts";
+import { type Checked, homeOf, linesOf, type Occurrence, occurrencesIn } from "../occurrence.ts";
+import type { Revision } from "../revision.ts";
+import { isSameFault, withEachDiagnosis } from "./unset.ts";
 
 // What a resource becomes with other values for the root's variables that nothing sets.
 
@@ -161,12 +161,12 @@ export async function checkBranches(
   head: Revision,
 ): Promise<Branches> {
   const predecessors = new Map(pairs.map(({ after, predecessor }) => [after?.resource, predecessor]));
-  const results = await head.slots.map(wanted, async ({ home, branch }) => {
+  const results = await head.checks.slots.map(wanted, async ({ home, branch }) => {
     const { base, resource } = home.target;
     const before = inSameBranch(branch, base?.target, home.target);
     const target = base && before ? { ...branch, base: { ...base, target: before } } : branch;
     const shared = home.diagnosed.diagnoses;
-    const diagnosed = await head.check(target, shared.length > 0 ? shared : undefined);
+    const diagnosed = await head.checks.of(target, shared.length > 0 ? shared : undefined);
     const own = occurrencesIn({ target, diagnosed }).filter(
       ({ diagnosis }) => !shared.some((each) => isSameFault(each, diagnosis)),
     );

@@ -1,21 +1,21 @@
-import { type Diagnosed, type Diagnosis, hypothesisKey } from "../diagnose/diagnosis.ts";
-import { LIMITS } from "../limits.ts";
-import { type Phrase, plainText, say } from "../report/phrase.ts";
-import { codeDigestOf } from "../resources/inputs.ts";
-import type { Subject, Unchecked } from "../resources/model.ts";
-import { openResource } from "../resources/registry.ts";
-import { type Context, isOnlyAsIfOn, type Target } from "../resources/target.ts";
-import { assumptionsOf } from "../terraform/inputs/alternatives.ts";
-import { type Input, inputKey, type OpenDefault } from "../terraform/inputs/model.ts";
-import { failuresOf } from "../terraform/modules/body.ts";
-import { hasSureKind } from "../terraform/types/doubt.ts";
-import { canonical } from "../value/canonical.ts";
-import { isEmpty } from "../value/shape.ts";
-import { nodeAt } from "../value/tree.ts";
-import type { Value } from "../value/value.ts";
-import { sameSpan, spanKey } from "../workspace/span.ts";
-import { inputsInWords } from "./input-names.ts";
-import { placesBehind } from "./provenance.ts";
+import { type Diagnosed, type Diagnosis, hypothesisKey } from "../../diagnose/diagnosis.ts";
+import { LIMITS } from "../../limits.ts";
+import { type Phrase, plainText, say } from "../../report/phrase.ts";
+import { codeDigestOf } from "../../resources/inputs.ts";
+import type { Subject, Unchecked } from "../../resources/model.ts";
+import { openResource } from "../../resources/registry.ts";
+import { type Context, isOnlyAsIfOn, type Target } from "../../resources/target.ts";
+import { assumptionsOf } from "../../terraform/inputs/alternatives.ts";
+import { type Input, inputKey, type OpenDefault } from "../../terraform/inputs/model.ts";
+import { failuresOf } from "../../terraform/modules/body.ts";
+import { hasSureKind } from "../../terraform/types/doubt.ts";
+import { canonical } from "../../value/canonical.ts";
+import { isEmpty } from "../../value/shape.ts";
+import { nodeAt } from "../../value/tree.ts";
+import type { Value } from "../../value/value.ts";
+import { sameSpan, spanKey } from "../../workspace/span.ts";
+import { placesBehind } from "../fixing/provenance.ts";
+import { inputsInWords } from "./words.ts";
 
 // Inputs that whoever really applies the code fills in are not held against it.
 

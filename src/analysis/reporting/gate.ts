@@ -1,9 +1,9 @@
-import type { Chart } from "../helm/chart.ts";
-import { unlessInvalid } from "../helm/chart-node.ts";
-import { unlessPastLimit } from "../limits.ts";
-import { Memo, once, oncePer } from "../memo.ts";
-import type { Phrase } from "../report/phrase.ts";
-import { type Subject, sidesOf } from "../resources/model.ts";
+import type { Chart } from "../../helm/chart.ts";
+import { unlessInvalid } from "../../helm/chart-node.ts";
+import { unlessPastLimit } from "../../limits.ts";
+import { Memo, once, oncePer } from "../../memo.ts";
+import type { Phrase } from "../../report/phrase.ts";
+import { type Subject, sidesOf } from "../../resources/model.ts";
 import {
   givenTo,
   markedOnOtherSide,
@@ -11,20 +11,20 @@ import {
   secretsAtFailures,
   sourceSecretsOf,
   valueSecretsOf,
-} from "../resources/secrets.ts";
-import type { Target } from "../resources/target.ts";
-import { Gate, isTelling, wordsOf } from "../secrets/gate.ts";
-import { FoundSecrets, ValueSecrets } from "../secrets/in-values.ts";
-import { markersInWords } from "../secrets/markers.ts";
-import { assumptionsOf } from "../terraform/inputs/alternatives.ts";
-import type { ResourceInstance } from "../terraform/model.ts";
-import { keySuffix } from "../terraform/modules/repetition.ts";
-import { written } from "../value/build.ts";
-import { keysOf } from "../value/path.ts";
-import { scalarText } from "../value/text.ts";
-import { fromJson } from "../value/tree.ts";
-import type { Value } from "../value/value.ts";
-import { withOpenDefaults } from "./unset-inputs.ts";
+} from "../../resources/secrets.ts";
+import type { Target } from "../../resources/target.ts";
+import { Gate, isTelling, wordsOf } from "../../secrets/gate.ts";
+import { FoundSecrets, ValueSecrets } from "../../secrets/in-values.ts";
+import { markersInWords } from "../../secrets/markers.ts";
+import { assumptionsOf } from "../../terraform/inputs/alternatives.ts";
+import type { ResourceInstance } from "../../terraform/model.ts";
+import { keySuffix } from "../../terraform/modules/repetition.ts";
+import { written } from "../../value/build.ts";
+import { keysOf } from "../../value/path.ts";
+import { scalarText } from "../../value/text.ts";
+import { fromJson } from "../../value/tree.ts";
+import type { Value } from "../../value/value.ts";
+import { withOpenDefaults } from "../inputs/unset.ts";
 
 /** Fields of a report that no value can reach, or that were made safe where they were made. */
 const SAFE = new Set([

@@ -1,9 +1,9 @@
-import { effectOf } from "../resources/differences.ts";
-import type { Simulation } from "../resources/model.ts";
-import { openResource } from "../resources/registry.ts";
-import type { Context, Target } from "../resources/target.ts";
-import { overlay } from "../workspace/edit.ts";
-import { childPath, foldersAbove, type Workspace } from "../workspace/workspace.ts";
+import { effectOf } from "../../resources/differences.ts";
+import type { Simulation } from "../../resources/model.ts";
+import { openResource } from "../../resources/registry.ts";
+import type { Context, Target } from "../../resources/target.ts";
+import { overlay } from "../../workspace/edit.ts";
+import { childPath, foldersAbove, type Workspace } from "../../workspace/workspace.ts";
 
 export function liesInChart(files: readonly string[], workspace: Workspace): boolean {
   return files

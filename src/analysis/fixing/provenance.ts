@@ -1,7 +1,7 @@
-import { stepsOf } from "../edits/journey.ts";
-import { sliceText } from "../value/text.ts";
-import type { Origin, Piece, Value } from "../value/value.ts";
-import { spanKey } from "../workspace/span.ts";
+import { stepsOf } from "../../edits/journey.ts";
+import { sliceText } from "../../value/text.ts";
+import type { Origin, Piece, Value } from "../../value/value.ts";
+import { spanKey } from "../../workspace/span.ts";
 
 /** The keys of the spans that a value, its parts and all that went into them have come through. */
 export function placesBehind(start: Value): Set<string> {

@@ -1,13 +1,13 @@
-import { plainText } from "../report/phrase.ts";
-import type { Finding, Lines } from "../report/report.ts";
-import { overlap } from "../report/report.ts";
-import { openResource } from "../resources/registry.ts";
-import { type Placed, sourceSecretsOf } from "../resources/secrets.ts";
-import type { Gate } from "../secrets/gate.ts";
-import { merged, type Range, within } from "../secrets/ranges.ts";
+import { plainText } from "../../report/phrase.ts";
+import type { Finding, Lines } from "../../report/report.ts";
+import { overlap } from "../../report/report.ts";
+import { openResource } from "../../resources/registry.ts";
+import { type Placed, sourceSecretsOf } from "../../resources/secrets.ts";
+import type { Gate } from "../../secrets/gate.ts";
+import { merged, type Range, within } from "../../secrets/ranges.ts";
+import { type Occurrence, type Occurrences, spanOf } from "../occurrence.ts";
+import type { Deployment, Revision } from "../revision.ts";
 import { gateOf, secretsIn, secretsOf, throughGate } from "./gate.ts";
-import { type Occurrence, type Occurrences, spanOf } from "./occurrence.ts";
-import type { Deployment, Revision } from "./revision.ts";
 
 /** A finding that may still hold secrets. */
 export type RawFinding = Omit<Finding, "message" | "sensitiveSource" | "secretLines">;
