@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Revision } from "../../src/analysis/revision.ts";
 import { DEFAULT_CONFIG, withKubeVersion } from "../../src/config/config.ts";
+import { Renders } from "../../src/helm/renders.ts";
 import { memoryWorkspace } from "../../src/workspace/memory.ts";
 
 const block = (header, ...lines) => `${header} {\n${lines.map((line) => `  ${line}\n`).join("")}}\n`;
@@ -27,7 +28,8 @@ async function versionsIn(files, { modules = {}, config = DEFAULT_CONFIG, fetche
       : { ok: false, reason: "It is out of reach." };
   };
   const workspace = memoryWorkspace(typeof files === "string" ? { "main.tf": files } : files);
-  const revision = new Revision(workspace, { config, ...options }, { config, sources: { module } });
+  const tools = { config, sources: { module }, renders: new Renders(process.env.HELM_BIN) };
+  const revision = new Revision(workspace, { config, ...options }, tools);
   return (await revision.deployments())
     .flatMap(({ targets }) => targets)
     .map(({ kubeVersion: it }) => (it ? it.text + (it.isLowerBound ? "+" : it.doubt ? "?" : "") : "none"))
