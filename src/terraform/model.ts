@@ -185,6 +185,10 @@ export interface ModuleCall {
   readonly key: string;
 }
 
-export type FetchedModule =
+export type FetchedModule = {
+  /** The same call may get another answer under other names, as `terraform init` leaves a copy for each. */
+  readonly dependsOnCaller?: boolean;
+} & (
   | { readonly ok: true; readonly name: string; readonly files: Workspace; readonly folder: string }
-  | { readonly ok: false; readonly reason: string };
+  | { readonly ok: false; readonly reason: string }
+);

@@ -94,6 +94,35 @@ describe("a module that terraform init has fetched", () => {
     expect([placesOf(report), gapsOf(report), report.resources.length]).toEqual([AT_THE_CALLER, [], 1]);
   });
 
+  const TWICE = {
+    "main.tf": call("./own", BAD, { name: "first" }) + call("./own"),
+    "own/main.tf": passingOn("../deeper"),
+    "deeper/main.tf": passingOn(REGISTRY),
+    ...below(`${STORE}/web.inner.inner`, MODULE),
+  };
+
+  test("is each caller's own, below a local module that is called twice", async () => {
+    const report = await initialised({
+      ...TWICE,
+      [`${STORE}/first.inner.inner/main.tf`]: 'variable "scrape" {}',
+      ...record(["first.inner.inner", REGISTRY], ["web.inner.inner", REGISTRY]),
+    });
+    expect([report.findings.map(({ resource }) => resource), gapsOf(report)]).toEqual([
+      ["module.web.module.inner.module.inner.helm_release.this"],
+      [],
+    ]);
+  });
+
+  test("is still read if a caller that came later has none", async () => {
+    const report = await initialised({ ...TWICE, ...record(["web.inner.inner", REGISTRY]) });
+    expect([report.findings.length, gapsOf(report)]).toEqual([1, [expect.stringContaining("Run `terraform init`")]]);
+  });
+
+  test("is not advised for an absolute path, to which init only links", async () => {
+    const report = await initialised({ "main.tf": call("/srv/web"), ...record(["web", "file:///srv/web"]) });
+    expect(gapsOf(report)).toEqual([expect.not.stringContaining("init")]);
+  });
+
   const ELSEWHERE = { ...below("node_modules/web", MODULE), "main.tf": call() };
   const versioned = (version: string) => ({
     "main.tf": call(REGISTRY, BAD, { version }),

@@ -26,6 +26,7 @@ export interface InstalledOptions {
   readonly underAnyName: boolean;
 }
 
+const ABSOLUTE = /^(\/|\w:[/\\])/;
 const NOT_INSTALLED = "Run `terraform init`, and helmproof reads its copy.";
 const STALE = "The copy that `terraform init` fetched is of another source or version, so run that again.";
 
@@ -39,15 +40,19 @@ export function installedFirst(options: InstalledOptions, fetchModule: ModuleFet
     const store = posix.join(call.root, dataFolder, "modules");
     const all = records.get(store, () => readRecord(workspace, `${store}/modules.json`));
     const own = all.filter(({ key }) => key === call.key);
-    let isStale = own.length > 0;
-    for (const each of underAnyName ? [...own, ...all] : own) {
-      if (!isRecordedAs(source, each.source) || !(await fits(each.version, constraint))) continue;
+    const ofSource = all.filter((each) => isRecordedAs(source, each.source));
+    const dependsOnCaller = ofSource.length > 0;
+    const named = ofSource.filter((each) => own.includes(each));
+    let advice = own.length > 0 ? STALE : NOT_INSTALLED;
+    for (const each of underAnyName ? [...named, ...ofSource] : named) {
+      if (!(await fits(each.version, constraint))) continue;
       const copy = open(workspace, store, call, each);
-      if (copy) return copy;
-      isStale = false;
+      if (copy) return { ...copy, dependsOnCaller };
+      advice = NOT_INSTALLED;
     }
-    const fetched = await fetchModule(source, constraint);
-    return fetched.ok ? fetched : { ok: false, reason: `${fetched.reason} ${isStale ? STALE : NOT_INSTALLED}` };
+    const fetched = { ...(await fetchModule(source, constraint)), dependsOnCaller };
+    // `init` only links to a folder of this machine.
+    return fetched.ok || ABSOLUTE.test(source) ? fetched : { ...fetched, reason: `${fetched.reason} ${advice}` };
   };
 }
 

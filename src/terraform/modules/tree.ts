@@ -3,20 +3,21 @@ import type { Block } from "../../hcl/syntax.ts";
 import { LIMITS } from "../../limits.ts";
 import { Memo } from "../../memo.ts";
 import type { Files } from "../files.ts";
-import type { ModuleCall, ModuleFetcher } from "../model.ts";
+import type { FetchedModule, ModuleCall, ModuleFetcher } from "../model.ts";
 import { addressOf, computesSource } from "./address.ts";
 import type { ModuleInstance } from "./instance.ts";
 import { blocksOfType, checkedTypeOf, type Module, readModule } from "./module.ts";
 import { installedModule, isLocalSource, sourceFiles } from "./source-files.ts";
 
-/** A folder's module, and those that it calls. A folder that is called many times is one node, while sources are plain. */
+/** A folder's module, and those that it calls. A folder that is called many times is one node, if all get the same below it. */
 export interface ModuleNode {
   readonly module: Module;
   /** By the name of the call. A module that is out of reach is missing. */
   readonly children: Map<string, ModuleNode>;
 }
 
-type Place = { readonly folder: string; readonly package: string } | { readonly reason: string };
+type Place = Pick<FetchedModule, "dependsOnCaller"> &
+  ({ readonly folder: string; readonly package: string } | { readonly reason: string });
 
 /** Paths that are written out in a call of `file` or `templatefile`, which can be fetched before they are needed. */
 const PLAIN_FILE_ARGUMENT = /file\(\s*"(?:\$\{path\.module\}\/)?([^"$\n]{1,200})"/g;
@@ -25,6 +26,8 @@ const PLAIN_FILE_ARGUMENT = /file\(\s*"(?:\$\{path\.module\}\/)?([^"$\n]{1,200})
 interface Visit {
   /** The names of the calls that first led to it. */
   readonly names: readonly string[];
+  /** The folders of the modules on that way, with its own. */
+  readonly folders: readonly string[];
   readonly node: ModuleNode;
   readonly instance: ModuleInstance;
 }
@@ -39,6 +42,10 @@ export class ModuleLoader {
   readonly #fetched = new Set<string>();
   /** Once a called module computes a source, what lies below a folder depends on who calls it. */
   #sharesFolders = true;
+  /** So it does for these alone, below which `terraform init` has left a copy for each caller. */
+  readonly #unshared = new Set<string>();
+  /** Those whose node a second call has got. */
+  readonly #shared = new Set<string>();
 
   constructor(
     readonly files: Files,
@@ -53,13 +60,15 @@ export class ModuleLoader {
   async load(rootFolder: string, instantiate: (root: ModuleNode) => ModuleInstance): Promise<ModuleNode> {
     await this.#prefetchSources([rootFolder]);
     this.#visits.clear();
-    const root = this.#visit([], rootFolder, instantiate);
+    this.#shared.clear();
+    const root = this.#visit({ names: [], folders: [rootFolder] }, rootFolder, instantiate);
     for (let level = [root], depth = 1; level.length > 0; depth += 1) {
       level = await this.#loadCalls(level, root, depth);
       if (this.#sharesFolders && level.some(({ node }) => blocksOfType(node.module, "module").some(computesSource))) {
         this.#sharesFolders = false;
         return this.load(rootFolder, instantiate);
       }
+      if ([...this.#unshared].some((folder) => this.#shared.has(folder))) return this.load(rootFolder, instantiate);
     }
     await this.files.workspace.prefetch([...this.#modules.values()].flatMap((module) => this.#namedFiles(module)));
     return root.node;
@@ -71,7 +80,11 @@ export class ModuleLoader {
       const fetched = await this.fetchModule(source, version, call);
       if (!fetched.ok) return fetched;
       const mount = this.files.workspace.mount(fetched.name, fetched.files);
-      return { package: mount, folder: posix.join(mount, fetched.folder, ".") };
+      return {
+        package: mount,
+        folder: posix.join(mount, fetched.folder, "."),
+        dependsOnCaller: fetched.dependsOnCaller,
+      };
     });
   }
 
@@ -91,10 +104,14 @@ export class ModuleLoader {
       const [name = ""] = call.labels;
       const names = [...caller.names, name];
       const earlier = this.#visits.get(this.#keyOf(names, folder));
+      if (earlier) this.#shared.add(folder);
       if (!earlier && !this.#hasRoom(call, depth)) continue;
       const instantiate = (node: ModuleNode) =>
         caller.instance.child(call, node, { suffix: "", scope: caller.instance.scope });
-      caller.node.children.set(name, (earlier ?? this.#visit(names, folder, instantiate)).node);
+      caller.node.children.set(
+        name,
+        (earlier ?? this.#visit({ names, folders: [...caller.folders, folder] }, folder, instantiate)).node,
+      );
     }
     return [...this.#visits.values()].slice(known);
   }
@@ -109,6 +126,7 @@ export class ModuleLoader {
   async #follow(call: Block, caller: Visit, root: Visit, depth: number): Promise<string | undefined> {
     if (!this.#hasRoom(call, depth)) return undefined;
     const place = await this.#place(call, caller, root);
+    if (place.dependsOnCaller) for (const folder of caller.folders) this.#unshared.add(folder);
     const folder = "folder" in place ? this.files.find(place.folder) : undefined;
     if (folder && this.files.workspace.kind(folder) === "folder") return folder;
     const reason = "reason" in place ? place.reason : "Its folder does not exist in the repository or the package.";
@@ -133,15 +151,19 @@ export class ModuleLoader {
   }
 
   #keyOf(names: readonly string[], folder: string): string {
-    return this.#sharesFolders ? folder : JSON.stringify(names);
+    return this.#sharesFolders && !this.#unshared.has(folder) ? folder : JSON.stringify(names);
   }
 
-  #visit(names: readonly string[], folder: string, instantiate: (node: ModuleNode) => ModuleInstance): Visit {
+  #visit(
+    way: Pick<Visit, "names" | "folders">,
+    folder: string,
+    instantiate: (node: ModuleNode) => ModuleInstance,
+  ): Visit {
     const module = this.#modules.get(folder) ?? readModule(this.files, folder);
     this.#modules.set(folder, module);
     const node = { module, children: new Map() };
-    const visit = { names, node, instance: instantiate(node) };
-    this.#visits.set(this.#keyOf(names, folder), visit);
+    const visit = { ...way, node, instance: instantiate(node) };
+    this.#visits.set(this.#keyOf(way.names, folder), visit);
     return visit;
   }
 
