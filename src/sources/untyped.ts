@@ -1,4 +1,6 @@
 // Reading documents that other people wrote: what is absent or of another shape counts as empty.
+import { jsonAt, jsonList, jsonText } from "../value/path.ts";
+import type { Json } from "../value/value.ts";
 
 /** Every scalar stays a string, so that the version 1.10 keeps its zero. */
 export async function loadYaml(content: Buffer): Promise<unknown> {
@@ -7,19 +9,14 @@ export async function loadYaml(content: Buffer): Promise<unknown> {
   return load(content.toString("utf8"), { schema: FAILSAFE_SCHEMA.extend({ implicit: [merge] }), json: true });
 }
 
-export function valueAt(document: unknown, ...path: string[]): unknown {
-  return path.reduce(
-    (value, key) => (value instanceof Object && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined),
-    document,
-  );
+export function valueAt(document: unknown, ...path: string[]): Json | undefined {
+  return jsonAt(document as Json, path);
 }
 
 export function textAt(document: unknown, ...path: string[]): string {
-  const value = valueAt(document, ...path);
-  return typeof value === "string" ? value : "";
+  return jsonText(valueAt(document, ...path)) ?? "";
 }
 
 export function itemsAt(document: unknown, ...path: string[]): unknown[] {
-  const value = valueAt(document, ...path);
-  return Array.isArray(value) ? value : [];
+  return [...jsonList(valueAt(document, ...path))];
 }

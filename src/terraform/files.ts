@@ -31,6 +31,11 @@ export function relativePath(from: string, to: string): string {
   return posix.relative(absolutePath(from), absolutePath(to)) || ".";
 }
 
+/** Whether a text holds the `path.module` of a fetched module, which Terraform puts into a folder of another name. */
+export function namesFetchedFolder(text: string): boolean {
+  return text.match(/\.\w+\/[\da-f]{16}\b/g)?.some(isRemote) ?? false;
+}
+
 /** The files of one evaluation. It notes what was asked for, and what could not be read. */
 export class Files {
   readonly workspace: MountedWorkspace;

@@ -183,6 +183,34 @@ provider "helm" {
   });
 });
 
+describe("with ignore_changes", () => {
+  /** `hold` gives the planned attributes what Terraform keeps of the state's. */
+  async function errorsOf(folder, address, ignored, hold) {
+    const header = `resource "${address.replace(".", '" "')}" {`;
+    const code = edited(RECORDED, `${folder}/main.tf`, header, `${header}\nlifecycle { ignore_changes = ${ignored} }`);
+    const files = replanned(code, `${folder}/plan.json`, (_, changeOf) => hold(changeOf(address).change));
+    const { findings } = await check(`${folder}/plan.json`, files);
+    return findings.filter(({ resource }) => resource === address).map(({ severity, rule }) => `${severity} ${rule}`);
+  }
+
+  it.each([
+    ["blocks", "update2", "helm_release.web", "set"],
+    ["an argument", "update3", "helm_release.web", "values"],
+    ["a manifest", "update3", "kubernetes_manifest.api", "manifest"],
+  ])("a change to %s that the plan holds back is no finding", async (_, folder, address, name) => {
+    const hold = ({ before, after }) => Object.assign(after, { [name]: before[name] });
+    expect(await errorsOf(folder, address, `[${name}]`, hold)).toEqual([]);
+  });
+
+  it("a change that is held back leaves no doubt about another", async () => {
+    const hold = ({ before, after }) => {
+      for (const { manifest } of [before, after]) manifest.spec.template.spec.containers[0].image = "httpd";
+    };
+    const ignored = "[manifest.spec.template.spec.containers[0].image]";
+    expect(await errorsOf("update3", "kubernetes_manifest.api", ignored, hold)).toEqual(["error immutable-field"]);
+  });
+});
+
 describe("a plan of only a part", () => {
   it("with -target, names what it leaves out", async () => {
     const report = await check("update2/target.json");

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { ANY, BOOL, STRING, type Type } from "../../value/type.ts";
 import { hasMarker, markerFor } from "../../value/unknown.ts";
 import type { Mapping, StringValue, Value } from "../../value/value.ts";
+import { namesFetchedFolder } from "../files.ts";
 import { inSetOrder } from "../types/order.ts";
 import { type Builtin, type Builtins, type Call, define, keepingMarks, type Parameter } from "./builtin.ts";
 import { DIGESTS } from "./encodings.ts";
@@ -39,6 +40,7 @@ export const FILE_FUNCTIONS: Builtins = {
   ),
   basename: define([tracedText], STRING, (_, { value }) => {
     const name = posix.basename(value) || (value === "" ? "." : "/");
+    if (namesFetchedFolder(`${posix.basename(posix.dirname(value))}/${name}`)) return undefined;
     return hasMarker(name) || (hasMarker(value) && name === "..") ? undefined : name;
   }),
   dirname: define([knownText], STRING, (_, path) => clean(path.slice(0, path.lastIndexOf("/") + 1))),

@@ -2,6 +2,7 @@ import type { Block } from "../../hcl/syntax.ts";
 import { isSetTo } from "../../hcl/walk.ts";
 import { type Secrecy, secrecyBelow } from "../../secrets/names.ts";
 import { written } from "../../value/build.ts";
+import { jsonText } from "../../value/path.ts";
 import { scalarText } from "../../value/text.ts";
 import { unknown } from "../../value/unknown.ts";
 import type { Origin, Sequence, Value } from "../../value/value.ts";
@@ -11,7 +12,6 @@ import type { Repetition } from "../modules/repetition.ts";
 import { inSetOrder } from "../types/order.ts";
 import type { PlanFile } from "./file.ts";
 import type { Gaps } from "./gaps.ts";
-import { textAt } from "./json.ts";
 import { partOf, stepsIn, valueIn } from "./values.ts";
 
 /** Their attributes have whatever type the code gave them. Those of any other resource have a schema, with no tuple. */
@@ -93,7 +93,7 @@ export class PlanAnswers {
       const names = CLUSTER_RESOURCES.get(type)?.version ?? [];
       const parts =
         recorded && names.length > 0 ? [...RUNNING_VERSIONS, ...names].map((name) => partOf(recorded, name)) : [];
-      return parts.flatMap(({ json, sensitive }) => (sensitive ? [] : (versionIn(textAt(json)) ?? []))).slice(0, 1);
+      return parts.flatMap(({ json, sensitive }) => (sensitive ? [] : (versionIn(jsonText(json)) ?? []))).slice(0, 1);
     });
     return found.length === 1 ? found[0] : undefined;
   }

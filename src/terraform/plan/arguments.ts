@@ -1,21 +1,22 @@
-import { attributeOf } from "../../hcl/walk.ts";
 import { isEmpty } from "../../value/shape.ts";
 import { scalarText } from "../../value/text.ts";
-import { valueAt } from "../../value/tree.ts";
+import { valueAt, withValueAt } from "../../value/tree.ts";
 import { isKnown } from "../../value/unknown.ts";
-import type { Value } from "../../value/value.ts";
+import type { Path, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
 import { DOUBTS } from "../doubts.ts";
 import type { EvaluatedBody, EvaluationFailure, NestedBlock, ResourceInstance } from "../model.ts";
 import { failuresOf } from "../modules/body.ts";
 import { lifecycleOf } from "../modules/lifecycle.ts";
 import { record } from "../modules/repetition.ts";
+import type { PlanFile, PlannedInstance } from "./file.ts";
 import { Gaps } from "./gaps.ts";
-import { NOWHERE } from "./instances.ts";
+import { attributesOf, NOWHERE, resourceFrom, YAML_ARGUMENTS } from "./instances.ts";
 
 /** A plan has these as they were written. A provider may fill in or rewrite the others, and paths differ by machine. */
 const AS_WRITTEN = /^(name|values|set(_list|_sensitive)?|manifest|yaml_body)$/;
-const IS_YAML = /^(values|yaml_body)$/;
+/** It is null in a plan and in a state. */
+const WRITE_ONLY = "set_wo";
 const EXACT_VERSION = /^v?(\d+\.\d+\.\d+)$/;
 
 export interface Comparison {
@@ -28,33 +29,39 @@ export interface Comparison {
 export function compared(resource: ResourceInstance, planned: Value): Comparison {
   const gaps = new Gaps();
   for (const { message } of failuresOf(resource)) gaps.failures.add(message);
-  // For what is ignored, the plan has the state's value. A write-only argument is null in it.
-  const { ignored } = lifecycleOf(resource.block);
-  const counts = (name: string) => name !== "set_wo" && !ignored.some(([first = name]) => first === name);
   const differences: Span[] = [];
   for (const [name, { value, attribute }] of resource.arguments) {
-    const other = counts(name) ? valueAt(planned, [name]) : undefined;
-    if (!other || gaps.learn(value, other, IS_YAML.test(name))) continue;
-    if (AS_WRITTEN.test(name) || isOtherPlace(name, value, other)) differences.push(attribute.span);
+    const other = name === WRITE_ONLY ? undefined : valueAt(planned, [name]);
+    if (!other || gaps.learn(value, other, YAML_ARGUMENTS.includes(name))) continue;
+    if (AS_WRITTEN.test(name) || isOtherPlace(resource, name, value, other)) differences.push(attribute.span);
   }
   for (const type of new Set(resource.blocks.map((block) => block.type))) {
     const blocks = resource.blocks.filter((block) => block.type === type);
-    const others = counts(type) ? valueAt(planned, [type]) : undefined;
+    const others = valueAt(planned, [type]);
     const odd = others && "items" in others ? oddBlock(blocks, others.items, gaps) : undefined;
     if (odd && AS_WRITTEN.test(type)) differences.push(odd.block.header);
   }
   const lacking = ["set", "set_list", "set_sensitive"].some((type) => {
-    const isGiven = attributeOf(resource.block.body, type) || resource.blocks.some((block) => block.type === type);
+    const isGiven = resource.arguments.has(type) || resource.blocks.some((block) => block.type === type);
     const others = valueAt(planned, [type]);
-    return !isGiven && counts(type) && others && "items" in others && others.items.some(isEntry);
+    return !isGiven && others && "items" in others && others.items.some(isEntry);
   });
   return { gaps, difference: differences[0] ?? (lacking ? resource.block.header : undefined) };
 }
 
-function isOtherPlace(name: string, own: Value, planned: Value): boolean {
+function isOtherPlace(resource: ResourceInstance, name: string, own: Value, planned: Value): boolean {
   if (name === "namespace") return !isEmpty(own);
+  // Provider 2 plans the version that it finds in a chart's folder, whatever the code asks for.
+  if (name !== "version" || !fetchesChart(resource)) return false;
   const [ours, theirs] = [own, planned].map((value) => EXACT_VERSION.exec(scalarText(value) ?? "")?.[1]);
-  return name === "version" && ours !== undefined && theirs !== undefined && ours !== theirs;
+  return ours !== undefined && theirs !== undefined && ours !== theirs;
+}
+
+export function fetchesChart({ arguments: given }: ResourceInstance): boolean {
+  const [repository, chart] = [given.get("repository")?.value, given.get("chart")?.value];
+  return (
+    (repository !== undefined && !isEmpty(repository)) || (chart?.kind === "string" && chart.value.startsWith("oci://"))
+  );
 }
 
 /** Provider 2 may plan an empty entry beside those that change. */
@@ -106,6 +113,39 @@ function partsFor({ blocks }: EvaluatedBody, planned: Value): Value {
 /** Present for the one block that stands for all those of an unknown `for_each`. */
 function repeatKeyOf({ dynamic }: NestedBlock): string | undefined {
   return dynamic?.isStandIn ? scalarText(dynamic.element) : undefined;
+}
+
+/** What Terraform hands the provider: in an update, the state's value wherever `ignore_changes` holds the code's back. */
+export function withChangesIgnored(
+  resource: ResourceInstance,
+  planned: PlannedInstance,
+  file: PlanFile,
+): ResourceInstance {
+  const { block, rootFolder, type } = resource;
+  const { ignored } = lifecycleOf(block);
+  const { action, after, address } = planned;
+  if (ignored.length === 0 || !after || (action !== "update" && action !== "nothing")) return resource;
+  const held = resourceFrom(planned, type, attributesOf(file, after, address, resource), {
+    span: block.header,
+    rootFolder,
+  });
+  const stepsBelow = (name: string): Path[] =>
+    ignored.flatMap(([first = name, ...rest]) => (first === name && name !== WRITE_ONLY ? [rest] : []));
+  const given = new Map(resource.arguments);
+  for (const name of new Set([...given.keys(), ...held.arguments.keys()])) {
+    for (const path of stepsBelow(name)) {
+      const [own, other] = [given.get(name), held.arguments.get(name)];
+      const [ours, theirs] = [own, other].map((argument) => argument && valueAt(argument.value, path));
+      // What is the same keeps its line.
+      if (ours && theirs && isKnown(ours) && new Gaps().learn(ours, theirs)) continue;
+      if (own && path.length > 0) given.set(name, { ...own, value: withValueAt(own.value, path, theirs) });
+      else if (other) given.set(name, other);
+      else given.delete(name);
+    }
+  }
+  const isHeld = (nested: NestedBlock) => stepsBelow(nested.type).length > 0;
+  const blocks = [...resource.blocks.filter((nested) => !isHeld(nested)), ...held.blocks.filter(isHeld)];
+  return { ...resource, arguments: given, blocks };
 }
 
 /** A resource with what the plan has in the place of its unknowns. */

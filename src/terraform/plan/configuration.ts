@@ -1,7 +1,7 @@
 // Holds a module against what a plan repeats of it: its blocks, and the constants and references of their arguments.
-import type { Block, Expression } from "../../hcl/syntax.ts";
-import { attributeOf, referencesIn } from "../../hcl/walk.ts";
-import { isJsonObject, jsonAt } from "../../value/path.ts";
+import type { Block, Expression, SyntaxNode } from "../../hcl/syntax.ts";
+import { attributeOf, childNodes, referencesIn } from "../../hcl/walk.ts";
+import { isJsonObject, jsonAt, jsonList, jsonText } from "../../value/path.ts";
 import type { Json, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
 import { evaluate } from "../expressions/evaluate.ts";
@@ -13,7 +13,7 @@ import type { ModuleNode } from "../modules/tree.ts";
 import { variableValue } from "../modules/variables.ts";
 import { Gaps } from "./gaps.ts";
 import { NOWHERE } from "./instances.ts";
-import { itemsAt, keysAt, textAt } from "./json.ts";
+import { keysAt } from "./json.ts";
 import { Secrets, valueIn } from "./values.ts";
 
 /** Where the code is not the plan's. With no span, the plan has a block that the module's folder lacks. */
@@ -53,8 +53,8 @@ export function differencesIn(
 function blocksIn(module: Json | undefined): Map<string, Json> {
   const named = (type: string, field: string) =>
     keysAt(module, field).map((name) => [`${type}.${name}`, jsonAt(module, [field, name]) ?? null] as const);
-  const resources = itemsAt(module, "resources").map((resource) => {
-    const [mode, type, name] = ["mode", "type", "name"].map((field) => textAt(resource, field));
+  const resources = jsonList(jsonAt(module, ["resources"])).map((resource) => {
+    const [mode, type, name] = ["mode", "type", "name"].map((field) => jsonText(jsonAt(resource, [field])));
     return [`${mode === "managed" ? "resource" : mode}.${type}.${name}`, resource] as const;
   });
   const all = [
@@ -112,6 +112,7 @@ function isOther(own: () => Value, json: Json | undefined, span: Span, scope: Sc
 
 function refersOtherwise(expression: Expression, planned: Json, { blocks, locals }: Module): boolean {
   if (!isJsonObject(planned) || (!isArgument(planned) && Object.keys(planned).length > 0)) return false;
+  const hidden = loopNamesIn(expression);
   const isDeclared = (name: string): boolean =>
     name.startsWith("local.")
       ? locals.has(name.slice("local.".length))
@@ -119,10 +120,16 @@ function refersOtherwise(expression: Expression, planned: Json, { blocks, locals
   const declaredOf = (names: readonly string[]): string =>
     String(
       [...new Set(names.map((name) => REFERENCE.exec(name.replace(/^resource\./, ""))?.[0] ?? ""))]
-        .filter(isDeclared)
+        .filter((name) => isDeclared(name) && !hidden.some((each) => name.startsWith(`${each}.`)))
         .sort(),
     );
-  return declaredOf(referencesIn(expression)) !== declaredOf(itemsAt(planned, "references").map(String));
+  return declaredOf(referencesIn(expression)) !== declaredOf(jsonList(jsonAt(planned, ["references"])).map(String));
+}
+
+/** A loop may call its item `var`. */
+function loopNamesIn(node: SyntaxNode): string[] {
+  const own = node.kind === "for" || node.kind === "repeat" ? [node.valueName, node.keyName ?? node.valueName] : [];
+  return [...own, ...childNodes(node).flatMap(loopNamesIn)];
 }
 
 /** How many of the blocks of the plan's root module this one has too. */

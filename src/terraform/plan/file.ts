@@ -1,9 +1,9 @@
 import { groupBy } from "../../collections.ts";
 import { once } from "../../memo.ts";
-import { jsonAt } from "../../value/path.ts";
+import { jsonAt, jsonList, jsonText } from "../../value/path.ts";
 import type { Json, JsonObject } from "../../value/value.ts";
 import { keySuffix } from "../modules/repetition.ts";
-import { itemsAt, keysAt, textAt } from "./json.ts";
+import { keysAt } from "./json.ts";
 import { type Recorded, Secrets } from "./values.ts";
 
 /** `left-out`: the state has it, and the plan says nothing of it, as with `-target`. */
@@ -69,7 +69,9 @@ export class PlanFile {
     this.hasFailed = json.errored === true;
     this.configuration = jsonAt(json, ["configuration", "root_module"]);
     // A deposed object is a leftover beside the instance that has its address.
-    const changes = itemsAt(json, "resource_changes").filter((change) => !textAt(change, "deposed"));
+    const changes = jsonList(jsonAt(json, ["resource_changes"])).filter(
+      (change) => !jsonText(jsonAt(change, ["deposed"])),
+    );
     const planned = changes.map(changed);
     // A plan that only refreshes, or destroys all, calls itself complete too.
     this.isComplete = json.complete === true && !this.hasFailed && planned.some(({ after }) => after);
@@ -118,9 +120,9 @@ function changed(resource: Json): PlannedInstance {
   const field = (name: string) => jsonAt(resource, ["change", name]) ?? undefined;
   const [before, after] = [field("before"), field("after")];
   return {
-    ...placed(resource, textAt(resource, "module_address")),
-    ...(ACTIONS.get(itemsAt(resource, "change", "actions").join()) ?? { action: "update" }),
-    isOrphan: textAt(resource, "action_reason")?.startsWith("delete_because"),
+    ...placed(resource, jsonText(jsonAt(resource, ["module_address"]))),
+    ...(ACTIONS.get(jsonList(jsonAt(resource, ["change", "actions"])).join()) ?? { action: "update" }),
+    isOrphan: jsonText(jsonAt(resource, ["action_reason"]))?.startsWith("delete_because"),
     // An import reads back no arguments, so it tells nothing of what was deployed.
     before: before && !field("importing") ? { json: before, sensitive: field("before_sensitive") } : undefined,
     after: after ? { json: after, unknown: field("after_unknown"), sensitive: field("after_sensitive") } : undefined,
@@ -131,12 +133,12 @@ function changed(resource: Json): PlannedInstance {
 function inState(plan: JsonObject, hasFailed: boolean): PlannedInstance[] {
   const modules = [jsonAt(plan, ["prior_state", "values", "root_module"])];
   // The loop of an array also visits what is added to it.
-  for (const module of modules) for (const child of itemsAt(module, "child_modules")) modules.push(child);
+  for (const module of modules) for (const child of jsonList(jsonAt(module, ["child_modules"]))) modules.push(child);
   return modules.flatMap((module) =>
-    itemsAt(module, "resources")
-      .filter((resource) => !textAt(resource, "deposed_key"))
+    jsonList(jsonAt(module, ["resources"]))
+      .filter((resource) => !jsonText(jsonAt(resource, ["deposed_key"])))
       .map((resource): PlannedInstance => {
-        const place = placed(resource, textAt(module, "address"));
+        const place = placed(resource, jsonText(jsonAt(module, ["address"])));
         const values = { json: jsonAt(resource, ["values"]), sensitive: jsonAt(resource, ["sensitive_values"]) };
         if (place.isData) return { ...place, action: "read", after: values };
         return { ...place, action: "left-out", before: values, after: hasFailed ? undefined : values };
@@ -145,7 +147,9 @@ function inState(plan: JsonObject, hasFailed: boolean): PlannedInstance[] {
 }
 
 function placed(resource: Json, module = ""): Pick<PlannedInstance, "address" | "type" | "isData" | "steps"> {
-  const [mode = "", type = "", name = ""] = ["mode", "type", "name"].map((field) => textAt(resource, field));
+  const [mode = "", type = "", name = ""] = ["mode", "type", "name"].map((field) =>
+    jsonText(jsonAt(resource, [field])),
+  );
   const index = jsonAt(resource, ["index"]);
   const steps = [
     ...Array.from(module.matchAll(MODULE_STEP), ([, call, key]) => ({ block: `module.${call}`, key: keyOf(key) })),

@@ -15,11 +15,11 @@ import { blocksOfType } from "../modules/module.ts";
 import type { ModuleNode } from "../modules/tree.ts";
 import { type Inputs, variableValue } from "../modules/variables.ts";
 import { PlanAnswers } from "./answers.ts";
-import { compared } from "./arguments.ts";
+import { compared, withChangesIgnored } from "./arguments.ts";
 import { type Difference, differencesIn } from "./configuration.ts";
 import type { PlanFile } from "./file.ts";
 import type { Gaps } from "./gaps.ts";
-import { attributesOf, checkedTypeIn, standingOf, textsOf } from "./instances.ts";
+import { attributesOf, checkedTypeIn, standingOf } from "./instances.ts";
 import { keysAt } from "./json.ts";
 
 const MOST_SETS_TRIED = 8;
@@ -134,7 +134,10 @@ async function attempt(environment: Environment, sets: ReadonlySet<string>, tria
     const { address, block, enabled } = resource;
     const planned = file.instances.get(address);
     if (planned?.after && planned.action !== "left-out") {
-      const found = compared(resource, attributesOf(file, planned.after, address, textsOf(resource)));
+      const found = compared(
+        withChangesIgnored(resource, planned, file),
+        attributesOf(file, planned.after, address, resource),
+      );
       gaps.set(address, found.gaps);
       failures += found.gaps.failures.size;
       if (found.difference) differences.push({ folder, span: found.difference });

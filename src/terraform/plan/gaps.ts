@@ -1,4 +1,3 @@
-import { unlessPastLimit } from "../../limits.ts";
 import { wordsOf } from "../../secrets/gate.ts";
 import { object, string, withSensitivity } from "../../value/build.ts";
 import { canonical } from "../../value/canonical.ts";
@@ -7,9 +6,10 @@ import { joinTexts, scalarText, sliceText, type Text } from "../../value/text.ts
 import { valueAt } from "../../value/tree.ts";
 import { hasMarker, isKnown, replaceMarkers } from "../../value/unknown.ts";
 import type { Origin, StringValue, Value } from "../../value/value.ts";
-import { readYaml } from "../../yaml/read.ts";
 import { markedLike } from "../expressions/scope.ts";
+import { namesFetchedFolder } from "../files.ts";
 import { NOWHERE } from "./instances.ts";
+import { documentIn } from "./marked-yaml.ts";
 
 /** A part of a text that stands for an unknown. An encoder has put quotes around it, which the real value may lack. */
 interface Hole {
@@ -35,6 +35,7 @@ export class Gaps {
   learn(own: Value, planned: Value, isYaml = false): boolean {
     if (planned.kind === "unknown" || (isEmpty(own) && isEmpty(planned))) return true;
     if (own.kind === "unknown") return this.#learnWhole(own, planned);
+    if (own.kind === "string" && namesFetchedFolder(own.value)) return this.#learnWhole(own, planned);
     if (own.kind === "string" && hasMarker(own.value)) {
       if (planned.kind === "string" && this.#learnHoles(own, planned)) return true;
       return hasWordsOf(own, planned) && this.#learnWhole(own, planned);
@@ -199,6 +200,6 @@ function isSameScalar(own: Value, planned: Value, isYaml: boolean): boolean {
 }
 
 function meaningOf(yaml: string): string | undefined {
-  const read = unlessPastLimit(() => readYaml(string(yaml, NOWHERE), "manifest"));
-  return read?.ok ? canonical(read.value) : undefined;
+  const document = documentIn(string(yaml, NOWHERE));
+  return document && canonical(document);
 }

@@ -1,9 +1,8 @@
 // The resources of a plan that no code at hand gives: those of the prior state, and those of a module that was not read.
 import type { Block } from "../../hcl/syntax.ts";
-import { nullValue, string, withSensitivity, written } from "../../value/build.ts";
-import { jsonAt } from "../../value/path.ts";
+import { nullValue, written } from "../../value/build.ts";
+import { jsonAt, jsonText } from "../../value/path.ts";
 import { isEmpty } from "../../value/shape.ts";
-import { joinTexts, sliceText } from "../../value/text.ts";
 import { mapLeaves, valueAt } from "../../value/tree.ts";
 import type { StringValue, Value } from "../../value/value.ts";
 import { isRemote } from "../../workspace/mount.ts";
@@ -14,7 +13,7 @@ import { repetitionExpression } from "../modules/repetition.ts";
 import type { ModuleNode } from "../modules/tree.ts";
 import { type BodySchema, type ProviderName, providerSchema } from "../provider-table.ts";
 import type { PlanFile, PlannedInstance } from "./file.ts";
-import { textAt } from "./json.ts";
+import { withValuesMarked } from "./marked-yaml.ts";
 import { type Recorded, valueIn } from "./values.ts";
 
 /** The origin of what is in no file. A finding about it stands at its resource. */
@@ -22,7 +21,8 @@ export const NOWHERE = written({ file: "", start: 0, end: 0 });
 
 /** The schemas call these optional, and only the provider sets them. */
 const FILLED_IN = ["id", "object"];
-const LINE = /^([ \t-]*(?:"?[\w./-]+"?:(?:[ \t]+|$))?)(.*)\n?/gm;
+
+export const YAML_ARGUMENTS = ["values", "yaml_body"];
 
 export function checkedTypeIn({ type }: PlannedInstance): ResourceInstance["type"] | undefined {
   return RESOURCE_TYPES.find((each) => each === type);
@@ -38,50 +38,32 @@ export function helmMajorOf({ type, before, after = before }: PlannedInstance): 
 export function lastDeployOf({ before }: PlannedInstance): { version?: string; time: number; hasFailed: boolean } {
   const metadata = jsonAt(before?.json, ["metadata", 0]) ?? jsonAt(before?.json, ["metadata"]);
   return {
-    version: textAt(metadata, "version") ?? textAt(before?.json, "version"),
+    version: jsonText(jsonAt(metadata, ["version"])) ?? jsonText(jsonAt(before?.json, ["version"])),
     time: 1000 * (Number(jsonAt(metadata, ["last_deployed"])) || 0),
-    hasFailed: (textAt(before?.json, "status") ?? "deployed") !== "deployed",
+    hasFailed: (jsonText(jsonAt(before?.json, ["status"])) ?? "deployed") !== "deployed",
   };
 }
 
-/**
- * All attributes of one side of an instance. A plan marks a YAML text as a whole for one secret in it, and each
- * `yaml_body` for none. So the keys stay readable, and so do the lines that are `shown` by the code, and the object's name.
- */
-export function attributesOf(file: PlanFile, recorded: Recorded, address: string, shown: readonly Value[] = []): Value {
+/** All attributes of one side of an instance. `twin` is its code, which tells what is no secret in a YAML text. */
+export function attributesOf(file: PlanFile, recorded: Recorded, address: string, twin?: ResourceInstance): Value {
   const whole = valueIn(recorded, { origin: NOWHERE, secrets: file.secrets(), identity: address });
-  const names = ["api_version", "kind", "name", "namespace"].flatMap((name) => valueAt(whole, [name]) ?? []);
-  const known = new Set([
-    ...shown.flatMap((value) => (value.kind === "string" ? publicLinesOf(value) : [])),
-    ...names.flatMap((name) => (name.kind === "string" && !name.sensitive ? [name.value, `"${name.value}"`] : [])),
-  ]);
+  const names = ["api_version", "kind", "name", "namespace"].flatMap((name) => {
+    const value = valueAt(whole, [name]);
+    return value?.kind === "string" && !value.sensitive ? value.value : [];
+  });
   return mapLeaves(whole, (leaf, [name, , field]) => {
     if (leaf.kind !== "string") return leaf;
     // Provider 3 fills this in for an entry with no type, and refuses it where it is written.
     if (String(name).startsWith("set") && field === "type" && leaf.value === "") return nullValue(leaf.origin);
-    return leaf.sensitive && (name === "values" || name === "yaml_body") ? byLines(leaf, known) : leaf;
+    return leaf.sensitive && YAML_ARGUMENTS.includes(String(name))
+      ? withValuesMarked(leaf, textsOf(twin), names)
+      : leaf;
   });
 }
 
-function publicLinesOf(text: StringValue): string[] {
-  return [...text.value.matchAll(LINE)].flatMap(({ 0: line, index }) =>
-    sliceText(text, index, index + line.length).pieces.some(({ sensitive }) => sensitive) ? [] : line,
-  );
-}
-
-function byLines({ value, origin }: StringValue, known: ReadonlySet<string>): Value {
-  const parts = [...value.matchAll(LINE)].flatMap(({ 0: line, 1: key = "", 2: rest = "", index }, at, all) => {
-    const tail = value.slice(index + key.length + rest.length, all[at + 1]?.index);
-    const isSecret = rest !== "" && !known.has(line) && !known.has(rest);
-    return [string(key, origin), withSensitivity(string(rest, origin), isSecret), string(tail, origin)];
-  });
-  return joinTexts(parts, origin);
-}
-
-/** The texts that a resource's code gives. */
-export function textsOf(resource: ResourceInstance | undefined): Value[] {
-  const given = ["values", "yaml_body"].flatMap((name) => resource?.arguments.get(name)?.value ?? []);
-  return given.flatMap((value) => ("items" in value ? value.items : value));
+function textsOf(resource: ResourceInstance | undefined): StringValue[] {
+  const given = YAML_ARGUMENTS.flatMap((name) => resource?.arguments.get(name)?.value ?? []);
+  return given.flatMap((value) => ("items" in value ? value.items : value)).filter((value) => value.kind === "string");
 }
 
 export interface Standing {
@@ -141,7 +123,7 @@ export function resourceFrom(
     body: { span, attributes: [], blocks: [] },
   };
   // The version of a chart in a folder is only what the provider has found there.
-  const chart = textAt(instance.after?.json ?? instance.before?.json, "chart") ?? "";
+  const chart = jsonText(jsonAt(instance.after?.json ?? instance.before?.json, ["chart"])) ?? "";
   const leftOut = [...FILLED_IN, ...(/^\.{0,2}\//.test(chart) ? ["version"] : [])];
   return {
     ...bodyFrom(attributes, providerSchema(providers[type]).resource, block, leftOut),

@@ -1,5 +1,5 @@
 // A plan's JSON is taken as it comes: a field of another shape counts as absent.
-import { isJsonObject, jsonAt } from "../../value/path.ts";
+import { isJsonObject, jsonAt, jsonText } from "../../value/path.ts";
 import type { Json, Path } from "../../value/value.ts";
 
 /** No attribute has this name. */
@@ -23,18 +23,8 @@ export function withLongNumbersKept(text: string): string {
 }
 
 export function digitsOf(json: Json): string | undefined {
-  const digits = typeof json === "number" ? String(json) : textAt(json, DIGITS);
+  const digits = typeof json === "number" ? String(json) : jsonText(jsonAt(json, [DIGITS]));
   return digits !== undefined && Number.isFinite(Number(digits)) ? digits : undefined;
-}
-
-export function textAt(json: Json | undefined, ...path: Path): string | undefined {
-  const found = jsonAt(json, path);
-  return typeof found === "string" ? found : undefined;
-}
-
-export function itemsAt(json: Json | undefined, ...path: Path): readonly Json[] {
-  const found = jsonAt(json, path);
-  return Array.isArray(found) ? found : [];
 }
 
 export function keysAt(json: Json | undefined, ...path: Path): string[] {

@@ -1,22 +1,13 @@
 import { isEmpty } from "../../value/shape.ts";
 import { valueAt } from "../../value/tree.ts";
 import { isKnown } from "../../value/unknown.ts";
-import type { Value } from "../../value/value.ts";
 import { isRemote } from "../../workspace/mount.ts";
 import type { EvaluationNotice, ResourceInstance } from "../model.ts";
 import type { ModuleNode } from "../modules/tree.ts";
 import type { PlanAnswers } from "./answers.ts";
-import { withGapsFilled } from "./arguments.ts";
+import { fetchesChart, withChangesIgnored, withGapsFilled } from "./arguments.ts";
 import type { PlanFile, PlannedInstance } from "./file.ts";
-import {
-  attributesOf,
-  checkedTypeIn,
-  helmMajorOf,
-  resourceFrom,
-  type Standing,
-  standingOf,
-  textsOf,
-} from "./instances.ts";
+import { attributesOf, checkedTypeIn, helmMajorOf, resourceFrom, type Standing, standingOf } from "./instances.ts";
 
 /** What the state has of a resource. */
 export interface PriorResource {
@@ -60,7 +51,9 @@ export function plannedResources(
     const answers = gaps.get(resource.address);
     resources.set(
       resource.address,
-      planned && answers ? asPlanned(withGapsFilled(resource, answers), planned, file) : resource,
+      planned && answers
+        ? asPlanned(withGapsFilled(withChangesIgnored(resource, planned, file), answers), planned, file)
+        : resource,
     );
   }
 
@@ -83,7 +76,7 @@ export function plannedResources(
     }
     if (!before) continue;
     const resource = () =>
-      withWriteOnly(resourceFrom(planned, type, attributesOf(file, before, address, textsOf(twin)), place), twin);
+      withWriteOnly(resourceFrom(planned, type, attributesOf(file, before, address, twin), place), twin);
     prior.push({ planned, resource, isDeclared });
   }
   const lostNamespaces = lostNamespacesIn(file, root);
@@ -101,7 +94,8 @@ function lostNamespacesIn(file: PlanFile, root: ModuleNode): PriorState["lostNam
 }
 
 function leftOutNotice({ calls, block }: ResourceInstance): EvaluationNotice {
-  const message = "The plan leaves this out, as `-target` does, so it was not checked.";
+  const message =
+    "The plan leaves this out, as it may with `-target`, `-refresh-only` or `-destroy`, so it was not checked.";
   const { header: span } = [...calls, block].findLast((each) => !isRemote(each.span.file)) ?? block;
   return { kind: "config", span, message, cutsCode: false };
 }
@@ -111,13 +105,10 @@ function asPlanned(resource: ResourceInstance, planned: PlannedInstance, file: P
   const given = new Map(resource.arguments);
   const chart = given.get("chart");
   const attributes = chart && planned.after && attributesOf(file, planned.after, planned.address);
-  const isSet = (value: Value | undefined): value is Value => value !== undefined && !isEmpty(value);
-  const isFetched =
-    isSet(given.get("repository")?.value) || (chart?.value.kind === "string" && chart.value.value.startsWith("oci://"));
-  for (const name of ["namespace", ...(isFetched ? ["version"] : [])]) {
+  for (const name of ["namespace", ...(fetchesChart(resource) ? ["version"] : [])]) {
     const value = attributes && valueAt(attributes, [name]);
     const isOpen = (given.get(name)?.value.kind ?? "null") === "null";
-    if (chart && isOpen && isSet(value) && isKnown(value))
+    if (chart && isOpen && value && !isEmpty(value) && isKnown(value))
       given.set(name, { attribute: { ...chart.attribute, name }, value: { ...value, origin: chart.value.origin } });
   }
   const helmProvider = resource.helmProvider ?? helmMajorOf(planned);

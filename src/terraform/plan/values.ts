@@ -3,10 +3,10 @@ import { Memo } from "../../memo.ts";
 import { isTelling } from "../../secrets/gate.ts";
 import { couldBeSecret, type Secrecy, secrecyBelow } from "../../secrets/names.ts";
 import { bool, nullValue, number, object, string, tuple, withSensitivity } from "../../value/build.ts";
-import { jsonAt } from "../../value/path.ts";
+import { jsonAt, jsonText } from "../../value/path.ts";
 import { unknown } from "../../value/unknown.ts";
 import type { Json, Origin, Path, Value } from "../../value/value.ts";
-import { digitsOf, keysAt, textAt } from "./json.ts";
+import { digitsOf, keysAt } from "./json.ts";
 
 /** A value as a plan records it. The two trees beside it have `true` where it is unknown, and where it is sensitive. */
 export interface Recorded {
@@ -34,7 +34,7 @@ export class Secrets {
     const waiting = [...values];
     for (let value = waiting.pop(); value; value = waiting.pop()) {
       if (!value.sensitive) continue;
-      const text = textAt(value.json) ?? (value.json === undefined ? undefined : digitsOf(value.json));
+      const text = jsonText(value.json) ?? (value.json === undefined ? undefined : digitsOf(value.json));
       if (text === undefined) for (const step of stepsIn(value)) waiting.push(partOf(value, step));
       else if (value.sensitive === true && isTelling(text)) this.#texts.add(text);
     }
@@ -79,7 +79,7 @@ export function valueIn(recorded: Recorded, reading: Reading, path: Path = []): 
   if (digits !== undefined) return marked(number(digits, origin), digits);
 
   const part = (step: string | number): Value => {
-    const below = secrecy && secrecyBelow(secrecy, step, (key) => textAt(json, key));
+    const below = secrecy && secrecyBelow(secrecy, step, (key) => jsonText(jsonAt(json, [key])));
     return valueIn(partOf(recorded, step), { ...reading, secrecy: below }, [...path, step]);
   };
   const steps = stepsIn(recorded);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { edited, planChecker, RECORDED } from "../../support/plans.ts";
+import { edited, planChecker, RECORDED, replanned } from "../../support/plans.ts";
 
 const { locate } = planChecker();
 const PLAN = "values/plan.json";
@@ -83,5 +83,49 @@ describe("a plan of the code before an edit", () => {
   it("is taken if only comments, layout and line endings differ", async () => {
     const text = `# Web\n${RECORDED["values/main.tf"].replaceAll("  = ", " = ")}`.replaceAll("\n", "\r\n");
     expect((await locate(PLAN, { ...RECORDED, "values/main.tf": text })).folder).toBe("values");
+  });
+});
+
+describe("a plan of this very code", () => {
+  /** With more arguments in the first release, as the code writes them and as a plan repeats them. */
+  const withArguments = (code, expressions) =>
+    replanned(edited(RECORDED, "update2/main.tf", "wait  = false", code), "update2/plan.json", (plan) => {
+      const block = plan.configuration.root_module.resources.find(({ name }) => name === "web");
+      Object.assign(block.expressions, expressions);
+    });
+
+  it("may have another version of a chart in a folder, though not of one that is fetched", async () => {
+    const version = 'version = lower("2.0.0")';
+    const local = withArguments(version, { version: {} });
+    expect((await locate("update2/plan.json", local)).folder).toBe("update2");
+    const fetched = withArguments(`${version}\nrepository = lower("oci://charts.test")`, {
+      version: {},
+      repository: {},
+    });
+    await expect(locate("update2/plan.json", fetched)).rejects.toThrow("does not agree with update2/main.tf:8,");
+  });
+
+  it("has no reference where a loop calls its item `var`", async () => {
+    const files = withArguments("max_history = [for var in [{ copies = 0 }] : var.copies][0]", { max_history: {} });
+    expect((await locate("update2/plan.json", files)).folder).toBe("update2");
+  });
+
+  it.each([
+    ["path.module", ".terraform/modules/addon"],
+    ["basename(path.module)", "addon"],
+  ])("has Terraform's own %s of a fetched module", async (expression, value) => {
+    const [source, Dir] = ["git::https://git.test/addon.git", ".terraform/modules/addon"];
+    const code = {
+      ...edited(RECORDED, "unread/main.tf", "../addon", source),
+      [`unread/${Dir}/main.tf`]: RECORDED["addon/main.tf"].replace('value = "true"', `value = ${expression}`),
+      "unread/.terraform/modules/modules.json": JSON.stringify({ Modules: [{ Key: "addon", Source: source, Dir }] }),
+    };
+    const files = replanned(code, "unread/plan.json", (plan, changeOf) => {
+      plan.configuration.root_module.module_calls.addon.module.resources[0].expressions.set = {
+        references: ["path.module"],
+      };
+      changeOf("module.addon.helm_release.this").change.after.set[0].value = value;
+    });
+    expect((await locate("unread/plan.json", files, { dataFolder: ".terraform" })).folder).toBe("unread");
   });
 });
