@@ -148,6 +148,19 @@ provider "helm" {
     expect(await refusalsOn("1.31")).toBe(0);
   });
 
+  it("keeps its entries apart where provider 2 marks them all for one secret", async () => {
+    const files = replanned(RECORDED, PLAN, (_, changeOf) => {
+      const { change } = changeOf("helm_release.web");
+      change.before.set = change.after.set.map((each) => (each.name === "app" ? { ...each, value: "CANARY" } : each));
+      change.before_sensitive.set = true;
+    });
+    const report = await check(PLAN, files, { withChanges: true });
+    expect(report.changes[0].objects.flatMap(({ fields }) => fields)).toEqual([
+      { path: "spec.selector.matchLabels.app", before: "(sensitive)", after: "new" },
+      { path: "spec.template.metadata.labels.app", before: "(sensitive)", after: "new" },
+    ]);
+  });
+
   it("proves nothing where the last apply failed", async () => {
     const files = replanned(RECORDED, PLAN, (_, changeOf) => {
       changeOf("helm_release.web").change.before.status = "failed";

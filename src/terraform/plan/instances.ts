@@ -1,10 +1,11 @@
 // The resources of a plan that no code at hand gives: those of the prior state, and those of a module that was not read.
 import type { Block } from "../../hcl/syntax.ts";
-import { nullValue, written } from "../../value/build.ts";
+import { nullValue, withSensitivity, written } from "../../value/build.ts";
 import { jsonAt, jsonText } from "../../value/path.ts";
 import { isEmpty } from "../../value/shape.ts";
+import { scalarText } from "../../value/text.ts";
 import { mapLeaves, valueAt } from "../../value/tree.ts";
-import type { StringValue, Value } from "../../value/value.ts";
+import type { Path, StringValue, Value } from "../../value/value.ts";
 import { isRemote } from "../../workspace/mount.ts";
 import type { Span } from "../../workspace/span.ts";
 import type { Connection, EvaluatedBody, ProviderMajor, ResourceInstance } from "../model.ts";
@@ -44,21 +45,37 @@ export function lastDeployOf({ before }: PlannedInstance): { version?: string; t
   };
 }
 
-/** All attributes of one side of an instance. `twin` is its code, which tells what is no secret in a YAML text. */
+/** All attributes of one side of an instance. `twin` is its code, which tells what is no secret in that which is marked as a whole. */
 export function attributesOf(file: PlanFile, recorded: Recorded, address: string, twin?: ResourceInstance): Value {
   const whole = valueIn(recorded, { origin: NOWHERE, secrets: file.secrets(), identity: address });
   const names = ["api_version", "kind", "name", "namespace"].flatMap((name) => {
     const value = valueAt(whole, [name]);
     return value?.kind === "string" && !value.sensitive ? value.value : [];
   });
-  return mapLeaves(whole, (leaf, [name, , field]) => {
+  return mapLeaves(whole, (leaf, path) => {
+    const [name = "", , field] = path.map(String);
     if (leaf.kind !== "string") return leaf;
     // Provider 3 fills this in for an entry with no type, and refuses it where it is written.
-    if (String(name).startsWith("set") && field === "type" && leaf.value === "") return nullValue(leaf.origin);
-    return leaf.sensitive && YAML_ARGUMENTS.includes(String(name))
-      ? withValuesMarked(leaf, textsOf(twin), names)
-      : leaf;
+    if (name.startsWith("set") && field === "type" && leaf.value === "") return nullValue(leaf.origin);
+    if (!leaf.sensitive) return leaf;
+    if (YAML_ARGUMENTS.includes(name)) return withValuesMarked(leaf, textsOf(twin), names);
+    return name.startsWith("set") && isPublicInEntry(whole, path, twin) ? withSensitivity(leaf, false) : leaf;
   });
+}
+
+/** Provider 2 marks all blocks of a type for one secret. Their names are like keys, and the code may show a value. */
+function isPublicInEntry(attributes: Value, path: Path, twin: ResourceInstance | undefined): boolean {
+  const [type = "", index = 0, field, ...rest] = path;
+  if (!valueAt(attributes, [type])?.sensitive || twin?.arguments.has(String(type))) return false;
+  if (field === "type") return true;
+  const [name, text] = [[type, index, "name"], path].map((each) => valueAt(attributes, each));
+  const shows = (own: Value | undefined, planned: Value | undefined) =>
+    own && planned && !own.sensitive && scalarText(own) === scalarText(planned);
+  const entries = twin?.blocks.filter((block) => block.type === type).map((block) => block.arguments) ?? [];
+  const named = entries.filter((entry) => shows(entry.get("name")?.value, name));
+  if (field === "name") return named.length > 0 || !entries.some((entry) => entry.get("name")?.value.sensitive);
+  const values = type === "set_sensitive" ? [] : named.flatMap((entry) => entry.get("value")?.value ?? []);
+  return values.some((value) => shows(valueAt(value, rest), text));
 }
 
 function textsOf(resource: ResourceInstance | undefined): StringValue[] {
