@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { plainText } from "../../src/report/phrase.ts";
 import { gapsOf, placesOf } from "../support/analysis.ts";
 import { edited, planChecker, RECORDED, replanned, without } from "../support/plans.ts";
 
@@ -91,6 +92,7 @@ describe("a plan's prior state", () => {
     ]);
     const [deletion, update] = report.findings;
     expect(deletion.message).toMatch(/`db-data`; and likewise for `helm_release.held`\./);
+    expect(plainText(deletion.evidence)).toBe("Found by reading the plan.");
     expect(update.message).toContain('You wrote `"new"`');
     expect(addressesOf(report)).not.toContain("helm_release.idle");
     expect(report.changes.flatMap(({ objects }) => objects).length).toBeGreaterThan(5);

@@ -1,8 +1,12 @@
+import type { Diagnosis } from "../../diagnose/diagnosis.ts";
 import type { Block } from "../../hcl/syntax.ts";
 import { attributeOf } from "../../hcl/walk.ts";
+import type { Target } from "../../resources/target.ts";
 import { isRemote } from "../../workspace/mount.ts";
 import { addressIn, covers, modulePrefixOf, uncounted, withoutKeys } from "../change/addresses.ts";
 import { blocksAt, chainOf, folderOf, type Standing } from "../change/blocks.ts";
+import type { Occurrence } from "../occurrence.ts";
+import { addressOf } from "../reporting/gate.ts";
 import type { Deployment } from "../revision.ts";
 
 /** One state, with the code that the base and the head apply to it. */
@@ -72,4 +76,11 @@ function destroys({ body, span }: Block): boolean {
   const lifecycle = body.blocks.find(({ type }) => type === "lifecycle");
   const destroy = lifecycle && attributeOf(lifecycle.body, "destroy");
   return destroy ? !(destroy.kind === "literal" && destroy.value === false) : !span.file.endsWith(".tofu");
+}
+
+/** These come of no search: the change itself shows them. */
+export function occurrencesOfChange(diagnoses: Diagnosis[], before: Target, target: Target): Occurrence[] {
+  const method = before.planned ? "reading the plan" : "comparing the code with the base's";
+  const diagnosed = { diagnoses, identity: withoutKeys(addressOf(target)), method, isOfChange: true };
+  return diagnoses.map((diagnosis) => ({ target, diagnosed, diagnosis }));
 }

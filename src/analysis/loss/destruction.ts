@@ -6,11 +6,11 @@ import { isSet, type Target } from "../../resources/target.ts";
 import { object, written } from "../../value/build.ts";
 import { excerpt } from "../../value/excerpt.ts";
 import type { Span } from "../../workspace/span.ts";
-import { withoutKeys } from "../change/addresses.ts";
 import type { Pair } from "../change/reach.ts";
 import { byLine, type Occurrence } from "../occurrence.ts";
 import { addressOf } from "../reporting/gate.ts";
 import type { Deployment, Revision } from "../revision.ts";
+import { occurrencesOfChange } from "./departures.ts";
 import { raceAt } from "./renames.ts";
 import { Storage } from "./storage.ts";
 
@@ -171,11 +171,5 @@ function occurrencesAt(
   const about = { files, resource, traits, root: object([], written(span)) };
   const doubt = enabled === "unknown" ? say`the base may have ${code(address)} switched off` : before.planned?.doubt;
   const diagnoses = diagnosesOfLoss(losses, route, { kind: "template", span }, about, doubt);
-  const diagnosed = {
-    diagnoses,
-    identity: withoutKeys(address),
-    method: "comparing the code with the base's",
-    isOfChange: true,
-  };
-  return diagnoses.map((diagnosis) => ({ target, diagnosed, diagnosis }));
+  return occurrencesOfChange(diagnoses, before, target);
 }

@@ -6,10 +6,10 @@ import type { Target } from "../../resources/target.ts";
 import { hypothesesForFailure } from "../../rules/registry.ts";
 import { object, written } from "../../value/build.ts";
 import type { Span } from "../../workspace/span.ts";
-import { withoutKeys } from "../change/addresses.ts";
 import type { Occurrence } from "../occurrence.ts";
 import { addressOf } from "../reporting/gate.ts";
 import type { Revision } from "../revision.ts";
+import { occurrencesOfChange } from "./departures.ts";
 
 /** A resource with a new address and no `moved` block is destroyed and created side by side, under one name. */
 export function raceAt(span: Span, before: Target, target: Target, { context }: Revision): Occurrence[] {
@@ -28,11 +28,5 @@ export function raceAt(span: Span, before: Target, target: Target, { context }: 
       failure,
     }),
   );
-  const diagnosed = {
-    diagnoses,
-    identity: withoutKeys(addressOf(target)),
-    method: "comparing the code with the base's",
-    isOfChange: true,
-  };
-  return diagnoses.map((diagnosis) => ({ target, diagnosed, diagnosis }));
+  return occurrencesOfChange(diagnoses, before, target);
 }
