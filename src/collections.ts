@@ -32,7 +32,11 @@ export function halves<Item>(items: readonly Item[]): [readonly Item[], readonly
   return [items.slice(0, middle), items.slice(middle)];
 }
 
-/** By their keys' code units, whatever the locale. */
+/** By code units, whatever the locale. `localeCompare` would also load ICU's tables, which a short check feels. */
+export function compareTexts(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}
+
 export function sortedEntries<Item>(entries: Iterable<[string, Item]>): [string, Item][] {
-  return [...entries].sort(([a], [b]) => (a < b ? -1 : 1));
+  return [...entries].sort(([a], [b]) => compareTexts(a, b));
 }

@@ -5,7 +5,7 @@ import { buildProgram } from "./program.ts";
 import { tell } from "./terminal.ts";
 
 // On a machine with much memory, V8 lets the heap grow to four times what is in use before it collects.
-setFlagsFromString("--heap-growing-percent=70");
+setFlagsFromString("--heap-growing-percent=50");
 // Helm has the other processors, so threads that share so short a collection mostly wait for each other.
 setFlagsFromString("--no-parallel-scavenge");
 // A check is over before most optimised code has paid for its compiling, which takes a processor from helm.

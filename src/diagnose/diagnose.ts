@@ -1,4 +1,4 @@
-import { distinctBy } from "../collections.ts";
+import { compareTexts, distinctBy } from "../collections.ts";
 import { LIMITS } from "../limits.ts";
 import { type Subject, sidesOf, type Unchecked } from "../resources/model.ts";
 import { shippedBy } from "../resources/stages/definitions.ts";
@@ -54,7 +54,7 @@ async function diagnoseAlone(subject: Subject, known: readonly Diagnosis[]): Pro
 /** Of the lines that one missing thing breaks, the first is enough. One with a fix has a fault of its own. */
 function onePerCause(diagnoses: readonly Diagnosis[]): Diagnosis[] {
   const inOrder = diagnoses.toSorted(
-    ({ hypothesis: { span: a } }, { hypothesis: { span: b } }) => a.file.localeCompare(b.file) || a.start - b.start,
+    ({ hypothesis: { span: a } }, { hypothesis: { span: b } }) => compareTexts(a.file, b.file) || a.start - b.start,
   );
   const kept = new Set(distinctBy(inOrder, (each) => (!each.hypothesis.fixes && each.failure?.sharedCause) || each));
   return diagnoses.filter((each) => kept.has(each));

@@ -24,12 +24,12 @@ export function installed(
   helm: EmbeddedHelm,
 ): { readonly node: ChartNode; readonly values: JsonObject } {
   const node = enabledPart(root, values, helm);
-  return { node, values: withDefaults(withImports(node), mapOf(toJson(values)), helm) };
+  return { node, values: merged(withImports(node), values, helm) };
 }
 
 export function enabledPart(root: ChartNode, values: Value, helm: EmbeddedHelm): ChartNode {
   if (root.children.length === 0) return root;
-  const all = withDefaults(root, mapOf(toJson(values)), helm);
+  const all = merged(root, values, helm);
   const switches: boolean[] = [];
   const prune = (node: ChartNode, path: readonly string[]): ChartNode => {
     const isOn = node.children.map(({ dependency }) => !dependency || isEnabled(dependency, all, path));
@@ -40,6 +40,13 @@ export function enabledPart(root: ChartNode, values: Value, helm: EmbeddedHelm):
   const part = prune(root, []);
   return partsOf(root).get(String(switches), () => part);
 }
+
+/** A render, its flags and its schema all ask for the same merge. */
+export function merged(node: ChartNode, values: Value, nulls: Nulls): JsonObject {
+  return mergesOf(node)(values).get(nulls, () => withDefaults(node, mapOf(toJson(values)), nulls));
+}
+
+const mergesOf = oncePer((_: ChartNode) => oncePer((_: Value) => new Memo<JsonObject>()));
 
 /** The same subcharts make the same node, so that what is worked out for one is kept. */
 const partsOf = oncePer((_: ChartNode) => new Memo<ChartNode>(new LRUCache({ max: 4 })));
@@ -110,18 +117,18 @@ function mergeTables(above: JsonObject, below: JsonObject, nulls: Nulls, subchar
   // A subchart's defaults meet themselves, since its parent has taken them in.
   if (above === below && (nulls === "keep" || !holdsNull(above))) return above;
   if (Object.keys(above).length === 0) return below;
-  const merged = new Map(Object.entries(above));
+  const table = new Map(Object.entries(above));
   const deletes = (fallback: Json): boolean =>
     nulls !== "keep" && (nulls !== "3.20" || fallback !== null || subcharts !== undefined);
   for (const [key, fallback] of Object.entries(below)) {
-    const value = merged.get(key);
-    if (value === undefined) merged.set(key, fallback);
-    else if (value === null && deletes(fallback)) merged.delete(key);
+    const value = table.get(key);
+    if (value === undefined) table.set(key, fallback);
+    else if (value === null && deletes(fallback)) table.delete(key);
     else if (isJsonObject(value) && isJsonObject(fallback)) {
-      merged.set(key, mergeTables(value, fallback, subcharts?.has(key) && nulls !== "3.15" ? "keep" : nulls));
+      table.set(key, mergeTables(value, fallback, subcharts?.has(key) && nulls !== "3.15" ? "keep" : nulls));
     }
   }
-  return Object.fromEntries(merged);
+  return Object.fromEntries(table);
 }
 
 /** In it or in a map below it. Only there can two merges of the same defaults differ. */

@@ -3,10 +3,11 @@ import { digestOf } from "../digest.ts";
 import { LIMITS, LimitError } from "../limits.ts";
 import type { Render, RenderFailure, RenderRequest } from "./model.ts";
 import { helmInput } from "./render/input.ts";
+import { bytesHeldBy } from "./render/rendered-objects.ts";
 import { Renderer } from "./render/renderer.ts";
 
-/** A parsed render takes about ten times its text, and only the last few are asked for again. */
-const CACHED_CHARACTERS = 4 * 2 ** 20;
+/** Only the last few renders are asked for again. */
+const CACHED_BYTES = 40 * 2 ** 20;
 
 /** Renders each distinct request once. They are kept in memory only, since they can hold Secrets. */
 export class Renders {
@@ -15,9 +16,10 @@ export class Renders {
   readonly troubledCharts = new Set<string>();
   readonly #renderer: Renderer;
   readonly #cache = new LRUCache<string, Render, RenderRequest>({
-    maxSize: CACHED_CHARACTERS,
+    maxSize: CACHED_BYTES,
     ignoreFetchAbort: true,
-    sizeCalculation: (render) => (render.ok ? render.objects.reduce((size, { text }) => size + text.length, 1) : 1000),
+    sizeCalculation: (render) =>
+      render.ok ? render.objects.reduce((size, { text }) => size + bytesHeldBy(text), 1) : 10_000,
     fetchMethod: (_key, _stale, { context }) => this.#run(context),
   });
 

@@ -1,3 +1,4 @@
+import { compareTexts } from "../collections.ts";
 import { digestOf } from "../digest.ts";
 import { firstStep, yamlStep } from "../edits/journey.ts";
 import { isJsonFile } from "../hcl/file-names.ts";
@@ -51,8 +52,8 @@ function writtenBody({ block, arguments: given, blocks }: EvaluatedBody, target:
     ];
   });
   return [
-    values.sort(([a], [b]) => String(a).localeCompare(String(b))),
-    blocks.toSorted((a, b) => a.type.localeCompare(b.type)).map((each) => [each.type, writtenBody(each, target)]),
+    values.sort(([a], [b]) => compareTexts(String(a), String(b))),
+    blocks.toSorted((a, b) => compareTexts(a.type, b.type)).map((each) => [each.type, writtenBody(each, target)]),
     // A provider refuses a `dynamic` block of a type that it lacks, even if that makes no block.
     [...new Set(block.body.blocks.filter(({ type }) => type === "dynamic").map(nestedType))]
       .filter((type) => !blocks.some((each) => each.type === type))

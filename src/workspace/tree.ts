@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { compareTexts } from "../collections.ts";
 import { LIMITS, LimitError } from "../limits.ts";
 import { Memo } from "../memo.ts";
 import { childPath, type EntryKind, type FolderEntry, type Workspace } from "./workspace.ts";
@@ -44,7 +45,7 @@ export class TreeWorkspace implements Workspace {
         const kind = node === "link" ? this.kind(childPath(real.path, name)) : node;
         return kind ? [{ name, kind, isLink: node === "link" }] : [];
       })
-      .sort((a, b) => (a.name < b.name ? -1 : 1));
+      .sort((a, b) => compareTexts(a.name, b.name));
   }
 
   deadLinks(folder: string): string[] {

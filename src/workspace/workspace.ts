@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { compareTexts } from "../collections.ts";
 import { decodeText } from "./decode.ts";
 
 export type EntryKind = "file" | "folder";
@@ -36,7 +37,7 @@ export function readText(workspace: Workspace, path: string): string | undefined
 /** A folder's entries, with each link that cannot be followed as a file: Terraform would try to read it. */
 export function listWithDeadLinks(workspace: Workspace, folder: string): readonly FolderEntry[] {
   const dead = workspace.deadLinks(folder).map((name): FolderEntry => ({ name, kind: "file", isLink: true }));
-  return [...workspace.list(folder), ...dead].sort((a, b) => (a.name < b.name ? -1 : 1));
+  return [...workspace.list(folder), ...dead].sort((a, b) => compareTexts(a.name, b.name));
 }
 
 /** The folders that `.gitmodules` names. Only a checkout may hold their files. Git takes any bytes there. */

@@ -1,4 +1,4 @@
-import { distinctBy } from "../../collections.ts";
+import { compareTexts, distinctBy } from "../../collections.ts";
 import type { Config } from "../../config/config.ts";
 import { hypothesisKey } from "../../diagnose/diagnosis.ts";
 import { sequelWith } from "../../diagnose/sequels.ts";
@@ -55,7 +55,7 @@ export async function findingsOf(
 export function inReportOrder(findings: readonly Finding[]): Finding[] {
   const seen = new Set<string>();
   return findings
-    .toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
+    .toSorted((a, b) => compareTexts(a.file, b.file) || a.line - b.line)
     .map((finding) => {
       // Two folders, environments or namespaces can deploy a release of one name with one fault.
       const distinct = (key: string): string => {

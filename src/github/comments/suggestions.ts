@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { compareTexts } from "../../collections.ts";
 import { printable } from "../../output/printable.ts";
 import type { Finding, Fix, LineEdit, Lines } from "../../report/report.ts";
 import { overlap } from "../../report/report.ts";
@@ -143,5 +144,5 @@ function isLoneBlank({ after }: Suggestion): boolean {
 }
 
 function byPlace(a: Lines, b: Lines): number {
-  return a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1;
+  return compareTexts(a.file, b.file) || a.line - b.line;
 }

@@ -15,7 +15,7 @@ export type Outcome =
 const STDERR_BYTES = 512 * 1024;
 const MIB = 1024 * 1024;
 /** Near this, Go collects more often. It is no limit: a render that needs more gets it, at up to twice the time. */
-const USUAL_HEAP_BYTES = 128 * MIB;
+const USUAL_HEAP_BYTES = 48 * MIB;
 
 /** The limit on processor time also ends a helm whose parent was killed. Not every system can limit memory. */
 const SCRIPT = 'ulimit -c 0; ulimit -d "$1" 2>/dev/null; ulimit -t "$2"; shift 2; exec "$@"';

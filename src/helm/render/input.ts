@@ -13,6 +13,7 @@ import {
   enabledPart,
   holdsNull,
   mapOf,
+  merged,
   type Nulls,
   USUAL_HELM,
   withDefaults,
@@ -50,9 +51,9 @@ function editsOf(root: ChartNode, values: Value, helm: EmbeddedHelm, command: Co
     throw new ChartError("A null in the condition of a subchart switches it otherwise in the Helm of provider 2.");
   const node = withImports(enabled);
   const merge = (given: Value, nulls: Nulls): JsonObject => {
-    const merged = withDefaults(node, mapOf(toJson(given)), nulls);
+    const once = merged(node, given, nulls);
     // The linter merges the defaults in twice.
-    return command === "lint" ? withDefaults(node, merged, nulls) : merged;
+    return command === "lint" ? withDefaults(node, once, nulls) : once;
   };
   const wanted = merge(values, helm);
   const hasIntegers = [...walk(values)].some(({ value }) => isInt64(value));
@@ -80,11 +81,11 @@ function corrections(
 }
 
 /** `spelled` is the same merge, of values in which each int64 is text. */
-function integersIn(merged: Json | undefined, spelled: Json, path: Path = []): Edits["integers"] {
-  if (merged === spelled || spelled === null) return [];
+function integersIn(values: Json | undefined, spelled: Json, path: Path = []): Edits["integers"] {
+  if (values === spelled || spelled === null) return [];
   if (typeof spelled !== "object") return typeof spelled === "string" ? [{ path, digits: spelled }] : [];
   const entries = Array.isArray(spelled) ? [...spelled.entries()] : Object.entries(spelled);
-  return entries.flatMap(([step, item]) => integersIn(jsonAt(merged, [step]), item, [...path, step]));
+  return entries.flatMap(([step, item]) => integersIn(jsonAt(values, [step]), item, [...path, step]));
 }
 
 function isInt64(value: Value): value is NumberValue {

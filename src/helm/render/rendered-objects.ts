@@ -22,6 +22,11 @@ export function renderedObjectsOf(output: Buffer, earlier: readonly RenderedObje
   });
 }
 
+/** A parsed object takes about ten times its text. Of a large one, mostly the head alone is parsed. */
+export function bytesHeldBy(text: string): number {
+  return text.length + 9 * Math.min(text.length, LARGE_TEXT);
+}
+
 /** Each is decoded by itself, since one character beyond Latin-1 doubles the size of a whole string. */
 function partsOf(output: Buffer): string[] {
   const starts = output.toString("latin1", 0, SOURCE.length) === SOURCE ? [0] : [];
