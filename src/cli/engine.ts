@@ -3,8 +3,7 @@ import type { Engine } from "../analysis/engine.ts";
 import { ensureHelm, helmVersion } from "../helm/binary.ts";
 import { Memo } from "../memo.ts";
 import type { Report } from "../report/report.ts";
-import type { SourceOptions } from "./options.ts";
-import { sourceSettings } from "./options.ts";
+import { type SourceOptions, sourceSettings } from "./options.ts";
 import type { PreparedRequest } from "./request.ts";
 import { progressLine, tell } from "./terminal.ts";
 

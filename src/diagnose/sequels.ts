@@ -1,5 +1,4 @@
-import type { Subject, Unchecked } from "../resources/model.ts";
-import { uncheckedAfter } from "../resources/model.ts";
+import { type Subject, type Unchecked, uncheckedAfter } from "../resources/model.ts";
 import type { Target } from "../resources/target.ts";
 import type { Diagnosed, Diagnosis } from "./diagnosis.ts";
 

@@ -1,7 +1,6 @@
 import { isJsonFile } from "../hcl/file-names.ts";
 import { code, type Phrase, say } from "../report/phrase.ts";
-import type { TreeNode } from "../value/tree.ts";
-import { toJson } from "../value/tree.ts";
+import { type TreeNode, toJson } from "../value/tree.ts";
 import { isKnown } from "../value/unknown.ts";
 import type { Value } from "../value/value.ts";
 import type { Edit } from "../workspace/edit.ts";

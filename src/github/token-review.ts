@@ -13,8 +13,7 @@ import { readMarker } from "./comments/marker.ts";
 import { Superseded } from "./comments/post-review.ts";
 import type { Analyse, GitHub, Logger, Session, Target } from "./context.ts";
 import { paragraphs } from "./markdown.ts";
-import type { Change } from "./read/change.ts";
-import { type PullChange, readTarget } from "./read/change.ts";
+import { type Change, type PullChange, readTarget } from "./read/change.ts";
 import { examine } from "./read/examine.ts";
 import type { AnalysisJob, LoadBlobs } from "./read/job.ts";
 

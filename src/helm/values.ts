@@ -2,8 +2,7 @@ import type { ProviderMajor } from "../terraform/model.ts";
 import { object, written } from "../value/build.ts";
 import type { Mapping, Value } from "../value/value.ts";
 import { readYaml } from "../yaml/read.ts";
-import type { ComputedValues, ValuesInput } from "./model.ts";
-import { ValuesError } from "./model.ts";
+import { type ComputedValues, ValuesError, type ValuesInput } from "./model.ts";
 import { applyLines } from "./set/entries.ts";
 import { SetLine } from "./set/line.ts";
 

@@ -6,8 +6,7 @@ import { nearNames } from "../report/near-names.ts";
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import type { Json, JsonObject, Path } from "../value/value.ts";
 import { isWhollyUnknown } from "./api-server/shape.ts";
-import type { Schema } from "./schema/schema.ts";
-import { schemaAt } from "./schema/schema.ts";
+import { type Schema, schemaAt } from "./schema/schema.ts";
 
 /** Whether an unknown field is a known one that is misspelt, or is written one level too high or too low. */
 export function isSlipOfField(object: JsonObject, root: Schema, path: Path): boolean {

@@ -1,7 +1,6 @@
 import { groupBy } from "../collections.ts";
 import { code, type Phrase, plainText, say } from "../report/phrase.ts";
-import type { ChartVersion, ImageChange, ResourceChange, Risk } from "../report/report.ts";
-import { partsOfImage } from "../report/report.ts";
+import { type ChartVersion, type ImageChange, partsOfImage, type ResourceChange, type Risk } from "../report/report.ts";
 import { printable } from "./printable.ts";
 
 /** With its heading, a brief fits a screen of 24 lines by 120 columns. */

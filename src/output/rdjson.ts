@@ -1,5 +1,4 @@
-import type { Finding, Fix } from "../report/report.ts";
-import { overlap } from "../report/report.ts";
+import { type Finding, type Fix, overlap } from "../report/report.ts";
 import { printableJson } from "./printable.ts";
 import { type CheckResult, showableFix, sourceLines, type View } from "./view.ts";
 import { findingText, shortfalls } from "./words.ts";

@@ -1,6 +1,5 @@
 import { distinctBy } from "../../collections.ts";
-import type { ImageChange } from "../../report/report.ts";
-import { partsOfImage } from "../../report/report.ts";
+import { type ImageChange, partsOfImage } from "../../report/report.ts";
 import { isJsonObject, jsonText } from "../../value/path.ts";
 import type { Json, JsonObject } from "../../value/value.ts";
 import { type Counterparts, type Item, nameIn } from "./objects.ts";

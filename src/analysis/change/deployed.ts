@@ -1,6 +1,5 @@
 import { plainText } from "../../report/phrase.ts";
-import type { KubeObject, Unchecked } from "../../resources/model.ts";
-import { uncheckedAfter } from "../../resources/model.ts";
+import { type KubeObject, type Unchecked, uncheckedAfter } from "../../resources/model.ts";
 import { replaceWith } from "../../resources/patch.ts";
 import { openResource } from "../../resources/registry.ts";
 import { maskedValuesOf } from "../../resources/secrets.ts";

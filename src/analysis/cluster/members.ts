@@ -1,5 +1,4 @@
-import type { Context, Target } from "../../resources/target.ts";
-import { ifOn } from "../../resources/target.ts";
+import { type Context, ifOn, type Target } from "../../resources/target.ts";
 import type { Connection, Placement } from "../../terraform/model.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import { addressIn } from "../change/addresses.ts";

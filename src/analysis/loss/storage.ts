@@ -1,7 +1,6 @@
 import { unlessPastLimit } from "../../limits.ts";
 import { oncePer } from "../../memo.ts";
-import type { KubeObject } from "../../resources/model.ts";
-import { uncheckedAfter } from "../../resources/model.ts";
+import { type KubeObject, uncheckedAfter } from "../../resources/model.ts";
 import { openResource } from "../../resources/registry.ts";
 import { CLAIM, dataIn, type Loss } from "../../resources/stages/losses.ts";
 import { destinationOf } from "../../resources/stages/owners.ts";

@@ -2,8 +2,7 @@ import { groupBy } from "../../collections.ts";
 import type { ResourceResult } from "../../report/report.ts";
 import { openResource } from "../../resources/registry.ts";
 import type { Context } from "../../resources/target.ts";
-import type { Checked } from "../occurrence.ts";
-import { homeOf, linesOf } from "../occurrence.ts";
+import { type Checked, homeOf, linesOf } from "../occurrence.ts";
 import { addressOf, gateOf, throughGate } from "./gate.ts";
 
 const NOTHING_CHECKED = new Set(["manifest-unknown", "internal-error"]);

@@ -1,6 +1,5 @@
 import { plainText } from "../../report/phrase.ts";
-import type { Finding, Lines } from "../../report/report.ts";
-import { overlap } from "../../report/report.ts";
+import { type Finding, type Lines, overlap } from "../../report/report.ts";
 import { openResource } from "../../resources/registry.ts";
 import { type Placed, sourceSecretsOf } from "../../resources/secrets.ts";
 import type { Gate } from "../../secrets/gate.ts";

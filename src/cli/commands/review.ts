@@ -5,10 +5,8 @@ import { printableLines } from "../../output/printable.ts";
 import { asText, paragraphs } from "../../output/text/layout.ts";
 import { counted } from "../../report/phrase.ts";
 import { Analysts } from "../../server/analysis/analysts.ts";
-import type { ExitCode } from "../exit-code.ts";
-import { exitCodeOf } from "../exit-code.ts";
-import type { SourceOptions } from "../options.ts";
-import { sourceSettings } from "../options.ts";
+import { type ExitCode, exitCodeOf } from "../exit-code.ts";
+import { type SourceOptions, sourceSettings } from "../options.ts";
 import { tell } from "../terminal.ts";
 
 interface ReviewOptions extends SourceOptions {

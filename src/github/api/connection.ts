@@ -1,5 +1,4 @@
-import type { ProxySettings } from "../../sources/settings.ts";
-import { proxyOptions } from "../../sources/settings.ts";
+import { type ProxySettings, proxyOptions } from "../../sources/settings.ts";
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import type { Finding, Lines } from "../../report/report.ts";
-import { overlap } from "../../report/report.ts";
+import { type Finding, type Lines, overlap } from "../../report/report.ts";
 import { isWithin } from "../../workspace/workspace.ts";
 import type { Diff } from "../read/diff.ts";
 import { isLikelyInput } from "../read/trees.ts";

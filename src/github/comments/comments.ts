@@ -1,5 +1,4 @@
-import type { Finding, Fix, Lines, Report } from "../../report/report.ts";
-import { overlap } from "../../report/report.ts";
+import { type Finding, type Fix, type Lines, overlap, type Report } from "../../report/report.ts";
 import { findingMarkdown, fixAsDiff, type Links, placeMarkdown } from "../finding-text.ts";
 import { fenced, inline, paragraphs } from "../markdown.ts";
 import type { Diff } from "../read/diff.ts";

@@ -1,8 +1,7 @@
 import { diffArrays } from "diff";
 import { compareTexts } from "../../collections.ts";
 import { printable } from "../../output/printable.ts";
-import type { Finding, Fix, LineEdit, Lines } from "../../report/report.ts";
-import { overlap } from "../../report/report.ts";
+import { type Finding, type Fix, type LineEdit, type Lines, overlap } from "../../report/report.ts";
 import { type Diff, lineNumbers } from "../read/diff.ts";
 
 /** Hunks of one fix with at most this many lines between them become one suggestion. */

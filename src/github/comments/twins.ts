@@ -1,5 +1,4 @@
-import type { Finding } from "../../report/report.ts";
-import { laterTwinOf } from "../../report/report.ts";
+import { type Finding, laterTwinOf } from "../../report/report.ts";
 import type { OwnComment } from "./history.ts";
 import { findingKeys, fingerprintKey, shortKey } from "./marker.ts";
 

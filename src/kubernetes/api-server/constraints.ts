@@ -7,8 +7,7 @@ import { isJsonObject, jsonAt } from "../../value/path.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { Json, JsonObject, Path } from "../../value/value.ts";
 import type { Problem } from "../problem.ts";
-import type { Schema } from "../schema/schema.ts";
-import { schemaBelow } from "../schema/schema.ts";
+import { type Schema, schemaBelow } from "../schema/schema.ts";
 import { BASE64 } from "./formats.ts";
 import { fitsShape, holdsUnknown, invalidValue, missingField, notAMember, wrongType } from "./shape.ts";
 

@@ -2,8 +2,7 @@ import { isJsonObject } from "../../value/path.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { Json, Path } from "../../value/value.ts";
 import type { Problem } from "../problem.ts";
-import type { Schema } from "../schema/schema.ts";
-import { schemaBelow } from "../schema/schema.ts";
+import { type Schema, schemaBelow } from "../schema/schema.ts";
 import { unknownField } from "./shape.ts";
 
 const RESOURCE_FIELDS = ["apiVersion", "kind", "metadata"];

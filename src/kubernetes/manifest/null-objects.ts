@@ -2,8 +2,7 @@ import { isJsonObject, jsonAt, startsWith } from "../../value/path.ts";
 import type { Json, JsonObject, Path } from "../../value/value.ts";
 import { REFUSED } from "../api-server/decode.ts";
 import { isWhollyUnknown } from "../api-server/shape.ts";
-import type { Problem } from "../problem.ts";
-import { isGap, problemKey } from "../problem.ts";
+import { isGap, type Problem, problemKey } from "../problem.ts";
 import { type Schema, schemaBelow } from "../schema/schema.ts";
 import { type Place, problemAt } from "./place.ts";
 

@@ -1,6 +1,5 @@
 import { sha256 } from "../../digest.ts";
-import type { Finding } from "../../report/report.ts";
-import { overlap } from "../../report/report.ts";
+import { type Finding, overlap } from "../../report/report.ts";
 import { readText, type Workspace } from "../../workspace/workspace.ts";
 
 // Code scanning follows an alert from commit to commit by `primaryLocationLineHash`: a hash of the first 100 characters

@@ -4,8 +4,7 @@ import type { ChartFiles } from "../../helm/model.ts";
 import type { FoundChart } from "../../sources/charts/local.ts";
 import type { FetchedChart } from "../../sources/sources.ts";
 import { isKnown } from "../../value/unknown.ts";
-import type { Unchecked } from "../model.ts";
-import { uncheckedAfter } from "../model.ts";
+import { type Unchecked, uncheckedAfter } from "../model.ts";
 import { type Context, isSet, knownText, type Target } from "../target.ts";
 
 export type Found<Thing> =

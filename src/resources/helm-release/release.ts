@@ -8,8 +8,15 @@ import type { Phrase } from "../../report/phrase.ts";
 import { object, written } from "../../value/build.ts";
 import type { Path, Value } from "../../value/value.ts";
 import { inputDigestOf } from "../inputs.ts";
-import type { Failure, ResourceKind, Simulation, Subject, Traits, Unchecked } from "../model.ts";
-import { uncheckedAfter } from "../model.ts";
+import {
+  type Failure,
+  type ResourceKind,
+  type Simulation,
+  type Subject,
+  type Traits,
+  type Unchecked,
+  uncheckedAfter,
+} from "../model.ts";
 import { type Patch, patchedInput, patchedValues } from "../patch.ts";
 import { doubtAboutEvaluation, evaluationOf } from "../stages/evaluation.ts";
 import { conflictFailures, type Owner } from "../stages/owners.ts";

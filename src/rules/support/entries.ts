@@ -1,8 +1,7 @@
 import { authoredSyntax, entryPlace, termsOf } from "../../edits/set-entry.ts";
 import type { ValuesFailure } from "../../helm/model.ts";
 import { parseSetName } from "../../helm/set/parser.ts";
-import type { Phrase } from "../../report/phrase.ts";
-import { say } from "../../report/phrase.ts";
+import { type Phrase, say } from "../../report/phrase.ts";
 import type { RuleName } from "../../report/rule-names.ts";
 import type { Patch } from "../../resources/patch.ts";
 import { string, withSensitivity } from "../../value/build.ts";

@@ -2,8 +2,7 @@ import { randomUUID } from "node:crypto";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import { Octokit } from "@octokit/rest";
 import { messageOf } from "../../errors.ts";
-import type { Fetch, GitHubAddress } from "../../github/api/connection.ts";
-import { SILENT_LOG } from "../../github/api/connection.ts";
+import { type Fetch, type GitHubAddress, SILENT_LOG } from "../../github/api/connection.ts";
 
 export interface Keys {
   readonly id: number;

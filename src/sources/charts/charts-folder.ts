@@ -3,8 +3,7 @@ import { join, resolve } from "node:path";
 import { sha256, stampOf } from "../../digest.ts";
 import type { ChartFiles } from "../../helm/model.ts";
 import { isSystemError, SourceError } from "../error.ts";
-import type { ChartReference } from "./reference.ts";
-import { isExactVersion } from "./reference.ts";
+import { type ChartReference, isExactVersion } from "./reference.ts";
 
 /** The operator's own charts, as `<chart>-<version>` folders or archives. They are trusted, and used in place. */
 export class ChartsFolder {

@@ -7,8 +7,7 @@ import { isLoopback, mirrored, webUrl } from "../network/url.ts";
 import type { Remote } from "../remote.ts";
 import { itemsAt } from "../untyped.ts";
 import { chartLayer, checkDigest, DIGEST, fetchManifest } from "./oci-manifest.ts";
-import type { ChartReference } from "./reference.ts";
-import { isExactVersion } from "./reference.ts";
+import { type ChartReference, isExactVersion } from "./reference.ts";
 import { RegistryClient } from "./registry-client.ts";
 import { noSuchVersion, pickVersion } from "./steps.ts";
 

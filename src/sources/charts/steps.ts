@@ -2,8 +2,7 @@ import { checkPackage } from "../archive.ts";
 import type { CachedFile } from "../cache.ts";
 import { SourceError } from "../error.ts";
 import type { Credential } from "../network/credentials.ts";
-import type { Remote } from "../remote.ts";
-import { fetchArchive } from "../remote.ts";
+import { fetchArchive, type Remote } from "../remote.ts";
 import { RefusedError } from "./refusal.ts";
 
 // Steps that the kinds of chart source share.

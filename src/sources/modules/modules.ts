@@ -9,8 +9,7 @@ import { SourceError, shown } from "../error.ts";
 import { fetchCommit } from "../git/fetch-commit.ts";
 import { filesIn, sifted } from "../private-files.ts";
 import { ReviewQuota } from "../quota.ts";
-import type { Remote } from "../remote.ts";
-import { fetchArchive } from "../remote.ts";
+import { fetchArchive, type Remote } from "../remote.ts";
 import { type ModulePackage, parseAddress } from "./address.ts";
 import { resolveInRegistry } from "./registry.ts";
 

@@ -1,8 +1,7 @@
 import { distinctBy } from "../../../collections.ts";
 import { jsonAt, startsWith } from "../../../value/path.ts";
 import type { Json, Path } from "../../../value/value.ts";
-import type { CelRule, Schema } from "../../schema/schema.ts";
-import { schemaAt } from "../../schema/schema.ts";
+import { type CelRule, type Schema, schemaAt } from "../../schema/schema.ts";
 import { changeIn } from "./correlation.ts";
 import type { RuleBudget } from "./outcome.ts";
 

@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isJsonObject, jsonAt } from "../../../value/path.ts";
 import type { Json, Path } from "../../../value/value.ts";
-import type { Schema } from "../../schema/schema.ts";
-import { schemaBelow } from "../../schema/schema.ts";
+import { type Schema, schemaBelow } from "../../schema/schema.ts";
 import { REFUSED } from "../decode.ts";
 import { holdsUnknown, isWhollyUnknown } from "../shape.ts";
 import type { RuleBudget } from "./outcome.ts";
