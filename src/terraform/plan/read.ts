@@ -6,9 +6,6 @@ import { withLongNumbersKept } from "./json.ts";
 
 const SHOW = "`terraform show -json PLANFILE`";
 
-const GARBLED =
-  "is UTF-16, so Windows PowerShell may have garbled what is not ASCII in it; save it with the `>` of cmd or PowerShell 7.4";
-
 /** A later minor version only adds fields. */
 const KNOWN_FORMAT = /^1\.\d+$/;
 
@@ -16,6 +13,7 @@ const KNOWN_FORMAT = /^1\.\d+$/;
 const MISTAKES: readonly (readonly [RegExp, string])[] = [
   [/^\s*$/, `is empty; write the output of ${SHOW} to it`],
   [/^PK/, `is a binary plan; give the output of ${SHOW} instead`],
+  [/\0/, "is not UTF-8 text; save it as UTF-8, which the `>` of Windows PowerShell does not"],
   [/^\[command\]/, "holds the log lines of a wrapper; give the setup-terraform or setup-opentofu Action no wrapper"],
   [/^\{"@level"/, `holds the log lines of \`plan -json\`; save the plan with -out, and give the output of ${SHOW}`],
   [/^\s*\{/, "is not valid JSON; it may be cut short, or hold other output too"],
@@ -25,10 +23,7 @@ const MISTAKES: readonly (readonly [RegExp, string])[] = [
 export function readPlan(bytes: Uint8Array, name: string): PlanFile {
   const refusal = (words: string) => new Error(`${name} ${words}.`);
   if (bytes.length > LIMITS.planBytes) throw refusal(`is larger than the limit of ${LIMITS.planBytes / 2 ** 20} MiB`);
-  // The `>` of Windows PowerShell writes UTF-16, after it has read the output in the console's code page.
-  const isWide = bytes[0] === 0xff && bytes[1] === 0xfe;
-  const text = new TextDecoder(isWide ? "utf-16le" : "utf-8").decode(bytes);
-  if (isWide && /\P{ASCII}/u.test(text)) throw refusal(GARBLED);
+  const text = new TextDecoder().decode(bytes);
   const json = parsed(text);
   if (!isJsonObject(json)) {
     throw refusal(MISTAKES.find(([start]) => start.test(text))?.[1] ?? `is not JSON; give the output of ${SHOW}`);

@@ -12,11 +12,8 @@ describe("reading a plan", () => {
   it.each([
     ["nothing", "\n", "is empty"],
     ["a binary plan", "PK\x03\x04CANARY", "is a binary plan"],
-    [
-      "UTF-16 that is not all ASCII",
-      Buffer.from(`\uFEFF${PLAN.replace("CANARY", "CANARY├⌐")}`, "utf16le"),
-      "PowerShell",
-    ],
+    ["UTF-16", Buffer.from(`\uFEFF${PLAN}`, "utf16le"), "is not UTF-8"],
+    ["UTF-16 with no BOM", Buffer.from(PLAN, "utf16le"), "is not UTF-8"],
     ["a wrapper's lines", `[command]/bin/terraform-bin show -json CANARY\n${PLAN}\n::debug::stdout`, "wrapper"],
     ["log lines", '{"@level":"info","@message":"CANARY"}\n{"@level":"info"}\n', "log lines of `plan -json`"],
     ["half a plan", PLAN.slice(0, PLAN.indexOf("CANARY") + 9), "is not valid JSON"],
@@ -40,10 +37,6 @@ describe("reading a plan", () => {
   it("takes a BOM, line endings of Windows and a later minor version", () => {
     const saved = `\uFEFF${JSON.stringify({ ...JSON.parse(PLAN), format_version: "1.9" }, null, 2).replaceAll("\n", "\r\n")}`;
     expect([...read(saved).instances.keys()]).toEqual([...read(PLAN).instances.keys()]);
-  });
-
-  it("takes the UTF-16 of Windows PowerShell", () => {
-    expect(read(Buffer.from(`\uFEFF${PLAN}\r\n`, "utf16le")).instances).toEqual(read(PLAN).instances);
   });
 
   it("keeps the digits of a long number, also beside a text with millions of escapes", () => {
