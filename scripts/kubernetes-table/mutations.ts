@@ -4,7 +4,7 @@ import { written } from "../../src/value/build.ts";
 import { formatPath, isJsonObject, jsonAt } from "../../src/value/path.ts";
 import { fromJson, walk } from "../../src/value/tree.ts";
 import type { Json, JsonObject, Path } from "../../src/value/value.ts";
-import { loadYamlDocuments } from "../../src/yaml/load.ts";
+import { loadYamlDocuments } from "../../src/yaml/json.ts";
 
 export const VERDICTS_FILE = packageFile("test/fixtures/kubernetes/verdicts.json");
 

@@ -10,7 +10,7 @@ import { analyse } from "./analyse.ts";
 import { analyseByRoot } from "./by-root.ts";
 import { EntryFolder } from "./cache/entry-folder.ts";
 import { Vault } from "./cache/vault.ts";
-import { scopeOf, VerdictCache } from "./cache/verdicts.ts";
+import { cacheScopeOf, VerdictCache } from "./cache/verdicts.ts";
 import { type Inspection, inspect } from "./inspect.ts";
 import type { AnalysisRequest } from "./request.ts";
 import { Revision, type Tools } from "./revision.ts";
@@ -32,7 +32,7 @@ export class Engine {
 
   constructor({ helmBinary, helmVersion: version = helmVersion(helmBinary), sources }: EngineSettings) {
     // Started now, so that helm answers while the code is evaluated. A helm that fails is the render's to report.
-    this.#scope = scopeOf(helmBinary, version, sources.owner).catch(() => undefined);
+    this.#scope = cacheScopeOf(helmBinary, version, sources.owner).catch(() => undefined);
     const folder = (name: string): EntryFolder => new EntryFolder(join(sources.cacheFolder, name));
     this.#folders = { verdicts: folder("verdicts"), results: folder("results") };
     const verdicts = new VerdictCache(this.#folders.verdicts, this.#scope);

@@ -10,6 +10,7 @@ import { mapTexts, maskedObject, SENSITIVE } from "../secrets/markers.ts";
 import { formatPath } from "../value/path.ts";
 import { type TreeNode, walk } from "../value/tree.ts";
 import type { Json } from "../value/value.ts";
+import { withoutKeys } from "./change/addresses.ts";
 import { deployedBy } from "./change/deployed.ts";
 import { linesOf } from "./occurrence.ts";
 import { addressOf, gateOf, throughGate } from "./reporting/gate.ts";
@@ -44,7 +45,7 @@ export async function inspect(request: AnalysisRequest, address: string, tools: 
   const deployments = await head.deployments();
   const targets = deployments.flatMap((deployment) => deployment.targets);
   const isNamed = ({ resource }: Target): boolean =>
-    [resource.address, resource.address.replace(/\[("(\\.|[^"\\])*"|\d+)\]/g, "")].includes(address);
+    [resource.address, withoutKeys(resource.address)].includes(address);
   return Promise.all(
     targets
       .filter(isNamed)

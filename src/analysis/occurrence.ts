@@ -1,11 +1,13 @@
 import type { Config } from "../config/config.ts";
 import type { Diagnosed, Diagnosis } from "../diagnose/diagnosis.ts";
+import { hypothesisKey } from "../diagnose/diagnosis.ts";
 import type { SourceFiles } from "../edits/source-files.ts";
 import type { Lines, Severity } from "../report/report.ts";
 import type { Target } from "../resources/target.ts";
 import type { Placement } from "../terraform/model.ts";
 import { isRemote } from "../workspace/mount.ts";
-import { positionAt, type Span } from "../workspace/span.ts";
+import { positionAt, type Span, sameSpan } from "../workspace/span.ts";
+import { chainOf } from "./change/blocks.ts";
 
 export interface Checked {
   readonly target: Target;
@@ -45,9 +47,7 @@ export function severityOf({ target, diagnosis: { effect, doubt } }: Occurrence)
 
 /** The resource's own header; or, if it lies in a fetched module, that of the call which leads there. */
 export function homeOf({ resource }: { readonly resource: Placement }): Span {
-  return (
-    [...resource.calls, resource.block].findLast(({ span }) => !isRemote(span.file))?.header ?? resource.block.header
-  );
+  return chainOf(resource).findLast(({ span }) => !isRemote(span.file))?.header ?? resource.block.header;
 }
 
 export function spanOf({ target, diagnosis }: Occurrence): Span {
@@ -75,4 +75,19 @@ export function byLine(occurrences: readonly Occurrence[]): Occurrences[] {
     groups.set(key, others ? [...others, occurrence] : [occurrence]);
   }
   return [...groups.values()];
+}
+
+export function isSameFault({ hypothesis: a }: Diagnosis, { hypothesis: b }: Diagnosis): boolean {
+  return hypothesisKey(a) === hypothesisKey(b) && sameSpan(a.span, b.span);
+}
+
+/** Changes or drops each diagnosis, also where a sequel holds it. */
+export function withEachDiagnosis(diagnosed: Diagnosed, change: (each: Diagnosis) => Diagnosis | undefined): Diagnosed {
+  const changed = new Map(diagnosed.diagnoses.map((each) => [each, change(each)]));
+  const within = (part: Diagnosed): Diagnosed => ({
+    ...part,
+    diagnoses: part.diagnoses.flatMap((each) => changed.get(each) ?? []),
+  });
+  const sequels = diagnosed.sequels?.map((sequel) => ({ ...sequel, diagnosed: within(sequel.diagnosed) }));
+  return { ...within(diagnosed), sequels };
 }

@@ -165,7 +165,10 @@ export class Revision {
   }
 
   /** The one that has a resource of this root module and environment, if it was asked about. */
-  async deploymentOf({ root: folder, environment: name }: Target): Promise<Deployment | undefined> {
+  async deploymentOf({
+    root: folder,
+    environment: name,
+  }: Pick<Target, "root" | "environment">): Promise<Deployment | undefined> {
     const root = (await this.roots()).find((each) => each.folder === folder);
     const environment = root?.environments.find((each) => each.name === name);
     return root && environment && this.deployment(root, environment);

@@ -3,6 +3,7 @@ import { isSkipped } from "../config/exclusions.ts";
 import type { Target } from "../resources/target.ts";
 import { spanKey } from "../workspace/span.ts";
 import { isWithin } from "../workspace/workspace.ts";
+import { chainOf } from "./change/blocks.ts";
 import { homeOf } from "./occurrence.ts";
 import type { AnalysisRequest } from "./request.ts";
 import type { Deployment } from "./revision.ts";
@@ -23,14 +24,17 @@ export function scopeOf(
   blocksThatAreOn: readonly string[] = switchesOf(deployments).on,
 ): (target: Target) => boolean {
   const units = new Map(
-    deployments.map(({ root, environment }) => [placeOf(root.folder, environment.name), environment.terragrunt]),
+    deployments.map(({ root, environment }) => [
+      placeKey({ root: root.folder, environment: environment.name }),
+      environment.terragrunt,
+    ]),
   );
   const on = new Set(blocksThatAreOn);
   const folders = paths?.map((path) => workspace.realPath(path) ?? path);
   return (target) => {
     const { resource } = target;
-    const places = [resource.rootFolder, ...[...resource.calls, resource.block].map(({ span }) => span.file)];
-    const unit = units.get(placeOf(target.root, target.environment));
+    const places = [resource.rootFolder, ...chainOf(resource).map(({ span }) => span.file)];
+    const unit = units.get(placeKey(target));
     // A file that is given stands for the root module that reads it, which is how findRoots chose the roots.
     const isAsked = folders?.some(
       (path) =>
@@ -47,10 +51,13 @@ export function scopeOf(
 }
 
 function blockOf({ resource }: Target): string {
-  return [...resource.calls, resource.block].map(({ span }) => spanKey(span)).join(" ");
+  return chainOf(resource)
+    .map(({ span }) => spanKey(span))
+    .join(" ");
 }
 
-function placeOf(root: string, environment: string): string {
+/** Names a root module in one environment. */
+export function placeKey({ root, environment }: Pick<Target, "root" | "environment">): string {
   return JSON.stringify([root, environment]);
 }
 

@@ -1,8 +1,7 @@
 import { sentenceOf } from "../errors.ts";
 import { LimitError } from "../limits.ts";
 import type { Notice } from "../report/report.ts";
-import { decodeText } from "../workspace/decode.ts";
-import { readText, type Workspace } from "../workspace/workspace.ts";
+import { decodeText, readText, type Workspace } from "../workspace/workspace.ts";
 import { type Config, DEFAULT_CONFIG } from "./config.ts";
 
 export const CONFIG_FILE = ".github/helmproof.yml";

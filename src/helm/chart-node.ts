@@ -3,7 +3,7 @@ import { once } from "../memo.ts";
 import { isJsonObject, jsonList } from "../value/path.ts";
 import type { JsonObject } from "../value/value.ts";
 import { YamlError } from "../yaml/error.ts";
-import { loadYamlDocuments } from "../yaml/load.ts";
+import { loadYamlDocuments } from "../yaml/json.ts";
 import { ChartError, type ChartOpener, type ChartTree, encodingFault, subtree, textOf } from "./chart-tree.ts";
 import { type CrdDocument, crdDocumentsOf } from "./crd-files.ts";
 

@@ -2,7 +2,7 @@ import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "no
 import { join } from "node:path";
 import { LIMITS, LimitError } from "../limits.ts";
 import { TarError, unpack } from "../tar.ts";
-import { decodeText, EncodingError } from "../workspace/decode.ts";
+import { decodeText, EncodingError } from "../workspace/workspace.ts";
 import { HELMIGNORE, readHelmignore } from "./helmignore.ts";
 
 const SMALL_FILE_BYTES = 16 * 1024;

@@ -16,9 +16,7 @@ export interface Chart {
   readonly defaults: JsonObject;
   /** `alias` is the subchart's key in the values: its name, unless it was given another. */
   readonly subcharts: readonly { readonly name: string; readonly alias: string }[];
-  /** Parses all of crds/, in subcharts too. */
-  crds(): JsonObject[];
-  /** Parses only the one that is asked for. */
+  /** From crds/, in subcharts too. Parses only the one that is asked for. */
   crd(group: string, kind: string): JsonObject | undefined;
   /** By the names that helm prints, such as `app/charts/db/templates/service.yaml`. */
   templates(): ReadonlyMap<string, string>;
@@ -47,7 +45,6 @@ export function loadChart(files: ChartFiles): Promise<Chart> {
 
 function chartOf(files: ChartFiles, root: ChartNode): Chart {
   const defaults = once(() => defaultsOf(root));
-  const crds = () => [...new Set(allNodes(root).flatMap((node) => node.crds()))];
   return {
     files,
     root,
@@ -57,12 +54,9 @@ function chartOf(files: ChartFiles, root: ChartNode): Chart {
     get defaults() {
       return defaults();
     },
-    crds: () =>
-      crds()
-        .map((crd) => crd.body())
-        .filter((body) => body !== undefined),
     crd: (group, kind) =>
-      crds()
+      allNodes(root)
+        .flatMap((node) => node.crds())
         .find((crd) => crd.group === group && crd.kind === kind)
         ?.body(),
     templates: once(() => new Map(templatesOf(root, root.alias))),

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { Memo, oncePer } from "../memo.ts";
 import type { EmbeddedHelm } from "../terraform/provider-table.ts";
-import { isJsonObject, jsonAt, jsonList } from "../value/path.ts";
+import { isJsonObject, jsonAt, jsonList, jsonMap } from "../value/path.ts";
 import { toJson, walk } from "../value/tree.ts";
 import type { Json, JsonObject, Value } from "../value/value.ts";
 import type { ChartNode } from "./chart-node.ts";
@@ -43,7 +43,7 @@ export function enabledPart(root: ChartNode, values: Value, helm: EmbeddedHelm):
 
 /** A render, its flags and its schema all ask for the same merge. */
 export function merged(node: ChartNode, values: Value, nulls: Nulls): JsonObject {
-  return mergesOf(node)(values).get(nulls, () => withDefaults(node, mapOf(toJson(values)), nulls));
+  return mergesOf(node)(values).get(nulls, () => withDefaults(node, jsonMap(toJson(values)), nulls));
 }
 
 const mergesOf = oncePer((_: ChartNode) => oncePer((_: Value) => new Memo<JsonObject>()));
@@ -135,10 +135,6 @@ function mergeTables(above: JsonObject, below: JsonObject, nulls: Nulls, subchar
 export const holdsNull: (map: JsonObject) => boolean = oncePer((map) =>
   Object.values(map).some((value) => value === null || (isJsonObject(value) && holdsNull(value))),
 );
-
-export function mapOf(json: Json): JsonObject {
-  return isJsonObject(json) ? json : {};
-}
 
 function isBoolean(json: Json | undefined): json is boolean {
   return typeof json === "boolean";

@@ -2,7 +2,7 @@ import { once } from "../memo.ts";
 import { isJsonObject, jsonAt } from "../value/path.ts";
 import type { Json, JsonObject } from "../value/value.ts";
 import { YamlError } from "../yaml/error.ts";
-import { loadYamlDocuments } from "../yaml/load.ts";
+import { loadYamlDocuments } from "../yaml/json.ts";
 import { type ChartTree, subtree } from "./chart-tree.ts";
 
 interface CrdHead {

@@ -1,7 +1,7 @@
 import { oncePer } from "../memo.ts";
 import type { EmbeddedHelm } from "../terraform/provider-table.ts";
-import { isJsonObject, jsonAt } from "../value/path.ts";
-import type { Json, JsonObject, Path, Value } from "../value/value.ts";
+import { isJsonObject, jsonAt, jsonMap } from "../value/path.ts";
+import type { JsonObject, Path, Value } from "../value/value.ts";
 import type { Chart } from "./chart.ts";
 import { allNodes, type ChartNode } from "./chart-node.ts";
 import { encodingFault } from "./chart-tree.ts";
@@ -58,8 +58,7 @@ const parsedSchema = oncePer((node: ChartNode): JsonObject => parseOrEmpty(node.
 
 function parseOrEmpty(text: string): JsonObject {
   try {
-    const schema: Json = JSON.parse(text);
-    return isJsonObject(schema) ? schema : {};
+    return jsonMap(JSON.parse(text));
   } catch {
     return {};
   }

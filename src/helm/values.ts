@@ -1,5 +1,5 @@
 import type { ProviderMajor } from "../terraform/model.ts";
-import { object, written } from "../value/build.ts";
+import { NOWHERE, object } from "../value/build.ts";
 import type { Mapping, Value } from "../value/value.ts";
 import { readYaml } from "../yaml/read.ts";
 import { type ComputedValues, ValuesError, type ValuesInput } from "./model.ts";
@@ -25,7 +25,7 @@ export function computeValues(input: ValuesInput, major: ProviderMajor): Compute
 function compute(input: ValuesInput, major: ProviderMajor): ComputedValues {
   const lines = input.entries.map((entry) => new SetLine(entry, major));
   const documents = input.documents.map((document, index) => readDocument(document, index, major));
-  const empty = object([], input.documents[0]?.origin ?? lines[0]?.origin ?? written({ file: "", start: 0, end: 0 }));
+  const empty = object([], input.documents[0]?.origin ?? lines[0]?.origin ?? NOWHERE);
   const merged = documents.reduce((below, { values }) => (values ? merge(below, values) : below), empty);
   const apart = lines.filter(({ entry }) => entry.argument === "set_wo" && !entry.joinsOthers);
   const joined = apart.length > 0 ? lines.filter((line) => !apart.includes(line)) : lines;

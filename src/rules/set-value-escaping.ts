@@ -4,7 +4,7 @@ import { termsOf } from "../edits/set-entry.ts";
 import { setType } from "../edits/set-type-edits.ts";
 import { changedText, editWrittenText, insertionsBefore, type TextChange } from "../edits/string-edits.ts";
 import { respell, wrapExpression } from "../edits/value-edits.ts";
-import { lostDollars } from "../helm/set/parameter.ts";
+import { lostDollars } from "../helm/set/escape.ts";
 import { code, type Phrase, say } from "../report/phrase.ts";
 import { scalarText } from "../value/text.ts";
 import { mapLeaves, valueAt } from "../value/tree.ts";

@@ -2,10 +2,15 @@ import { posix } from "node:path";
 import { parseFile } from "../hcl/parse.ts";
 import type { Body } from "../hcl/syntax.ts";
 import { LIMITS, LimitError } from "../limits.ts";
-import { decodeText, EncodingError } from "../workspace/decode.ts";
 import { isRemote, MountedWorkspace } from "../workspace/mount.ts";
 import { type Span, spanKey } from "../workspace/span.ts";
-import { type FolderEntry, listWithDeadLinks, type Workspace } from "../workspace/workspace.ts";
+import {
+  decodeText,
+  EncodingError,
+  type FolderEntry,
+  listWithDeadLinks,
+  type Workspace,
+} from "../workspace/workspace.ts";
 import type { EvaluationNotice } from "./model.ts";
 
 const NOT_TEXT = "This file is not UTF-8 text. It may be encrypted, or saved as UTF-16.";

@@ -46,6 +46,9 @@ export function written(span: Span): Origin {
   return { step: "written", span };
 }
 
+/** The origin of what is in no file. A finding about it stands at its resource. */
+export const NOWHERE = written({ file: "", start: 0, end: 0 });
+
 export function passed<V extends Value>(value: V, span: Span): V {
   return { ...value, origin: { step: "passed", span, from: value.origin } };
 }

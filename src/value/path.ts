@@ -44,3 +44,7 @@ export function jsonText(json: Json | undefined): string | undefined {
 export function jsonList(json: Json | undefined): readonly Json[] {
   return Array.isArray(json) ? json : [];
 }
+
+export function jsonMap(json: Json | undefined): JsonObject {
+  return isJsonObject(json) ? json : {};
+}

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { compareTexts } from "../collections.ts";
-import { decodeText } from "./decode.ts";
+import { LimitError } from "../limits.ts";
 
 export type EntryKind = "file" | "folder";
 
@@ -73,5 +73,20 @@ export function* filesBelow(
   for (const { name, kind, isLink } of workspace.list(folder)) {
     if (kind === "file") yield childPath(folder, name);
     else if (!isLink && enters(name)) yield* filesBelow(workspace, childPath(folder, name), enters);
+  }
+}
+
+/** That only UTF-8 is read is a limit like a file's size: whatever handles the one handles the other. */
+export class EncodingError extends LimitError {}
+
+/** A BOM stays in the text, so that offsets and edits fit the file as it is stored. */
+const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
+/** Throws an EncodingError that names the file. */
+export function decodeText(bytes: Uint8Array, file: string): string {
+  try {
+    return UTF8.decode(bytes);
+  } catch {
+    throw new EncodingError(`${file} is not valid UTF-8, so it was not read. Save it as UTF-8`);
   }
 }

@@ -4,6 +4,7 @@ import { gzipSync } from "node:zlib";
 import { create } from "tar";
 import { describe, expect, test } from "vitest";
 import { loadChart } from "../../src/helm/chart.ts";
+import { allNodes } from "../../src/helm/chart-node.ts";
 import { coalesce } from "../../src/helm/coalesce.ts";
 import { Renderer } from "../../src/helm/render/renderer.ts";
 import { LIMITS, LimitError } from "../../src/limits.ts";
@@ -83,7 +84,7 @@ test("finds a CRD by its group and kind, however the file is written", async () 
   );
   const kinds = ["Block", "Flow", "Windows"];
   expect(kinds.map((kind) => chart.crd("example.com", kind))).toEqual(kinds.map(crd));
-  expect(chart.crds()).toEqual(kinds.map(crd));
+  expect(allNodes(chart.root).flatMap((node) => node.crds().map((each) => each.body()))).toEqual(kinds.map(crd));
   expect(chart.crd("example.org", "Block")).toBeUndefined();
 });
 

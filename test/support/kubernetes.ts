@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { formatPath, isJsonObject } from "../../src/value/path.ts";
-import { loadYamlDocuments } from "../../src/yaml/load.ts";
+import { loadYamlDocuments } from "../../src/yaml/json.ts";
 
 export function readFixture(path) {
   return readFileSync(new URL(`../fixtures/${path}`, import.meta.url), "utf8");

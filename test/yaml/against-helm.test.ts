@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { toJson } from "../../src/value/tree.ts";
-import { loadYamlDocuments } from "../../src/yaml/load.ts";
+import { loadYamlDocuments } from "../../src/yaml/json.ts";
 import { readYaml } from "../../src/yaml/read.ts";
 import { writeChart } from "../support/charts.ts";
 import { fileText } from "../support/values.ts";

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { LIMITS, LimitError } from "../../src/limits.ts";
 import { toJson, valueAt } from "../../src/value/tree.ts";
 import { markerFor } from "../../src/value/unknown.ts";
-import { loadYamlDocuments } from "../../src/yaml/load.ts";
+import { loadYamlDocuments } from "../../src/yaml/json.ts";
 import { readYaml, readYamlDocuments } from "../../src/yaml/read.ts";
 import { plainScalarKind } from "../../src/yaml/scalar.ts";
 import { fileText } from "../support/values.ts";

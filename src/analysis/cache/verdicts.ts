@@ -85,7 +85,7 @@ export class VerdictCache {
 }
 
 /** What all that is remembered depends on. Undefined if helm does not say which it is. */
-export async function scopeOf(
+export async function cacheScopeOf(
   helmBinary: string,
   helmVersion: Promise<string>,
   owner: string | undefined,

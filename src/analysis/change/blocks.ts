@@ -24,7 +24,7 @@ export function bodyOf(files: SourceFiles, file: string): Body | undefined {
 }
 
 /** The module calls that lead to it, and then its own block. */
-export function chainOf({ calls, block }: Standing): Block[] {
+export function chainOf({ calls, block }: Pick<Standing, "calls" | "block">): Block[] {
   return [...calls, block];
 }
 

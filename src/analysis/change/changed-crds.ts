@@ -10,6 +10,7 @@ import type { Target } from "../../resources/target.ts";
 import { readText } from "../../workspace/workspace.ts";
 import { installedBy, kindsNamedIn, openAlone, typesMadeBy, upgradedBy } from "../cluster/installers.ts";
 import type { Revision } from "../revision.ts";
+import { placeKey } from "../scope.ts";
 
 type Changed = readonly { readonly before?: Target; readonly after?: Target }[];
 
@@ -17,7 +18,7 @@ type Changed = readonly { readonly before?: Target; readonly after?: Target }[];
 export async function withChangedCrd(
   targets: readonly Target[],
   changed: Changed,
-  paths: readonly string[],
+  paths: ReadonlySet<string>,
   old: Revision,
   head: Revision,
 ): Promise<Target[]> {
@@ -45,7 +46,7 @@ export async function withChangedCrd(
     const key = JSON.stringify([
       type,
       inFiles && target.resource.rootFolder,
-      installers !== changed && placeOf(target),
+      installers !== changed && placeKey(target),
     ]);
     return answers.get(key, async () => !isDeepStrictEqual(await specsIn(old, "before"), await specsIn(head, "after")));
   }
@@ -58,7 +59,7 @@ export async function withChangedCrd(
     const beside = besideOf(target);
     const kinds = [
       ...(await filed()),
-      ...(await upgraded.get(placeOf(target), () => kindsUpgraded(beside, old, head))),
+      ...(await upgraded.get(placeKey(target), () => kindsUpgraded(beside, old, head))),
     ];
     for (const type of await typesMadeBy(
       subject,
@@ -73,10 +74,6 @@ export async function withChangedCrd(
     (await isReached(target).catch(() => true)) ? [target] : [],
   );
   return found.flat();
-}
-
-function placeOf({ root, environment }: Target): string {
-  return JSON.stringify([root, environment]);
 }
 
 /** The kinds whose CRD these resources add, alter or take away. */
@@ -98,12 +95,11 @@ const ANY_KIND = "\0";
 async function kindsInFiles(
   { workspace, crdFiles }: Revision,
   other: Revision,
-  paths: readonly string[],
+  paths: ReadonlySet<string>,
 ): Promise<string[]> {
-  const changed = new Set(paths);
   const files = (await crdFiles.paths()).filter((path) => {
     const real = workspace.realPath(path) ?? path;
-    return changed.has(real) || real !== other.workspace.realPath(path);
+    return paths.has(real) || real !== other.workspace.realPath(path);
   });
   await workspace.prefetch(files);
   return files.flatMap((file) => {

@@ -9,6 +9,7 @@ import { briefOf, type Side } from "../brief/brief.ts";
 import { isRole } from "../brief/grants.ts";
 import type { Destruction } from "../loss/destruction.ts";
 import { addressOf, gateOf, throughGate } from "../reporting/gate.ts";
+import { withEnvironmentsJoined } from "../reporting/resources.ts";
 import type { Revision } from "../revision.ts";
 import { type Deployed, deployedBy } from "./deployed.ts";
 import type { Pair } from "./reach.ts";
@@ -29,14 +30,9 @@ export async function clusterChanges(
   head: Revision,
 ): Promise<ResourceChange[]> {
   const whole = { ...destruction, old, head };
-  const changes = new Map<string, ResourceChange>();
   // Each holds up to four renders, which is twice what a check holds.
-  for (const change of await pLimit(availableParallelism()).map(whole.pairs, (pair) => gatedChangeOf(pair, whole))) {
-    if (!change) continue;
-    const key = JSON.stringify({ ...change, environments: [] });
-    changes.set(key, { ...change, environments: [...(changes.get(key)?.environments ?? []), ...change.environments] });
-  }
-  return [...changes.values()];
+  const changes = await pLimit(availableParallelism()).map(whole.pairs, (pair) => gatedChangeOf(pair, whole));
+  return withEnvironmentsJoined(changes.filter((change) => change !== undefined));
 }
 
 async function gatedChangeOf(pair: Pair, whole: Change): Promise<ResourceChange | undefined> {

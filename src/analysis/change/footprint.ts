@@ -19,7 +19,8 @@ import { chartPaths } from "./chart-paths.ts";
  * them in the base has the same result there, so no name or folder decides what counts.
  */
 export class Footprint {
-  readonly #changed: ReadonlySet<string>;
+  /** Every path that the change names, old names too. */
+  readonly changed: ReadonlySet<string>;
   /** Those that are no Terraform code. */
   readonly #changedData: readonly string[];
   /** The folders that a file was added to or taken from, at any depth. */
@@ -34,7 +35,7 @@ export class Footprint {
     readonly old: Revision,
   ) {
     const paths = base.changes.flatMap(({ path, previousPath }) => (previousPath ? [path, previousPath] : [path]));
-    this.#changed = new Set(paths);
+    this.changed = new Set(paths);
     this.#changedData = paths.filter((path) => !isHclFile(path));
     this.#regrown = new Set(
       paths
@@ -45,7 +46,7 @@ export class Footprint {
 
   /** False only if the base has the same deployment, with the same resources and charts. */
   async mayDiffer(deployment: Deployment): Promise<boolean> {
-    if (this.#changed.size === 0) return false;
+    if (this.changed.size === 0) return false;
     const readsAltered = (): boolean => [...deployment.reads].some((path) => this.#mayBeAltered(path));
     if (readsAltered()) return true;
     // A file beside its code may be read only in a branch that the defaults do not take.
@@ -62,7 +63,7 @@ export class Footprint {
 
   /** For a deployment that does not differ itself: whether the base's settings, or another root, gave another version. */
   async hasOtherVersion({ clusterFacts, targets }: Deployment): Promise<boolean> {
-    if (this.#changed.size === 0) return false;
+    if (this.changed.size === 0) return false;
     const were = await this.old.kubeVersions.of(clusterFacts);
     return targets.some(({ resource, kubeVersion }) => !isSameVersion(were.get(resource.connection), kubeVersion));
   }
@@ -94,7 +95,7 @@ export class Footprint {
 
   /** A var file is given to a root by what it sets, so one that stops parsing leaves with its environment. */
   async #varFileNotices(): Promise<Notice[]> {
-    if (this.#changed.size === 0) return [];
+    if (this.changed.size === 0) return [];
     const varFilesOf = async (revision: Revision): Promise<string[]> =>
       (await revision.roots()).flatMap(({ environments }) => environments.flatMap(({ varFiles }) => varFiles));
     const used = new Set(await varFilesOf(this.head));
@@ -129,7 +130,7 @@ export class Footprint {
   /** It has other content, or leads elsewhere. */
   #isAltered(path: string): boolean {
     const real = this.head.workspace.realPath(path);
-    return real !== this.old.workspace.realPath(path) || this.#changed.has(real ?? path);
+    return real !== this.old.workspace.realPath(path) || this.changed.has(real ?? path);
   }
 
   /** That, or it is a folder with other entries. A link comes and goes with its target. */

@@ -33,7 +33,6 @@ export interface Reach {
 /** The resources whose inputs, local chart or CRD differ from the base's, and those whose object a new one also makes. */
 export async function reachedBy(footprint: Footprint): Promise<Reach> {
   const { base, head, old } = footprint;
-  const paths = base.changes.flatMap(({ path, previousPath }) => (previousPath ? [path, previousPath] : [path]));
 
   const suspects: PlacePair[] = [];
   const homes = new Map<Target, PlacePair>();
@@ -52,7 +51,7 @@ export async function reachedBy(footprint: Footprint): Promise<Reach> {
   direct.push(...(await harmedByVersion(same, old.context, head.context)));
   const reached = new Set(direct.map(({ after }) => after));
   const others = [...homes.keys()].filter((target) => !reached.has(target));
-  const affected = new Set(await withChangedCrd(others, direct, paths, old, head));
+  const affected = new Set(await withChangedCrd(others, direct, footprint.changed, old, head));
   const addedObjects = new Set<NamedObject>();
   for (const places of suspects) {
     const added = await addedAt(places, old, head);

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { sentenceOf } from "../../errors.ts";
 import type { ObjectType } from "../../kubernetes/names.ts";
 import { LimitError } from "../../limits.ts";
 import { Memo, once } from "../../memo.ts";
@@ -6,9 +7,8 @@ import type { Notice } from "../../report/report.ts";
 import { DEFINES_A_KIND, defines, namesKind, serves } from "../../resources/stages/definitions.ts";
 import { isJsonObject } from "../../value/path.ts";
 import type { Json, JsonObject } from "../../value/value.ts";
-import { EncodingError } from "../../workspace/decode.ts";
-import { filesBelow, foldersAbove, readText, type Workspace } from "../../workspace/workspace.ts";
-import { loadYamlDocuments } from "../../yaml/load.ts";
+import { EncodingError, filesBelow, foldersAbove, readText, type Workspace } from "../../workspace/workspace.ts";
+import { loadYamlDocuments } from "../../yaml/json.ts";
 
 export interface CrdFile {
   readonly body: JsonObject;
@@ -52,7 +52,7 @@ export class CrdFiles {
       kind: error instanceof EncodingError ? "unreadable" : "limit",
       file,
       line: 1,
-      message: `${error.message.replace(/\.?$/, ".")} It may hold a CRD that was not found.`,
+      message: `${sentenceOf(error)} It may hold a CRD that was not found.`,
     }));
   }
 

@@ -45,7 +45,6 @@ export async function migrationOf(
   const outcomes = new Map<Occurrences, Outcome>();
   const rewritten: Lines[] = [];
   await pLimit(availableParallelism()).map(units, async ([first, ...others]) => {
-    if (!first) return;
     const { files } = first[0].target;
     const breaks = [first, ...others].flat().flatMap((each) => (isBreak(each) ? each.broken : []));
     const outcome = await outcomeOf(blockOf(first), breaks, files, deployments, head.context, skipSyntaxGate).catch(
@@ -109,7 +108,7 @@ async function outcomeOf(
   const distinct = breaks.some(({ kind }) => kind === "blocks") ? groupBy(releases, inputDigestOf).values() : [];
   let method: string | undefined;
   for (const [target] of distinct) {
-    const comparison = target ? await compareProviders(readingsOf(target, context)) : {};
+    const comparison = await compareProviders(readingsOf(target, context));
     if ("refusal" in comparison) return comparison;
     method ??= comparison.method;
   }

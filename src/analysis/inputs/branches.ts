@@ -8,9 +8,16 @@ import { assumptionsOf } from "../../terraform/inputs/alternatives.ts";
 import { type Assumption, assumptionsKey, isAssumed } from "../../terraform/inputs/model.ts";
 import type { ResourceInstance } from "../../terraform/model.ts";
 import type { Pair } from "../change/reach.ts";
-import { type Checked, homeOf, linesOf, type Occurrence, occurrencesIn } from "../occurrence.ts";
+import {
+  type Checked,
+  homeOf,
+  isSameFault,
+  linesOf,
+  type Occurrence,
+  occurrencesIn,
+  withEachDiagnosis,
+} from "../occurrence.ts";
 import type { Revision } from "../revision.ts";
-import { isSameFault, withEachDiagnosis } from "./unset.ts";
 
 // What a resource becomes with other values for the root's variables that nothing sets.
 

@@ -15,6 +15,7 @@ import { nodeAt } from "../../value/tree.ts";
 import type { Value } from "../../value/value.ts";
 import { sameSpan, spanKey } from "../../workspace/span.ts";
 import { placesBehind } from "../fixing/provenance.ts";
+import { isSameFault, withEachDiagnosis } from "../occurrence.ts";
 import { inputsInWords } from "./words.ts";
 
 // Inputs that whoever really applies the code fills in are not held against it.
@@ -51,10 +52,6 @@ export function withOpenDefaults(
   // With its keys unknown, one instance stands for all.
   const found = instances.length === 1 ? instances[0] : instances.find(({ address }) => address === resource.address);
   return { twin: found && { ...target, resource: found }, defaults: openDefaults };
-}
-
-export function isSameFault({ hypothesis: a }: Diagnosis, { hypothesis: b }: Diagnosis): boolean {
-  return hypothesisKey(a) === hypothesisKey(b) && sameSpan(a.span, b.span);
 }
 
 /**
@@ -210,15 +207,4 @@ function defaultsInWords(inputs: readonly Input[]): Phrase {
   const words = say`a default that a caller is meant to replace`;
   if (inputs.length === 0) return words;
   return say`${words}: ${inputs.length > 1 ? "one of " : "that of "}${inputsInWords(inputs)}`;
-}
-
-/** Changes or drops each diagnosis, also where a sequel holds it. */
-export function withEachDiagnosis(diagnosed: Diagnosed, change: (each: Diagnosis) => Diagnosis | undefined): Diagnosed {
-  const changed = new Map(diagnosed.diagnoses.map((each) => [each, change(each)]));
-  const within = (part: Diagnosed): Diagnosed => ({
-    ...part,
-    diagnoses: part.diagnoses.flatMap((each) => changed.get(each) ?? []),
-  });
-  const sequels = diagnosed.sequels?.map((sequel) => ({ ...sequel, diagnosed: within(sequel.diagnosed) }));
-  return { ...within(diagnosed), sequels };
 }

@@ -1,7 +1,7 @@
 import { hclLiteral } from "../../edits/hcl-text.ts";
 import { code, listed, type Phrase, say } from "../../report/phrase.ts";
 import type { Assumption, Input } from "../../terraform/inputs/model.ts";
-import { written } from "../../value/build.ts";
+import { NOWHERE } from "../../value/build.ts";
 import { excerpt } from "../../value/excerpt.ts";
 import { formatPath } from "../../value/path.ts";
 import { fromJson } from "../../value/tree.ts";
@@ -29,7 +29,7 @@ function assumptionInWords({ input, is }: Assumption): Phrase {
 }
 
 function literalOf(json: Json): string {
-  return hclLiteral(fromJson(json, written({ file: "", start: 0, end: 0 })));
+  return hclLiteral(fromJson(json, NOWHERE));
 }
 
 function nameOf({ variable, path }: Input): string {

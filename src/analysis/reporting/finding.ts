@@ -6,27 +6,21 @@ import { digestOf } from "../../digest.ts";
 import { stepsOf } from "../../edits/journey.ts";
 import type { VerifiedFix } from "../../fixes/fixes.ts";
 import type { Group } from "../../fixes/proposal.ts";
-import { code, type Phrase, say } from "../../report/phrase.ts";
-import { type Finding, type JourneyRow, type Lines, laterTwinOf, overlap, type Severity } from "../../report/report.ts";
+import { say } from "../../report/phrase.ts";
+import { type Finding, type Lines, laterTwinOf, overlap, type Severity } from "../../report/report.ts";
 import { openResource } from "../../resources/registry.ts";
-import { planOfArguments } from "../../resources/stages/planned-change.ts";
 import { formerKubeVersion } from "../../resources/target.ts";
 import { Gate } from "../../secrets/gate.ts";
-import { Files } from "../../terraform/files.ts";
-import { outsideSourceOf } from "../../terraform/layout/inputs.ts";
 import { isRemote } from "../../workspace/mount.ts";
-import { positionAt, spanKey } from "../../workspace/span.ts";
-import { blocksAt } from "../change/blocks.ts";
+import { positionAt } from "../../workspace/span.ts";
 import { deploys } from "../change/predecessors.ts";
-import { placesBehind } from "../fixing/provenance.ts";
-import { assumptionsInWords } from "../inputs/words.ts";
 import { gravity, homeOf, linesOf, type Occurrence, type Occurrences, severityOf, spanOf } from "../occurrence.ts";
 import type { Deployment, Revision } from "../revision.ts";
 import { addressOf, secretsOf } from "./gate.ts";
 import { type RawFinding, safeToShow } from "./safe-finding.ts";
+import { journeyOf, methodOf, outsideInputsOf, titleOf } from "./wording.ts";
 
 const MOST_LINES = 7;
-const APPLY = code("terraform apply");
 
 /** The findings as the report has them, each with its fix and as grave as the settings allow. */
 export async function findingsOf(
@@ -123,64 +117,6 @@ function keysOf(occurrences: Occurrences, deployments: readonly Deployment[], { 
     fingerprint: keys.map(({ fingerprint }) => fingerprint).sort()[0] ?? "",
     sites: [...new Set(keys.flatMap(({ site }) => site))].sort(),
   };
-}
-
-function methodOf({ diagnosed, diagnosis: { failure } }: Occurrence): string {
-  if (failure?.stage === "evaluate") return "evaluating the code as Terraform does";
-  return failure?.stage === "plan"
-    ? `reading the arguments as ${diagnosed.syncedBy ?? "the provider"} does`
-    : diagnosed.method;
-}
-
-function titleOf({ target, diagnosis, diagnosed: { syncedBy, isRendered } }: Occurrence): Phrase {
-  const { cause } = diagnosis.hypothesis;
-  const { branch } = target.resource;
-  const given = branch ? say`With ${assumptionsInWords(branch)}, ` : [];
-  const it = branch ? say`${given}this` : say`This`;
-  const outcome = diagnosis.hypothesis.isAboutKey ? "has no effect" : "deploys something else";
-  if (diagnosis.effect === "silent") return say`${it} applies, but ${outcome}: ${cause}.`;
-  if (diagnosis.effect === "destroys") return say`This ${diagnosis.doubt ? "may destroy" : "destroys"} data: ${cause}.`;
-  if (diagnosis.effect === "unproven") return say`${it} is probably not what was meant: ${cause}.`;
-  if (diagnosis.effect === "note" && diagnosis.failure?.kind === "argument")
-    return say`This fails once a release uses it: ${cause}.`;
-  if (diagnosis.effect === "note") return say`This fails unless the chart quotes the value: ${cause}.`;
-  const failing = syncedBy ? say`${given}${APPLY} passes, but ${syncedBy}'s sync` : say`${given}${APPLY}`;
-  if (target.resource.enabled === "off") return say`${failing} will fail once this resource is switched on: ${cause}.`;
-  const waits = formerKubeVersion(target) && planOfArguments(target).action === "nothing";
-  const when = !waits
-    ? ""
-    : ` once the cluster is upgraded${isRendered && !syncedBy ? " and this release is next updated" : ""}`;
-  return say`${failing} ${diagnosis.doubt ? "may" : "will"} fail${when}: ${cause}.`;
-}
-
-function journeyOf({ target, diagnosis, diagnosed }: Occurrence): JourneyRow[] {
-  const [now, former] = [target.kubeVersion?.text, formerKubeVersion(target)?.text];
-  const { wrote, arrives } = diagnosis.hypothesis;
-  const inputs = target.resource.switch;
-  const receiver = diagnosed.isRendered ? "Helm receives" : "It is sent as";
-  return [
-    ...(wrote.length > 0 ? [{ label: "You wrote", text: wrote }] : []),
-    ...(arrives ? [{ label: receiver, text: arrives }] : []),
-    ...(typeof inputs === "object" ? [{ label: "It is on", text: say`with ${assumptionsInWords(inputs)}` }] : []),
-    ...(now && former ? [{ label: "Kubernetes", text: say`goes from ${code(former)} to ${code(now)}` }] : []),
-    ...(diagnosis.row ? [diagnosis.row] : []),
-    ...(diagnosis.doubt ? [{ label: "Not proven", text: say`as ${diagnosis.doubt}` }] : []),
-    ...(diagnosis.effect === "unproven"
-      ? [{ label: "Not proven", text: say`with the chart. ${diagnosed.unchecked?.reason.replace(/\.$/, "") ?? ""}` }]
-      : []),
-  ];
-}
-
-/** No line of the repository shows a value that the command line or its environment gives. */
-function outsideInputsOf({ target, diagnosis }: Occurrence, deployments: readonly Deployment[]): JourneyRow[] {
-  const { environment } = deployments.find(({ files }) => files === target.files) ?? {};
-  if (!environment?.variables && !environment?.exported && !environment?.plan) return [];
-  const places = placesBehind(diagnosis.hypothesis.subject);
-  const files = new Files(target.files.workspace);
-  return blocksAt(target.files, target.resource.rootFolder)
-    .filter(({ type, header }) => type === "variable" && places.has(spanKey(header)))
-    .flatMap(({ labels: [name = ""] }) => outsideSourceOf(name, files, environment) ?? [])
-    .map((source) => ({ label: "It comes from", text: [code(source)] }));
 }
 
 function relatedTo({ target, diagnosis }: Occurrence, own: Lines): Lines[] {

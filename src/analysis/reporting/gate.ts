@@ -19,7 +19,7 @@ import { markersInWords } from "../../secrets/markers.ts";
 import { assumptionsOf } from "../../terraform/inputs/alternatives.ts";
 import type { ResourceInstance } from "../../terraform/model.ts";
 import { keySuffix } from "../../terraform/modules/repetition.ts";
-import { written } from "../../value/build.ts";
+import { NOWHERE } from "../../value/build.ts";
 import { keysOf } from "../../value/path.ts";
 import { scalarText } from "../../value/text.ts";
 import { fromJson } from "../../value/tree.ts";
@@ -137,7 +137,7 @@ function declaredOnOtherSide(subject: Subject, sides: readonly Subject[]): Found
 /** A chart in the repository may have a password among its defaults. */
 function defaultsOf(chart: Chart, target: Target): FoundSecrets {
   const defaults = unlessPastLimit(() => unlessInvalid(() => chart.defaults)) ?? {};
-  return secretsIn([[fromJson(defaults, written({ file: "", start: 0, end: 0 })), "none"]], target);
+  return secretsIn([[fromJson(defaults, NOWHERE), "none"]], target);
 }
 
 /** Of the inputs that a finding or a reason may name. */

@@ -53,9 +53,8 @@ function placed(span: Span, message: string, { root, files }: Deployment): Omit<
 
 /** Whether the base gives every instance of the module call with this header the same source and arguments. */
 async function unchangedCalls(deployment: Deployment, old: Revision): Promise<(header: Span) => boolean> {
-  const root = (await old.roots()).find(({ folder }) => folder === deployment.root.folder);
-  const environment = root?.environments.find(({ name }) => name === deployment.environment.name);
-  const before = root && environment && (await old.deployment(root, environment)).unreadCalls();
+  const place = { root: deployment.root.folder, environment: deployment.environment.name };
+  const before = (await old.deploymentOf(place))?.unreadCalls();
   const given = new Map(before?.map(({ address, isOn, body }) => [address, isOn && argumentsOf(body)]));
   return (header) => {
     const own = deployment.unreadCalls()?.filter(({ body }) => sameSpan(body.block.header, header)) ?? [];

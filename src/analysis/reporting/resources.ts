@@ -30,9 +30,12 @@ export async function resourceResults(checked: readonly Checked[], context: Cont
   return withEnvironmentsJoined(results);
 }
 
-export function withEnvironmentsJoined(results: readonly ResourceResult[]): ResourceResult[] {
+export function withEnvironmentsJoined<Each extends { readonly environments: readonly string[] }>(
+  results: readonly Each[],
+): Each[] {
   const alike = groupBy(results, (result) => JSON.stringify({ ...result, environments: [] }));
-  return [...alike.values()].flatMap(([first, ...others]) =>
-    first ? { ...first, environments: [first, ...others].flatMap(({ environments }) => environments) } : [],
-  );
+  return [...alike.values()].map((all) => ({
+    ...all[0],
+    environments: all.flatMap(({ environments }) => environments),
+  }));
 }

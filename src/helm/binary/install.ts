@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import { promisify } from "node:util";
 import { sha256 } from "../../digest.ts";
+import { messageOf } from "../../errors.ts";
 import { readTar } from "../../tar.ts";
 import { findProgram } from "./find-program.ts";
 import { type HelmRelease, PLATFORM } from "./release.ts";
@@ -30,7 +31,7 @@ export async function installHelm(
       return installAt(join(folder, "helm"), release, env, announce);
     });
   } catch (cause) {
-    const reason = cause instanceof Error ? cause.message : String(cause);
+    const reason = messageOf(cause);
     throw new Error(`Could not install helm ${release.version}: ${reason}. Set HELM_BIN to a copy of it.`, { cause });
   }
 }

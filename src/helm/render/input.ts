@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { LIMITS, LimitError } from "../../limits.ts";
 import type { EmbeddedHelm } from "../../terraform/provider-table.ts";
 import { string } from "../../value/build.ts";
-import { isJsonObject, jsonAt } from "../../value/path.ts";
+import { isJsonObject, jsonAt, jsonMap } from "../../value/path.ts";
 import { mapLeaves, toJson, walk } from "../../value/tree.ts";
 import type { Json, JsonObject, NumberValue, Path, Value } from "../../value/value.ts";
 import { jsonForYaml } from "../../yaml/json.ts";
@@ -12,7 +12,6 @@ import {
   dependsOnDefaults,
   enabledPart,
   holdsNull,
-  mapOf,
   merged,
   type Nulls,
   USUAL_HELM,
@@ -30,7 +29,7 @@ export function helmInput(values: Value): Pick<Edits, "integers"> & { readonly j
   const integers = [...walk(values)].flatMap(({ path, value }) =>
     isInt64(value) ? { path, digits: value.value.toFixed() } : [],
   );
-  return { json: mapOf(toJson(values)), integers };
+  return { json: jsonMap(toJson(values)), integers };
 }
 
 /** All that helm gets of a release: its values, in which every number is a float64, and the prelude's orders. */

@@ -1,7 +1,7 @@
 import { once } from "../../memo.ts";
 import { isJsonObject, jsonAt } from "../../value/path.ts";
 import type { JsonObject } from "../../value/value.ts";
-import { loadYamlDocuments } from "../../yaml/load.ts";
+import { loadYamlDocuments } from "../../yaml/json.ts";
 import type { RenderedObject } from "../model.ts";
 
 const SOURCE = "---\n# Source: ";

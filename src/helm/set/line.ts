@@ -6,7 +6,7 @@ import { ANY, STRING } from "../../value/type.ts";
 import { hasMarker, isMarker, unknown } from "../../value/unknown.ts";
 import type { Origin, SetEntry, StringValue, Value } from "../../value/value.ts";
 import { ValuesError } from "../model.ts";
-import { parameterText } from "./parameter.ts";
+import { parameterText } from "./escape.ts";
 import type { Word } from "./parser.ts";
 
 const TYPES = { 2: ["auto", "string"], 3: ["auto", "string", "literal"] };

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { hasMarker } from "../../value/unknown.ts";
 import type { Value } from "../../value/value.ts";
-import { EncodingError } from "../../workspace/decode.ts";
 import { isRemote } from "../../workspace/mount.ts";
 import type { Span } from "../../workspace/span.ts";
+import { EncodingError } from "../../workspace/workspace.ts";
 import { DOUBTS } from "../doubts.ts";
 import { EvaluationError } from "../error.ts";
 import { EncryptedError, resolvePath } from "../files.ts";

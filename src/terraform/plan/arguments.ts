@@ -1,3 +1,4 @@
+import { NOWHERE } from "../../value/build.ts";
 import { isEmpty } from "../../value/shape.ts";
 import { scalarText } from "../../value/text.ts";
 import { valueAt, withValueAt } from "../../value/tree.ts";
@@ -11,7 +12,7 @@ import { lifecycleOf } from "../modules/lifecycle.ts";
 import { record } from "../modules/repetition.ts";
 import type { PlanFile, PlannedInstance } from "./file.ts";
 import { Gaps } from "./gaps.ts";
-import { attributesOf, NOWHERE, resourceFrom, YAML_ARGUMENTS } from "./instances.ts";
+import { attributesOf, resourceFrom, YAML_ARGUMENTS } from "./instances.ts";
 
 /** A plan has these as they were written. A provider may fill in or rewrite the others, and paths differ by machine. */
 const AS_WRITTEN = /^(name|values|set(_list|_sensitive)?|manifest|yaml_body)$/;

@@ -1,6 +1,8 @@
 // Holds a module against what a plan repeats of it: its blocks, and the constants and references of their arguments.
+
 import type { Block, Expression, SyntaxNode } from "../../hcl/syntax.ts";
 import { attributeOf, childNodes, referencesIn } from "../../hcl/walk.ts";
+import { NOWHERE } from "../../value/build.ts";
 import { isJsonObject, jsonAt, jsonList, jsonText } from "../../value/path.ts";
 import type { Json, Value } from "../../value/value.ts";
 import type { Span } from "../../workspace/span.ts";
@@ -12,7 +14,6 @@ import { checkedTypeOf, type Module } from "../modules/module.ts";
 import type { ModuleNode } from "../modules/tree.ts";
 import { variableValue } from "../modules/variables.ts";
 import { Gaps } from "./gaps.ts";
-import { NOWHERE } from "./instances.ts";
 import { keysAt } from "./json.ts";
 import { Secrets, valueIn } from "./values.ts";
 

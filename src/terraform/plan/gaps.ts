@@ -1,5 +1,5 @@
 import { wordsOf } from "../../secrets/gate.ts";
-import { object, string, withSensitivity } from "../../value/build.ts";
+import { NOWHERE, object, string, withSensitivity } from "../../value/build.ts";
 import { canonical } from "../../value/canonical.ts";
 import { isEmpty } from "../../value/shape.ts";
 import { joinTexts, scalarText, sliceText, type Text } from "../../value/text.ts";
@@ -8,7 +8,6 @@ import { hasMarker, isKnown, replaceMarkers } from "../../value/unknown.ts";
 import type { Origin, StringValue, Value } from "../../value/value.ts";
 import { markedLike } from "../expressions/scope.ts";
 import { namesFetchedFolder } from "../files.ts";
-import { NOWHERE } from "./instances.ts";
 import { documentIn } from "./marked-yaml.ts";
 
 /** A part of a text that stands for an unknown. An encoder has put quotes around it, which the real value may lack. */

@@ -1,6 +1,7 @@
 // The resources of a plan that no code at hand gives: those of the prior state, and those of a module that was not read.
+
 import type { Block } from "../../hcl/syntax.ts";
-import { nullValue, withSensitivity, written } from "../../value/build.ts";
+import { NOWHERE, nullValue, withSensitivity } from "../../value/build.ts";
 import { jsonAt, jsonText } from "../../value/path.ts";
 import { isEmpty } from "../../value/shape.ts";
 import { scalarText } from "../../value/text.ts";
@@ -16,9 +17,6 @@ import { type BodySchema, type ProviderName, providerSchema } from "../provider-
 import type { PlanFile, PlannedInstance } from "./file.ts";
 import { withValuesMarked } from "./marked-yaml.ts";
 import { type Recorded, valueIn } from "./values.ts";
-
-/** The origin of what is in no file. A finding about it stands at its resource. */
-export const NOWHERE = written({ file: "", start: 0, end: 0 });
 
 /** The schemas call these optional, and only the provider sets them. */
 const FILLED_IN = ["id", "object"];
