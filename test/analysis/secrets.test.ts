@@ -31,6 +31,16 @@ test("so is one in the reason for a partial check", async () => {
   expect(resources[0].reason).toContain("`no login for (sensitive)`. That is not proven");
 });
 
+test.each(["a", "a[]"])("a secret after %s in the key of an instance is no word of the block's name", async (start) => {
+  const template = '{{ with .Values.accountId }}{{ fail (print "no login for " (upper .)) }}{{ end }}';
+  const example = release`
+    for_each      = { "${start} ${SECRET}" = 1 }
+    set_sensitive = [{ name = "accountId", value = var.secret }]
+  `;
+  const report = await check({ ...filesOf(withTemplate(template, example)), ...inputs() });
+  expect(rowsOf(report)).toContain("in `app/templates/extra.yaml`: `no login for (sensitive)`");
+});
+
 test.each([
   ["evaluation-failed", encoded("{ replicaCount = tonumber(var.secret) }")],
   ["evaluation-failed", encoded("{ config = { a = 1 }[var.secret] }")],

@@ -134,6 +134,19 @@ test.each([
     [agent("a"), typed([], AFTER_A), block("import", "to = kubernetes_service_account_v1.own", 'id = "default/agent"')],
   ],
   [
+    "an import of an instance with a bracket in its key",
+    [
+      agent("a"),
+      typed([], AFTER_A, 'for_each = { "a[0]b" = 1 }'),
+      block(
+        "import",
+        'for_each = { "a[0]b" = 1 }',
+        "to = kubernetes_service_account_v1.own[each.key]",
+        'id = "default/agent"',
+      ),
+    ],
+  ],
+  [
     "two provider configurations",
     [agent("a"), agent("b", 'name = "a"', "provider = helm.west"), provider("helm", 'alias = "west"')],
   ],

@@ -1,7 +1,7 @@
 import { type Context, ifOn, type Target } from "../../resources/target.ts";
 import type { Connection, Placement } from "../../terraform/model.ts";
 import { hasMarker } from "../../value/unknown.ts";
-import { addressIn } from "../change/addresses.ts";
+import { addressIn, withoutKeys } from "../change/addresses.ts";
 import { blocksAt } from "../change/blocks.ts";
 import type { Reach } from "../change/reach.ts";
 import type { Deployment } from "../revision.ts";
@@ -26,7 +26,7 @@ export function entryOf({ root, environment, resource }: Target): string {
 /** Whether an `import` block takes it from what the cluster has. */
 export function isImported({ address }: Placement, { files, targets }: Deployment): boolean {
   // The key of an import may be any expression.
-  const blockOf = (text: string): string => text.replace(/\[.*?\]/g, "");
+  const blockOf = (text: string): string => withoutKeys(text).replace(/\[.*?\]/g, "");
   return blocksAt(files, targets[0]?.resource.rootFolder ?? ".").some(
     (block) => block.type === "import" && blockOf(addressIn(block, "to", files)) === blockOf(address),
   );

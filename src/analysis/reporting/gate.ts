@@ -24,6 +24,7 @@ import { keysOf } from "../../value/path.ts";
 import { scalarText } from "../../value/text.ts";
 import { fromJson } from "../../value/tree.ts";
 import type { Value } from "../../value/value.ts";
+import { withoutKeys } from "../change/addresses.ts";
 import { withOpenDefaults } from "../inputs/unset.ts";
 
 /** Fields of a report that no value can reach, or that were made safe where they were made. */
@@ -81,7 +82,10 @@ export async function gateOf(sides: readonly Subject[], more = new FoundSecrets(
         !secrets.has(text) &&
         !telling.some((secret) => text.toLowerCase().includes(secret)),
     );
-    const keys = [...given.flatMap(({ keys }) => [...keys]), ...subjects.map(({ target }) => blockNameOf(target))];
+    const keys = [
+      ...given.flatMap(({ keys }) => [...keys]),
+      ...subjects.map(({ target }) => withoutKeys(target.resource.address)),
+    ];
     return new Set([...keys, ...names].flatMap(wordsOf));
   });
   return new Gate({
@@ -146,10 +150,6 @@ function inputNamesOf(target: Target): string[] {
     input.variable,
     ...keysOf(input.path),
   ]);
-}
-
-function blockNameOf({ resource }: Target): string {
-  return resource.address.replace(/\[.*?\]/g, "");
 }
 
 const wordsOfChart = oncePer(
