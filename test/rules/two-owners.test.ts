@@ -190,6 +190,12 @@ test("blames the value that makes the object", async () => {
   expect(report.findings[0].message).toMatch(/ServiceAccount `own` from `kubernetes_service_account_v1.own`/);
 });
 
+test("no part of a rival's key is told", async () => {
+  const keyed = typed([], String.raw`for_each = { "a[\"b\"]rest" = 1 }`);
+  const report = await check(filesOf([keyed, agent("b", AFTER_OWN)]));
+  expect(report.findings[0].message).toContain("from `kubernetes_service_account_v1.own`");
+});
+
 test.each([
   ["a key that the chart does not read", 'rbac = { account = { create = false, name = "agent" } }', "unread-key"],
   ["a switch that is a string", 'account = { create = "false" }', "wrong-type"],

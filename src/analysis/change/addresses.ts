@@ -18,6 +18,11 @@ export function withoutKeys(address: string): string {
   return address.replace(KEY, "");
 }
 
+/** An index stays, since it cannot be a secret. */
+export function withoutTextKeys(address: string): string {
+  return address.replace(KEY, (key) => (key.startsWith('["') ? "" : key));
+}
+
 /** Terraform moves the state by itself when `count` comes or goes. */
 export function uncounted(address: string): string {
   return address.replace(/\[0\]$/, "");

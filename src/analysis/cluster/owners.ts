@@ -10,6 +10,7 @@ import { jsonAt } from "../../value/path.ts";
 import { toJson } from "../../value/tree.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { Json } from "../../value/value.ts";
+import { withoutTextKeys } from "../change/addresses.ts";
 import { homeOf } from "../occurrence.ts";
 import { addressOf } from "../reporting/gate.ts";
 import type { Deployment } from "../revision.ts";
@@ -113,7 +114,7 @@ export class Owners {
       kind: object?.kind ?? type,
       name,
       object: object && labelOf(object),
-      rival: span ? addressOf(target) : rival ? addressOf(rival) : resource.address.replace(/\[".*?"\]/g, ""),
+      rival: span ? addressOf(target) : rival ? addressOf(rival) : withoutTextKeys(resource.address),
       span,
       doubt: doubtAboutPair(target.resource, resource) || race,
     };
