@@ -290,6 +290,15 @@ ${release(values("image = { tag = local.tags[var.tier] }"))}`;
     expect([first, second]).toEqual(["ca26363571a0cf69", "0179570bdf4c66fd"]);
     expect(new Set([first, second, third]).size).toBe(3);
   });
+
+  test("go to twins in the order of release 0.1, in which an underscore comes before a slash", async () => {
+    const [alone] = (await check({ "prod/main.tf": IN_FOLDER })).findings;
+    const { findings } = await check({ "prod/main.tf": IN_FOLDER, "prod_eu/main.tf": IN_FOLDER });
+    expect(findings.map(({ file, fingerprint }) => [file, fingerprint === alone.fingerprint])).toEqual([
+      ["prod_eu/main.tf", true],
+      ["prod/main.tf", false],
+    ]);
+  });
 });
 
 describe("a finding keeps its site", () => {

@@ -1,4 +1,4 @@
-import { compareTexts, distinctBy } from "../../collections.ts";
+import { distinctBy } from "../../collections.ts";
 import type { Config } from "../../config/config.ts";
 import { hypothesisKey } from "../../diagnose/diagnosis.ts";
 import { sequelWith } from "../../diagnose/sequels.ts";
@@ -44,11 +44,11 @@ export async function findingsOf(
   return findings;
 }
 
-/** By file and line, and no two with one key. */
+/** By file and line, and no two with one key. The order decides which twin keeps a key, and posted comments hold those. */
 export function inReportOrder(findings: readonly Finding[]): Finding[] {
   const seen = new Set<string>();
   return findings
-    .toSorted((a, b) => compareTexts(a.file, b.file) || a.line - b.line)
+    .toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
     .map((finding) => {
       // Two folders, environments or namespaces can deploy a release of one name with one fault.
       const distinct = (key: string): string => {
