@@ -1,4 +1,4 @@
-import { isJsonObject, jsonAt } from "../value/path.ts";
+import { jsonAt, jsonMap } from "../value/path.ts";
 import type { Json, JsonObject, Path } from "../value/value.ts";
 import { holdsUnknown, invalidValue } from "./api-server/shape.ts";
 import type { Problem } from "./problem.ts";
@@ -11,8 +11,8 @@ const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 /** A client-side apply copies the whole object into one of its own annotations. This is the size of them all. */
 export function annotationBytes(object: JsonObject, isNamespaced: boolean): number {
-  const metadata = isJsonObject(object.metadata) ? object.metadata : {};
-  const annotations = isJsonObject(metadata.annotations) ? metadata.annotations : {};
+  const metadata = jsonMap(object.metadata);
+  const annotations = jsonMap(metadata.annotations);
   const { [LAST_APPLIED]: _, ...own } = annotations;
   // Go escapes these in JSON, with six bytes each.
   const copy = JSON.stringify({

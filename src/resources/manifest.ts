@@ -7,7 +7,7 @@ import { Schemas } from "../kubernetes/schemas.ts";
 import { isCustom } from "../kubernetes/served/served.ts";
 import { once } from "../memo.ts";
 import { type Phrase, say } from "../report/phrase.ts";
-import { isJsonObject, samePath } from "../value/path.ts";
+import { jsonMap, samePath } from "../value/path.ts";
 import { scalarText } from "../value/text.ts";
 import { nearestNode, toJson, valueAt } from "../value/tree.ts";
 import { hasMarker, isKnown } from "../value/unknown.ts";
@@ -190,8 +190,7 @@ function objectOf(manifest: Value): KubeObject {
       return JSON.stringify(body());
     },
     get body() {
-      const json = body();
-      return isJsonObject(json) ? json : {};
+      return jsonMap(body());
     },
   };
 }

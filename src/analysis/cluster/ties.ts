@@ -1,7 +1,7 @@
-import { posix } from "node:path";
 import type { Cluster, ClusterFacts, Lead } from "../../terraform/clusters/model.ts";
 import { isSameState } from "../../terraform/clusters/state.ts";
 import { areOtherStages } from "../../terraform/layout/stages.ts";
+import { startFolder } from "../../terraform/layout/units.ts";
 import type { Connection } from "../../terraform/model.ts";
 import { hasMarker } from "../../value/unknown.ts";
 
@@ -125,8 +125,8 @@ function isAlias({ name }: Connection): boolean {
 }
 
 /** Where Terraform or Terragrunt is started. */
-function homeOf({ folder, environment: { terragrunt } }: ClusterFacts): string {
-  return terragrunt === undefined ? folder : posix.dirname(terragrunt);
+function homeOf({ folder, environment }: ClusterFacts): string {
+  return startFolder(folder, environment);
 }
 
 function isOtherStage(a: ClusterFacts, b: ClusterFacts): boolean {

@@ -1,4 +1,4 @@
-import { formatPath, isJsonObject } from "../../value/path.ts";
+import { formatPath, jsonMap } from "../../value/path.ts";
 import { valueAt, withValueAt } from "../../value/tree.ts";
 import { hasMarker } from "../../value/unknown.ts";
 import type { JsonObject, Value } from "../../value/value.ts";
@@ -68,7 +68,7 @@ function send(manifest: Value, kind: KindSchema | undefined, schemas: Schemas, c
   const skipped = keys.filter((key) => key === "status" || (!kind && !schema.properties?.has(key)));
   const checked = skipped.reduce((value, key) => withValueAt(value, [key], undefined), manifest);
   const sent = convert(checked, rootPlace(schema, conversion));
-  return { sent: isJsonObject(sent) ? sent : {}, conversion };
+  return { sent: jsonMap(sent), conversion };
 }
 
 function isSchemaless({ schema }: KindSchema): boolean {

@@ -1,5 +1,5 @@
 import { once } from "../../memo.ts";
-import { isJsonObject, jsonAt, jsonList, jsonText } from "../../value/path.ts";
+import { isJsonObject, jsonAt, jsonList, jsonMap, jsonText } from "../../value/path.ts";
 import type { Json, JsonObject, Path } from "../../value/value.ts";
 
 const TYPES = ["string", "integer", "number", "boolean", "array", "object"] as const;
@@ -74,7 +74,7 @@ export function readSchema(json: Json | undefined, resolve?: (name: string) => S
   const read = (inner: Json | undefined) => readSchema(inner, resolve);
   const readAll = (list: Json | undefined) => (Array.isArray(list) ? list.map(read) : undefined);
   const properties = once(() => {
-    const declared = Object.entries(isJsonObject(json.properties) ? json.properties : {});
+    const declared = Object.entries(jsonMap(json.properties));
     return declared.length > 0 ? new Map(declared.map(([name, inner]) => [name, read(inner)])) : undefined;
   });
   const bounds: Partial<Record<(typeof BOUNDS)[number], number>> = {};

@@ -47,3 +47,8 @@ export function findUnits(workspace: Workspace, paths: readonly string[]): Unit[
   });
   return units.filter(({ environment }) => !included.has(environment.terragrunt));
 }
+
+/** Where Terraform or Terragrunt is started for a root module in an environment. */
+export function startFolder(folder: string, environment: Environment | undefined): string {
+  return environment?.terragrunt === undefined ? folder : posix.dirname(environment.terragrunt);
+}

@@ -1,9 +1,9 @@
-import { posix } from "node:path";
 import { isRemote } from "../../workspace/mount.ts";
 import { positionAt } from "../../workspace/span.ts";
 import { isWithin, listWithDeadLinks } from "../../workspace/workspace.ts";
 import { Files } from "../files.ts";
 import { survey, textWithinLimit } from "../layout/survey.ts";
+import { startFolder } from "../layout/units.ts";
 import { automaticVarFiles } from "../layout/var-files.ts";
 import type { Environment, Root } from "../model.ts";
 import { readModule } from "../modules/module.ts";
@@ -48,9 +48,8 @@ function rootOf({ folder, environment }: Fit): Root {
   return { folder, environments: [environment] };
 }
 
-/** Where Terraform or Terragrunt is started. */
 function homeOf({ folder, environments: [first] }: Root): string {
-  return first?.terragrunt === undefined ? folder : posix.dirname(first.terragrunt);
+  return startFolder(folder, first);
 }
 
 /** Those that have the most of the plan's blocks. Terraform can also be run in a module that others call. */
