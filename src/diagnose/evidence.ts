@@ -11,6 +11,11 @@ export function isGone(failure: Failure, before: Simulation, after: Simulation):
   return after.values !== undefined && countOf(after, failure) < countOf(before, failure);
 }
 
+/** A failure that stops the apply as it is written, and that goes with a patch for something silent. It must not go unsaid. */
+export function failureEndedIn(after: Simulation, { open, asWritten, current }: Search): Failure | undefined {
+  return open.find((each) => !each.isSilent && countOf(asWritten, each) > 0 && isGone(each, current, after));
+}
+
 /** Whether an experiment shows that the hypothesis explains the failure, and does not merely get round it. */
 export function confirms(after: Simulation, hypothesis: Hypothesis, failure: Failure, search: Search): boolean {
   const before = search.current;

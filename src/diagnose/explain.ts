@@ -4,10 +4,10 @@ import { CLOSE, countOf, type Failure, type Simulation } from "../resources/mode
 import type { Patch } from "../resources/patch.ts";
 import type { Hypothesis } from "../rules/rule.ts";
 import { type Diagnosis, keptOf, meaningOf } from "./diagnosis.ts";
-import { confirms, isGone, leadsFurther } from "./evidence.ts";
+import { confirms, failureEndedIn, isGone, leadsFurther } from "./evidence.ts";
 import { hypothesesFor, type Ranked } from "./hypotheses.ts";
 import { amongRivals, isOnlyACopy, movesArrive } from "./intent.ts";
-import { type Search, smallest } from "./search.ts";
+import { idOf, type Search, smallest } from "./search.ts";
 import { type Tried, withSecondFault } from "./second-fault.ts";
 
 /** Below this, trying hypotheses together saves too little. */
@@ -21,9 +21,9 @@ interface Guess {
 
 /** Patches one failure after another. Returns those that no hypothesis explains. */
 export async function explainFailures(search: Search): Promise<Failure[]> {
-  const [unexplained, explained, triedTogether] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const [unexplained, triedTogether] = [new Set<string>(), new Set<string>()];
   for (;;) {
-    const open = search.current.failures.filter((each) => !explained.has(idOf(each)));
+    const { open } = search;
     const untried = open.filter((each) => !unexplained.has(idOf(each)));
     const failure = untried.toSorted((a, b) => urgencyOf(a) - urgencyOf(b))[0];
     if (!failure || search.isFull || unexplained.size >= LIMITS.findingsPerResource) return open;
@@ -38,16 +38,11 @@ export async function explainFailures(search: Search): Promise<Failure[]> {
     const hypotheses = ranked(failure).map(({ hypothesis }) => hypothesis);
     const ownProof = hypotheses.find(({ patches }) => patches.length === 0);
     if (ownProof) {
-      search.diagnoses.push(await diagnosisOf(ownProof, failure, search.current, search));
-      explained.add(idOf(failure));
+      search.settle(failure, await diagnosisOf(ownProof, failure, search.current, search));
     } else if (!(await explain(failure, hypotheses, search)) && !(await skip(failure, search))) {
       unexplained.add(idOf(failure));
     }
   }
-}
-
-function idOf(failure: Failure): string {
-  return `${failure.key} ${"path" in failure ? failure.path : "span" in failure ? failure.span?.start : ""}`;
 }
 
 /**
@@ -172,7 +167,7 @@ async function diagnosisOf(
   const { current, subject } = search;
   const isWorse = (other: Failure): boolean =>
     !other.isSilent && other.stage === own.stage && isGone(other, current, after);
-  const failure = (own.isSilent && current.failures.find(isWorse)) || own;
+  const failure = (own.isSilent && (current.failures.find(isWorse) ?? failureEndedIn(after, search))) || own;
   const { isSilent, refusal } = failure;
   const knownCause = hypothesis.patches.some((patch) => patch.kind === "leave-out") ? undefined : hypothesis.path;
   return {

@@ -1,7 +1,7 @@
 import { halves } from "../collections.ts";
 import { LIMITS } from "../limits.ts";
 import { once } from "../memo.ts";
-import { countOf, type Simulation, type Stage, type Subject } from "../resources/model.ts";
+import { countOf, type Failure, type Simulation, type Stage, type Subject } from "../resources/model.ts";
 import { changedPaths, type Patch } from "../resources/patch.ts";
 import type { Hypothesis, RuleContext } from "../rules/rule.ts";
 import { object, written } from "../value/build.ts";
@@ -14,6 +14,7 @@ export class Search {
   readonly diagnoses: Diagnosis[] = [];
   current: Simulation;
   readonly #known: ReadonlySet<string>;
+  readonly #settled = new Set<string>();
   #patches: readonly Patch[] = [];
   #experiments = 0;
   #spares = 0;
@@ -57,6 +58,11 @@ export class Search {
     const old = this.#baseValues();
     const [was, is] = [old, values].map((root) => root && valueAt(root, path));
     return old !== undefined && changedPaths(was, is).length > 0;
+  }
+
+  /** The current failures that have no diagnosis yet. */
+  get open(): Failure[] {
+    return this.current.failures.filter((each) => !this.#settled.has(idOf(each)));
   }
 
   get isFull(): boolean {
@@ -109,12 +115,22 @@ export class Search {
     return after.failures.every((each) => !counts(each.stage) || countOf(after, each) <= countOf(this.current, each));
   }
 
+  /** For a diagnosis with no patch, whose failure therefore stays. */
+  settle(failure: Failure, diagnosis: Diagnosis): void {
+    this.diagnoses.push(diagnosis);
+    this.#settled.add(idOf(failure));
+  }
+
   /** Goes on from `after`, which was simulated with the patches. */
   advance(patches: readonly Patch[], after: Simulation, ...diagnoses: readonly Diagnosis[]): void {
     this.diagnoses.push(...diagnoses);
     this.#patches = [...this.#patches, ...patches];
     this.current = after;
   }
+}
+
+export function idOf(failure: Failure): string {
+  return `${failure.key} ${"path" in failure ? failure.path : "span" in failure ? failure.span?.start : ""}`;
 }
 
 /** The smallest part of the items for which something still holds, found by taking away half at a time. */

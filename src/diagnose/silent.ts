@@ -23,7 +23,8 @@ import { garbles } from "../rules/support/harm.ts";
 import { startsWith } from "../value/path.ts";
 import type { Path } from "../value/value.ts";
 import { spanKey } from "../workspace/span.ts";
-import { type Diagnosis, meaningOf } from "./diagnosis.ts";
+import { type Diagnosis, keptOf, meaningOf } from "./diagnosis.ts";
+import { failureEndedIn } from "./evidence.ts";
 import { amongRivals, movesArrive } from "./intent.ts";
 import type { Search } from "./search.ts";
 import { type Tried, withSecondFault } from "./second-fault.ts";
@@ -94,7 +95,7 @@ async function assumeKnown(hypotheses: readonly Hypothesis[], search: Search): P
   const patches = distinct.flatMap((each) => each.patches);
   const after = await search.simulate(patches);
   const diagnoses = distinct.map((hypothesis): Diagnosis => ({ hypothesis, effect: "silent" }));
-  if (!search.isNoWorse(after)) return false;
+  if (!search.isNoWorse(after) || failureEndedIn(after, search)) return false;
   search.advance(patches, after, ...diagnoses);
   return true;
 }
@@ -116,8 +117,16 @@ async function test(first: Hypothesis, search: Search): Promise<boolean> {
   const hypothesis = (await movesArrive(sole, after, search)) ? sole : halfRight(sole);
   const diagnosis: Diagnosis = { hypothesis, effect: "silent", row: sole === own ? row : undefined };
   if (hypothesis.isAboutKey && !hypothesis.fixes) search.diagnoses.push(diagnosis);
-  else search.advance(hypothesis.patches, after, diagnosis);
+  else search.advance(hypothesis.patches, after, (await asCause(hypothesis, after, search)) ?? diagnosis);
   return true;
+}
+
+/** If its patch ends a failure. What is refused is a default or another value, so the doubts are those of no known cause. */
+async function asCause(hypothesis: Hypothesis, after: Simulation, search: Search): Promise<Diagnosis | undefined> {
+  const failure = failureEndedIn(after, search);
+  if (!failure) return undefined;
+  const doubt = failure.doubt ?? (await search.subject.doubt(failure, search.current));
+  return { hypothesis, effect: "fails", row: failure.refusal, doubt, failure: keptOf(failure) };
 }
 
 function halfRight(hypothesis: Hypothesis): Hypothesis {

@@ -1,5 +1,6 @@
 import {
   pod,
+  release,
   releaseOf,
   releaseWith,
   strictRelease,
@@ -25,6 +26,15 @@ testExamples({
     -   runasUser: 1000 <- warning
     +   runAsUser: 1000
     `,
+    "a field that Kubernetes would only drop, and that the chart's schema refuses": {
+      "app/values.schema.json": JSON.stringify({
+        properties: { resources: { properties: { limits: {} }, additionalProperties: false } },
+      }),
+      "main.tf": release`
+      - values = [yamlencode({ resources = { limts = { cpu = "1" } } })] <- error
+      + values = [yamlencode({ resources = { limits = { cpu = "1" } } })]
+      `,
+    },
     "a key that the chart's schema forbids": strictRelease`
     - values = [yamlencode({ limits = { request = 5 } })] <- error
     + values = [yamlencode({ limits = { requests = 5 } })]

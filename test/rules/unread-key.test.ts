@@ -282,3 +282,26 @@ describe("after an upgrade of the chart", () => {
       { rule: "unread-key", base },
     ));
 });
+
+describe("a key whose right place ends a failure is its cause", () => {
+  const refusedWhile = (condition) =>
+    `apiVersion: v1\nkind: Service\nmetadata: { name: extra }\nspec:\n  ports:\n  - port: {{ ternary 0 80 (${condition}) }}\n`;
+  const misplaced = (severity) => release`
+    - values = [yamlencode({ controller = { replicaCount = 3 } })] <- ${severity}
+    + values = [yamlencode({ replicaCount = 3 })]
+    `;
+
+  test.each([
+    ["an error", "eq (int .Values.replicaCount) 1", "error", /will fail/],
+    [
+      "a warning if a lookup decides it",
+      'and (eq (int .Values.replicaCount) 1) (not (lookup "v1" "Service" "" "extra"))',
+      "warning",
+      /may fail/,
+    ],
+  ])("and %s", async (_, condition, severity, words) => {
+    const example = withTemplate(refusedWhile(condition), misplaced(severity));
+    const { findings } = await prove(check, example, { rule: "unread-key" });
+    expect(findings[0].message).toMatch(words);
+  });
+});
