@@ -11,7 +11,7 @@ import { LimitError } from "../../limits.ts";
 import { type Phrase, plainText, say } from "../../report/phrase.ts";
 import type { EmbeddedHelm } from "../../terraform/provider-table.ts";
 import type { Value } from "../../value/value.ts";
-import { countOf, type Failure, type Simulation, type Subject, type Unchecked } from "../model.ts";
+import { countOf, type Failure, notProven, type Simulation, type Subject, type Unchecked } from "../model.ts";
 import type { Context, Target } from "../target.ts";
 import { Admitter } from "./admit.ts";
 import type { Release } from "./arguments.ts";
@@ -233,7 +233,7 @@ export class Installer {
 function unproven({ stage, refusal }: Failure, doubt: Phrase): Unchecked {
   const what = refusal ? `${refusal.label} ${plainText(refusal.text)}` : "The apply may fail";
   const code = stage === "render" ? "render-failed" : "unexplained-problem";
-  return { code, reason: `${what.replace(/\.$/, "")}. That is not proven, as ${plainText(doubt)}.` };
+  return { code, reason: notProven(what, doubt) };
 }
 
 function usable(name: string, format: Format, longest = name.length): string | undefined {
